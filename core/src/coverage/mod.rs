@@ -1,0 +1,17 @@
+//! Coverage: the model, where its paths belong, and one module for each format.
+
+pub(crate) mod clover;
+pub(crate) mod cobertura;
+pub(crate) mod coveragepy;
+pub(crate) mod go_profile;
+pub(crate) mod istanbul;
+pub(crate) mod jacoco;
+pub(crate) mod lcov;
+mod merge;
+pub(crate) mod model;
+pub(crate) mod parity_json;
+pub(crate) mod paths;
+pub(crate) mod phpunit_xml;
+pub(crate) mod recording;
+
+pub use model::Coverage;

@@ -1,0 +1,1 @@
+//! phpunit_xml.

@@ -1,0 +1,31 @@
+//! Coverage as a reader finds it, before its paths are placed in the project.
+
+use std::collections::BTreeSet;
+
+use super::model::{Attribution, FileCoverage, TestName};
+use crate::Ratio;
+
+/// The content of one artifact, with paths as its producer wrote them.
+#[derive(Debug, Default)]
+pub(crate) struct Recording {
+    pub(crate) paths: PathKind,
+    /// In the artifact's order. A path may repeat.
+    pub(crate) files: Vec<(String, FileCoverage)>,
+    pub(crate) tests: BTreeSet<TestName>,
+    pub(crate) attribution: Attribution,
+    pub(crate) stated: Option<Ratio>,
+}
+
+/// What the paths of a [`Recording`] start from.
+#[derive(Debug, Default)]
+pub(crate) enum PathKind {
+    /// Absolute, or relative to where the tool ran.
+    #[default]
+    Plain,
+    /// Relative to one of these folders, with no word of which.
+    Sources(Vec<String>),
+    /// Go import paths.
+    GoImports,
+    /// A Java package and file name, with no source root.
+    Packages,
+}

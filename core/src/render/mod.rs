@@ -1,0 +1,3 @@
+//! Results as text for people. No renderer decides anything.
+
+pub mod terminal;

@@ -1,0 +1,98 @@
+//! The disk, as core's [`Folder`].
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use parity_core::{Diagnostic, Folder, Project, ProjectPath};
+
+/// Folders that never hold a project's own files.
+const FOREIGN: [&str; 3] = [".git", ".parity", "node_modules"];
+
+pub(crate) fn open(path: &Path) -> io::Result<BufReader<File>> {
+    Ok(BufReader::with_capacity(64 << 10, File::open(path)?))
+}
+
+/// A folder with everything in it, such as an artifact.
+pub(crate) struct DiskFolder(pub(crate) PathBuf);
+
+impl Folder for DiskFolder {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        Ok(Box::new(open(&self.0.join(path.as_str()))?))
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let mut files = list(&self.0, WalkBuilder::new(&self.0).standard_filters(false))
+            .collect::<io::Result<Vec<_>>>()?;
+        files.sort();
+        Ok(files)
+    }
+}
+
+/// A project's folder, which lists only the project's own files.
+pub(crate) struct ProjectFolder {
+    root: PathBuf,
+    /// Listed whole, so that a `.gitignore` cannot hide a source from the check.
+    named: Vec<ProjectPath>,
+}
+
+impl ProjectFolder {
+    pub(crate) fn new(root: &Path, named: Vec<ProjectPath>) -> Result<Self, Diagnostic> {
+        let root =
+            root.canonicalize().map_err(|cause| Diagnostic::unreadable(root.display(), &cause))?;
+        Ok(Self { root, named })
+    }
+
+    /// Absolute, with symbolic links resolved, as test runners record it.
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(crate) fn project(&self) -> Result<Project<'_>, Diagnostic> {
+        Project::new(self.root.to_str(), self)
+    }
+}
+
+impl Folder for ProjectFolder {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        Ok(Box::new(open(&self.root.join(path.as_str()))?))
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let walk = |start: &Path, skip_ignored: bool| {
+            // Only the project's own ignore files count, so that every machine sees the same list.
+            let mut walk = WalkBuilder::new(start);
+            walk.standard_filters(false).git_ignore(skip_ignored).require_git(false);
+            walk.filter_entry(|entry| !FOREIGN.iter().any(|name| entry.file_name() == *name));
+            list(&self.root, &walk)
+        };
+        // Someone else's folder, such as a container's volume, matters only where sources may be.
+        let mut files: Vec<_> = walk(&self.root, true).flatten().collect();
+        for folder in &self.named {
+            let start = self.root.join(folder.as_str());
+            if start.is_dir() {
+                files.extend(walk(&start, folder.is_root()).collect::<io::Result<Vec<_>>>()?);
+            }
+        }
+        files.sort();
+        files.dedup();
+        Ok(files)
+    }
+}
+
+/// The files of a walk, relative to `root`. Links to files count; links to folders are not followed.
+fn list<'a>(
+    root: &'a Path,
+    walk: &WalkBuilder,
+) -> impl Iterator<Item = io::Result<ProjectPath>> + use<'a> {
+    walk.build().filter_map(move |entry| match entry {
+        Ok(entry) => {
+            let kind = entry.file_type()?;
+            let is_file = kind.is_file() || (kind.is_symlink() && entry.path().is_file());
+            let relative = entry.path().strip_prefix(root).ok().filter(|_| is_file)?;
+            ProjectPath::parse(&relative.to_string_lossy()).map(Ok)
+        }
+        Err(error) => Some(Err(io::Error::other(error))),
+    })
+}

@@ -1,0 +1,22 @@
+//! Exit statuses.
+
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Success,
+    /// The answer is no. `test` and `check` also use it when they cannot run.
+    Failure,
+    /// There is no answer. clap gives the same status to a usage error.
+    Trouble,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Success => 0,
+            Exit::Failure => 1,
+            Exit::Trouble => 2,
+        })
+    }
+}

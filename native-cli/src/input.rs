@@ -1,0 +1,1 @@
+//! Artifacts named on the command line.

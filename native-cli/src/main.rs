@@ -1,0 +1,16 @@
+//! The `parity` command: arguments, files, processes and the terminal, around `parity-core`.
+
+mod commands;
+mod console;
+mod disk;
+mod exit;
+mod input;
+mod publish;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    commands::Cli::parse().run().into()
+}

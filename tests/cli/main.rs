@@ -1,0 +1,5 @@
+//! End-to-end tests of the `parity` binary. One test target keeps link time low.
+#![allow(clippy::unwrap_used, unreachable_pub)]
+
+mod formats;
+mod support;
