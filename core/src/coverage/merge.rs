@@ -1,1 +1,169 @@
-//! merge.
+//! Joining records of one file, and coverage of several runs.
+//!
+//! Merging is commutative and associative, so the order of shards never shows in a result.
+
+use std::cmp::Ordering;
+use std::collections::btree_map::Entry;
+
+use super::model::{Block, Branch, Coverage, FileCoverage, Function, Line};
+use crate::{ProjectPath, Ratio};
+
+impl Coverage {
+    /// Adds the hits and tests of `other`.
+    pub fn merge(&mut self, mut other: Coverage) {
+        self.stated = match (self.files.is_empty(), other.files.is_empty()) {
+            (false, true) => self.stated,
+            (true, false) => other.stated,
+            _ => None,
+        };
+        self.attribution = self.attribution.max(other.attribution);
+        self.tests.extend(other.tests);
+        if self.files.len() < other.files.len() {
+            std::mem::swap(&mut self.files, &mut other.files);
+        }
+        for (path, file) in other.files {
+            self.add_file(path, file);
+        }
+    }
+
+    /// Adds a normalized record to whatever is known of `path`.
+    pub(super) fn add_file(&mut self, path: ProjectPath, file: FileCoverage) {
+        match self.files.entry(path) {
+            Entry::Vacant(entry) => drop(entry.insert(file)),
+            Entry::Occupied(mut entry) => entry.get_mut().merge(file),
+        }
+    }
+}
+
+impl FileCoverage {
+    /// Restores the model's invariants after a reader has pushed items in any order.
+    ///
+    /// Repeats are summed. A test loses any line that is not among the covered `lines`.
+    pub(crate) fn normalize(&mut self) {
+        tidy(&mut self.lines);
+        tidy(&mut self.branches);
+        tidy(&mut self.functions);
+        tidy(&mut self.blocks);
+        let lines = &self.lines;
+        let keep_covered = |numbers: &mut Vec<u32>| {
+            tidy(numbers);
+            numbers.retain(|number| {
+                let found = lines.binary_search_by_key(number, |line| line.number);
+                found.is_ok_and(|index| lines[index].hits > 0)
+            });
+            !numbers.is_empty()
+        };
+        keep_covered(&mut self.outside_tests);
+        self.tests.retain(|_, numbers| keep_covered(numbers));
+        self.set_executable(self.executable);
+    }
+
+    /// Adds another record of the same file. Both must be normalized.
+    pub(crate) fn merge(&mut self, other: FileCoverage) {
+        join(&mut self.lines, other.lines);
+        join(&mut self.branches, other.branches);
+        join(&mut self.functions, other.functions);
+        join(&mut self.blocks, other.blocks);
+        join(&mut self.outside_tests, other.outside_tests);
+        for (test, numbers) in other.tests {
+            join(self.tests.entry(test).or_default(), numbers);
+        }
+        self.set_executable(self.executable.max(other.executable));
+        // With no lines to count, the better figure is all that is known: two runs together cover
+        // at least that much. Dropping both would make the file look as if it needed no test.
+        let figures = self.stated.into_iter().chain(other.stated);
+        self.stated = figures.max_by(by_value).filter(|_| self.lines.is_empty());
+    }
+
+    fn set_executable(&mut self, count: Option<u32>) {
+        self.executable = count.filter(|&count| count as usize > self.lines.len());
+    }
+}
+
+fn by_value(one: &Ratio, other: &Ratio) -> Ordering {
+    one.compare(*other).then(one.total().cmp(&other.total()))
+}
+
+/// An item of a sorted list in which repeats are added up.
+pub(super) trait Counted {
+    fn order(&self, other: &Self) -> Ordering;
+    fn add(&mut self, repeat: &Self);
+}
+
+/// Sorts `items` and adds up their repeats.
+pub(super) fn tidy<T: Counted>(items: &mut Vec<T>) {
+    if items.is_sorted_by(|one, next| one.order(next).is_lt()) {
+        return;
+    }
+    // The stable sort finds sorted runs, so joining two lists takes linear time.
+    items.sort_by(T::order);
+    items.dedup_by(|repeat, kept| {
+        let is_repeat = kept.order(repeat).is_eq();
+        if is_repeat {
+            kept.add(repeat);
+        }
+        is_repeat
+    });
+}
+
+fn join<T: Counted>(items: &mut Vec<T>, mut others: Vec<T>) {
+    let same_keys = |(one, other): (&T, &T)| one.order(other).is_eq();
+    if items.is_empty() {
+        *items = others;
+    } else if items.len() == others.len() && items.iter().zip(&others).all(same_keys) {
+        // Runs of one build list the same items, so this is the usual case.
+        items.iter_mut().zip(&others).for_each(|(item, repeat)| item.add(repeat));
+    } else {
+        items.append(&mut others);
+        tidy(items);
+    }
+}
+
+impl Counted for u32 {
+    fn order(&self, other: &Self) -> Ordering {
+        self.cmp(other)
+    }
+
+    fn add(&mut self, _: &Self) {}
+}
+
+impl Counted for Line {
+    fn order(&self, other: &Self) -> Ordering {
+        self.number.cmp(&other.number)
+    }
+
+    fn add(&mut self, repeat: &Self) {
+        self.hits = self.hits.saturating_add(repeat.hits);
+    }
+}
+
+impl Counted for Branch {
+    fn order(&self, other: &Self) -> Ordering {
+        (self.line, self.block, self.index).cmp(&(other.line, other.block, other.index))
+    }
+
+    fn add(&mut self, repeat: &Self) {
+        self.taken = self.taken.into_iter().chain(repeat.taken).reduce(u64::saturating_add);
+    }
+}
+
+impl Counted for Function {
+    fn order(&self, other: &Self) -> Ordering {
+        (self.line, &self.name).cmp(&(other.line, &other.name))
+    }
+
+    fn add(&mut self, repeat: &Self) {
+        self.hits = self.hits.saturating_add(repeat.hits);
+    }
+}
+
+impl Counted for Block {
+    fn order(&self, other: &Self) -> Ordering {
+        (self.start, self.end).cmp(&(other.start, other.end))
+    }
+
+    fn add(&mut self, repeat: &Self) {
+        self.statements = self.statements.max(repeat.statements);
+        self.hits = self.hits.saturating_add(repeat.hits);
+    }
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod clover;
 pub(crate) mod cobertura;
+pub(crate) mod count;
 pub(crate) mod coveragepy;
 pub(crate) mod go_profile;
 pub(crate) mod istanbul;
