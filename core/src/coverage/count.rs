@@ -37,6 +37,11 @@ pub(crate) fn number(text: &[u8]) -> Option<u32> {
     digits(text)?.try_into().ok()
 }
 
+/// The warning for line 0, where some compilers put the code that they generate.
+pub(crate) fn line_zero() -> Diagnostic {
+    Diagnostic::warning("line-zero", "a count for line 0 is left out, since lines start at 1")
+}
+
 #[inline]
 fn digits(text: &[u8]) -> Option<u64> {
     // Nineteen digits always fit.

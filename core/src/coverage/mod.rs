@@ -4,6 +4,7 @@ pub(crate) mod clover;
 pub(crate) mod cobertura;
 pub(crate) mod count;
 pub(crate) mod coveragepy;
+mod fields;
 pub(crate) mod go_profile;
 pub(crate) mod istanbul;
 pub(crate) mod jacoco;
@@ -14,5 +15,6 @@ pub(crate) mod parity_json;
 pub(crate) mod paths;
 pub(crate) mod phpunit_xml;
 pub(crate) mod recording;
+mod writing;
 
 pub use model::Coverage;

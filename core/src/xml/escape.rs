@@ -10,7 +10,7 @@ pub(crate) struct Escaped<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_special = |c| matches!(c, ..' ' | '<' | '>' | '&' | '"' | '\u{fffe}' | '\u{ffff}');
+        let is_special = |c| matches!(c, ..' ' | '<' | '>' | '&' | '"') || is_illegal(c);
         for piece in self.0.split_inclusive(is_special) {
             let plain = piece.strip_suffix(is_special).unwrap_or(piece);
             f.write_str(plain)?;
@@ -29,4 +29,9 @@ impl fmt::Display for Escaped<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether XML 1.0 has no way to hold a character.
+pub(crate) fn is_illegal(character: char) -> bool {
+    matches!(character, ..' ' | '\u{fffe}' | '\u{ffff}') && !matches!(character, '\t' | '\n' | '\r')
 }

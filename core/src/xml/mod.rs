@@ -14,10 +14,13 @@ use quick_xml::errors::{Error, SyntaxError};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-pub(crate) use self::escape::Escaped;
+pub(crate) use self::escape::{Escaped, is_illegal};
 pub(crate) use self::head::{declared_encoding, root};
 use self::source::Source;
 use crate::{Diagnostic, text};
+
+/// The first line of every document that we write.
+pub(crate) const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 
 const DEPTH_LIMIT: usize = 256;
 

@@ -1,0 +1,7 @@
+//! Clover XML.
+
+mod read;
+mod write;
+
+pub(crate) use self::read::read;
+pub(crate) use self::write::{can_hold, write};

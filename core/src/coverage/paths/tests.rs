@@ -1,0 +1,1 @@
+//! Where recorded paths end up.
