@@ -15,6 +15,8 @@ pub(crate) mod parity_json;
 pub(crate) mod paths;
 pub(crate) mod phpunit_xml;
 pub(crate) mod recording;
+#[cfg(test)]
+mod tests;
 mod writing;
 
 pub use model::Coverage;

@@ -29,7 +29,12 @@ pub(super) fn clean(text: &str) -> String {
     };
     let verbatim = text.strip_prefix(r"\\?\UNC").or_else(|| text.strip_prefix(r"\\?"));
     let text = verbatim.unwrap_or(&text);
-    join(if path::is_absolute(text) { "/" } else { "" }, text)
+    let mut path = join(if path::is_absolute(text) { "/" } else { "" }, text);
+    // Tools differ on the case of a drive letter, even within one report.
+    if has_drive(&path) {
+        path[..2].make_ascii_uppercase();
+    }
+    path
 }
 
 /// Follows the segments of `tail` from the clean path `folder`.
@@ -70,9 +75,13 @@ pub(super) fn is_absolute(clean: &str) -> bool {
     clean.starts_with('/')
 }
 
+fn has_drive(clean: &str) -> bool {
+    matches!(clean.as_bytes(), [b'/', _, b':', ..])
+}
+
 /// The rest of an absolute `path` that lies strictly beneath `folder`.
 pub(super) fn beneath<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    let ignores_case = matches!(folder.as_bytes(), [b'/', _, b':', ..]);
+    let ignores_case = has_drive(folder);
     let mut rest = path.strip_prefix('/')?;
     for wanted in folder.split('/').filter(|segment| !segment.is_empty()) {
         let (segment, tail) = rest.split_once('/')?;
