@@ -82,15 +82,20 @@ impl Anchor {
                 }
             }
             votes.0.retain(|prefix, _| !is_dependency(prefix));
-            let is_credible = |(prefix, count): &(String, usize)| {
+            let is_credible = |(prefix, count): &&(String, usize)| {
                 has_folder_match.contains(prefix.as_str())
                     || 2 * count > count_own(records, |path| beneath(path, prefix))
             };
-            votes
-                .shortlist()
-                .filter(is_credible)
-                .map(|(prefix, _)| Self::at(join("/", &prefix)))
-                .collect()
+            let shortlist: Vec<_> = votes.shortlist().collect();
+            let credible: Vec<_> = shortlist.iter().filter(is_credible).collect();
+            // A folder around a credible one stays in the race, if only to cast doubt on it.
+            let stays = |prefix: &&String| {
+                credible
+                    .iter()
+                    .any(|(inner, _)| inner == *prefix || beneath(inner, prefix).is_some())
+            };
+            let prefixes = shortlist.iter().map(|(prefix, _)| prefix).filter(stays);
+            prefixes.map(|prefix| Self::at(join("/", prefix))).collect()
         })
     }
 
