@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use std::io::BufRead;
 
 use quick_xml::errors::{Error, SyntaxError};
+use quick_xml::escape::{EscapeError, ParseCharRefError};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -148,7 +149,14 @@ impl<'a> Element<'a> {
 }
 
 fn resolve(reference: &BytesRef) -> Result<Cow<'static, str>, Diagnostic> {
-    if let Some(character) = reference.resolve_char_ref().map_err(malformed)? {
+    let character = match reference.resolve_char_ref() {
+        // Test runners copy any output into their reports, NUL included.
+        Err(Error::Escape(EscapeError::InvalidCharRef(ParseCharRefError::IllegalCharacter(
+            code,
+        )))) => char::from_u32(code),
+        other => other.map_err(malformed)?,
+    };
+    if let Some(character) = character {
         return Ok(character.to_string().into());
     }
     quick_xml::escape::resolve_xml_entity(reference).map(Cow::Borrowed).ok_or_else(|| {
@@ -206,8 +214,8 @@ mod tests {
 
     #[test]
     fn text_keeps_its_spaces_and_control_characters() {
-        let document = "<r a='&#xE9;&lt;'> x &amp; \x1b&#27;\r\n<![CDATA[<&>]]></r>\n<!-- -->\n";
-        assert_eq!(transcript(document.as_bytes()).unwrap(), "é< x & \x1b\x1b\n<&>");
+        let document = "<r a='&#xE9;&lt;'> x &amp; \x1b&#0;\r\n<![CDATA[<&>]]></r>\n<!-- -->\n";
+        assert_eq!(transcript(document.as_bytes()).unwrap(), "é< x & \x1b\0\n<&>");
     }
 
     #[test]
