@@ -50,8 +50,20 @@ struct Reader {
 }
 
 impl Reader {
+    /// Most of a tracefile is plain `DA` records, which take the short way.
     #[inline]
     fn read_line(&mut self, line: TextLine) -> Result<(), Diagnostic> {
+        match plain_line(line.bytes) {
+            Some(plain) if self.path.is_some() => {
+                self.section.lines.push(plain);
+                Ok(())
+            }
+            _ => self.read_record(line),
+        }
+    }
+
+    #[inline(never)]
+    fn read_record(&mut self, line: TextLine) -> Result<(), Diagnostic> {
         let record = line.bytes.trim_ascii();
         if record.is_empty() || record.starts_with(b"#") {
             return Ok(());
@@ -247,6 +259,13 @@ impl Section {
     }
 }
 
+/// `DA:line,count` with nothing but digits in its fields.
+#[inline]
+fn plain_line(record: &[u8]) -> Option<Line> {
+    let (number, hits) = leading_number(record.strip_prefix(b"DA:")?)?;
+    (number > 0).then_some(Line { number, hits: count::number(hits)?.into() })
+}
+
 /// Keeps an item even when its count cannot be used: it is then not covered.
 #[inline]
 fn with_hits(count: &[u8], keep: impl FnOnce(u64)) -> Outcome {
@@ -269,5 +288,5 @@ fn split(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
 }
 
 fn owned(name: &[u8]) -> Box<str> {
-    String::from_utf8_lossy(name).into()
+    str::from_utf8(name).unwrap_or_default().into()
 }

@@ -116,7 +116,8 @@ impl Anchor {
                 votes.add(&join(&anchor.root, &below), record);
             }
             let above = splits(&anchor.root).map(|(folder, _)| join("/", folder));
-            let inside = votes.shortlist().map(|(base, _)| (base, count_own(records, Some)));
+            let own = count_own(records, Some);
+            let inside = votes.shortlist().map(|(base, _)| (base, own));
             // A folder in the project must explain half of the paths, since one name can be chance.
             let is_credible = |(base, needed): (String, usize)| {
                 let rival = Self { base, root: anchor.root.clone() };
