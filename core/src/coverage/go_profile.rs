@@ -1,6 +1,6 @@
 //! Go cover profiles. Blocks are kept beside the lines, since Go's own totals count statements.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use super::count;
@@ -65,7 +65,7 @@ pub(crate) fn read(
 struct Profile {
     mode: Option<Mode>,
     files: Vec<(String, FileCoverage)>,
-    indexes: HashMap<Box<[u8]>, usize>,
+    indexes: BTreeMap<Box<[u8]>, usize>,
     /// The file of the last block, which is mostly that of the next.
     current: usize,
 }

@@ -1,6 +1,6 @@
 //! Reads Cobertura. A file's lines are those of its classes; a method's lines only repeat them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 use std::mem;
 
@@ -51,7 +51,7 @@ struct Report {
     source: String,
     files: Vec<(String, FileCoverage)>,
     /// The latest record of each file name, and the classes in it.
-    records: HashMap<String, (usize, HashSet<String>)>,
+    records: BTreeMap<String, (usize, BTreeSet<String>)>,
     /// The classes that list no line, by record.
     unlisted: Vec<(usize, Summary)>,
     class: Class,
@@ -237,9 +237,9 @@ impl Report {
     fn close_class(&mut self) {
         let Class { name, path, mut file, summary } = mem::take(&mut self.class);
         let next = self.files.len();
-        let (index, classes) = self.records.entry(path.clone()).or_insert((next, HashSet::new()));
+        let (index, classes) = self.records.entry(path.clone()).or_insert((next, BTreeSet::new()));
         if !classes.insert(name.clone()) {
-            (*index, *classes) = (next, HashSet::from([name]));
+            (*index, *classes) = (next, BTreeSet::from([name]));
         }
         if file.lines.is_empty() {
             self.unlisted.push((*index, summary));

@@ -1,6 +1,6 @@
 //! Reads LCOV: sections from `SF:` to `end_of_record`, one record a line.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use crate::coverage::count;
@@ -143,7 +143,7 @@ struct Section {
     calls_in_order: usize,
     other_calls: Vec<(Box<str>, u64)>,
     /// The first line of each `FNL` index.
-    leaders: HashMap<u32, u32>,
+    leaders: BTreeMap<u32, u32>,
     found: Option<u32>,
     hit: Option<u32>,
 }
@@ -242,7 +242,7 @@ impl Section {
         if self.other_calls.is_empty() {
             return;
         }
-        let mut waiting = HashMap::<_, Vec<usize>>::new();
+        let mut waiting = BTreeMap::<_, Vec<usize>>::new();
         for (index, function) in self.functions.iter().enumerate().rev() {
             let turns = waiting.entry(function.name.clone()).or_default();
             if index >= self.calls_in_order || turns.is_empty() {

@@ -10,7 +10,7 @@ mod packages;
 mod tests;
 mod written;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use self::anchor::Anchor;
 use self::go_modules::Modules;
@@ -39,7 +39,7 @@ pub(crate) fn place(
     };
 
     let mut coverage = Coverage { tests, attribution, stated, ..Coverage::default() };
-    let (mut dropped, mut outside) = (HashSet::new(), Vec::new());
+    let (mut dropped, mut outside) = (BTreeSet::new(), Vec::new());
     for ((name, mut file), place) in files.into_iter().zip(places) {
         match place {
             Place::At(path) if !path.as_str().contains(char::REPLACEMENT_CHARACTER) => {
@@ -102,7 +102,7 @@ fn by_anchor(
 ) -> Result<Vec<Place>, Diagnostic> {
     let records: Vec<_> = names.iter().map(|name| written::readings(name, sources)).collect();
     let anchor = Anchor::find(&records, project, recorded_root)?;
-    let repeated = if sources.len() > 1 { repeated(names) } else { HashSet::new() };
+    let repeated = if sources.len() > 1 { repeated(names) } else { BTreeSet::new() };
     // Converters from Go's profile keep its import paths.
     let is_import = |name: &&str| go_modules::is_import(name) && !project.contains(name);
     let modules = names.iter().any(is_import).then(|| Modules::read(project)).transpose()?;
@@ -128,8 +128,8 @@ fn by_anchor(
     Ok(names.iter().zip(&records).map(place).collect())
 }
 
-fn repeated<'a>(names: &[&'a str]) -> HashSet<&'a str> {
-    let mut seen = HashSet::new();
+fn repeated<'a>(names: &[&'a str]) -> BTreeSet<&'a str> {
+    let mut seen = BTreeSet::new();
     names.iter().copied().filter(|name| !seen.insert(*name)).collect()
 }
 

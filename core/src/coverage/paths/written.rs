@@ -4,7 +4,7 @@
 //! slash, also on Windows: `/C:/build`.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -126,7 +126,7 @@ pub(super) fn ending_in<'a>(
         true => Cow::Borrowed(text),
         false => Cow::Owned(text.nfc().collect()),
     };
-    let (mut names, mut wanted) = (HashSet::new(), HashMap::<_, Vec<usize>>::new());
+    let (mut names, mut wanted) = (BTreeSet::new(), BTreeMap::<_, Vec<usize>>::new());
     for (index, tail) in tails.enumerate() {
         names.insert(composed(tail.rsplit('/').next().unwrap_or(tail)));
         wanted.entry(composed(tail)).or_default().push(index);
