@@ -1,1 +1,63 @@
-//! .
+//! Artifacts: recognising, reading, converting and validating whatever a test run left behind.
+//!
+//! A new format is a variant and a row in `format.rs`, and a sign in `detect.rs`.
+
+mod convert;
+mod detect;
+mod format;
+mod read;
+mod search;
+mod validate;
+
+use std::io::BufRead;
+
+pub use convert::{Conversion, Document, Options, Output};
+pub use format::Format;
+pub use read::{Reading, read_coverage};
+pub use validate::{Validated, Validation, validate};
+
+use crate::coverage::Coverage;
+use crate::{Diagnostic, Folder, text};
+
+/// A file or a folder, with the name that messages give it.
+pub struct Artifact<'a> {
+    name: String,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    File(Box<dyn BufRead + 'a>),
+    Folder(Box<dyn Folder + 'a>),
+}
+
+impl<'a> Artifact<'a> {
+    pub fn file(name: impl Into<String>, input: impl BufRead + 'a) -> Self {
+        Self { name: name.into(), content: Content::File(Box::new(input)) }
+    }
+
+    pub fn folder(name: impl Into<String>, folder: impl Folder + 'a) -> Self {
+        Self { name: name.into(), content: Content::Folder(Box::new(folder)) }
+    }
+}
+
+/// Refuses a file that is past the limit. A caller who knows the size need not wait for the reader.
+pub fn check_size(bytes: u64) -> Result<(), Diagnostic> {
+    if bytes <= text::SIZE_LIMIT {
+        Ok(())
+    } else {
+        Err(text::too_large("the file", text::SIZE_LIMIT))
+    }
+}
+
+pub(crate) fn empty_file() -> Diagnostic {
+    Diagnostic::error("empty", "the file is empty")
+        .with_help("check that the tool which wrote it ran to its end")
+}
+
+pub(crate) fn require_executable_line(coverage: &Coverage) -> Result<(), Diagnostic> {
+    if coverage.files.values().any(|file| file.executable_count() > 0) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("no-coverage", "the coverage has no executable line of this project")
+        .with_help("check which files the coverage tool is set to measure"))
+}

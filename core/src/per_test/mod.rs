@@ -1,1 +1,64 @@
-//! .
+//! The per-test folder: `index.json`, one report for each test, and `evidence.json`.
+//!
+//! The manifest and the reports are version 1 of the contract that the PHP tool shares.
+//! Whatever else Parity needs goes in the evidence, which is optional.
+
+pub(crate) mod evidence;
+pub(crate) mod manifest;
+mod reader;
+pub(crate) mod report;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::io::Read;
+
+pub use evidence::Evidence;
+pub(crate) use reader::{read, read_report};
+pub use writer::{SetWriter, TestRun};
+pub(crate) use writer::{split, write_report};
+
+use crate::{Diagnostic, Folder, ProjectPath, text};
+
+pub(crate) const INDEX: &str = "index.json";
+const EVIDENCE: &str = "evidence.json";
+pub(crate) const REPORTS: &str = "reports";
+
+/// The largest file of a set. Each is held in memory whole.
+const FILE_LIMIT: u64 = 256 << 20;
+
+/// Whether a folder holds only what Parity or the PHP tool writes, so that replacing it deletes
+/// nothing of the user's. Damaged reports do not matter; an empty folder is no set.
+pub fn is_report_set(folder: &dyn Folder) -> bool {
+    let is_ours = |path: &ProjectPath| match path.parent().as_str() {
+        // Finder leaves this in every folder that it has shown.
+        "" | REPORTS if path.file_name() == ".DS_Store" => true,
+        "" => [INDEX, EVIDENCE].contains(&path.as_str()),
+        REPORTS => path.as_str().ends_with(".json"),
+        _ => false,
+    };
+    folder.files().is_ok_and(|files| files.iter().all(is_ours))
+        && (folder.open(&named(INDEX)).ok())
+            .and_then(|input| text::read_to_string(input, FILE_LIMIT).ok())
+            .is_some_and(|index| index.contains(&format!("\"{}\"", manifest::KIND)))
+}
+
+/// The path of one of a set's own files.
+fn named(name: &str) -> ProjectPath {
+    ProjectPath::parse(name).unwrap_or_default()
+}
+
+/// The bytes of a file, up to just past the limit, which decoding them then enforces.
+fn load(folder: &dyn Folder, path: &ProjectPath) -> Result<Option<Vec<u8>>, Diagnostic> {
+    let mut bytes = Vec::new();
+    match folder.open(path).and_then(|input| input.take(FILE_LIMIT + 1).read_to_end(&mut bytes)) {
+        Ok(_) => Ok(Some(bytes)),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Diagnostic::unreadable(path, &cause)),
+    }
+}
+
+fn decode(bytes: impl Read) -> Result<String, Diagnostic> {
+    let text = text::read_to_string(bytes, FILE_LIMIT)?;
+    if text.trim().is_empty() { Err(crate::artifact::empty_file()) } else { Ok(text) }
+}

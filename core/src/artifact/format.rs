@@ -1,0 +1,158 @@
+//! The table of formats: what each is called, and what reads and writes it.
+
+use std::io::{self, BufRead, Write};
+use std::{fmt, str::FromStr};
+
+use crate::coverage::recording::Recording;
+use crate::coverage::{
+    Coverage, clover, cobertura, coveragepy, go_profile, istanbul, jacoco, lcov, parity_json,
+    phpunit_xml,
+};
+use crate::{Diagnostic, Folder, Problems, ProjectPath, per_test};
+
+/// A kind of artifact. Where one run is written in several, the earliest here says the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Format {
+    PerTest,
+    Report,
+    PhpunitXml,
+    ParityJson,
+    Coveragepy,
+    Istanbul,
+    GoProfile,
+    Jacoco,
+    Lcov,
+    Cobertura,
+    Clover,
+    /// `parity.yaml`, which can only be validated.
+    Config,
+}
+
+/// How a format is read. Text is decoded first.
+#[derive(Clone, Copy)]
+pub(super) enum Reader {
+    Text(fn(&mut dyn BufRead, &mut Problems) -> Result<Recording, Diagnostic>),
+    Folder(fn(&dyn Folder, &mut Problems) -> Result<Recording, Diagnostic>),
+    Report,
+    PerTest,
+    Config,
+}
+
+/// How a format is written, and what it cannot be written without.
+#[derive(Clone, Copy)]
+pub(super) struct Writer {
+    pub(super) needs: Need,
+    pub(super) target: Target,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    /// Whatever this function asks, such as the numbers of uncovered lines.
+    Lines(fn(&Coverage) -> Result<(), Diagnostic>),
+    /// The tests that ran each covered line.
+    TestNames,
+    /// One test to credit with everything.
+    OneTest,
+}
+
+pub(super) type WriteText = fn(&Coverage, &mut dyn Write) -> io::Result<()>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Text(WriteText),
+    Folder(fn(&Coverage) -> Vec<(ProjectPath, Vec<u8>)>),
+}
+
+impl Format {
+    const ALL: [Self; 12] = [
+        Self::PerTest,
+        Self::Report,
+        Self::PhpunitXml,
+        Self::ParityJson,
+        Self::Coveragepy,
+        Self::Istanbul,
+        Self::GoProfile,
+        Self::Jacoco,
+        Self::Lcov,
+        Self::Cobertura,
+        Self::Clover,
+        Self::Config,
+    ];
+
+    fn row(self) -> (&'static str, Reader, Option<Writer>) {
+        use Need::{Lines, OneTest, TestNames};
+        use Reader::Text;
+        let text = |write, needs| Some(Writer { needs, target: Target::Text(write) });
+        let folder = |write, needs| Some(Writer { needs, target: Target::Folder(write) });
+        match self {
+            Self::PerTest => ("per-test", Reader::PerTest, folder(per_test::split, TestNames)),
+            Self::Report => ("report", Reader::Report, text(per_test::write_report, OneTest)),
+            Self::PhpunitXml => ("phpunit-xml", Reader::Folder(phpunit_xml::read), None),
+            Self::ParityJson => {
+                ("parity-json", Text(parity_json::read), text(parity_json::write, TestNames))
+            }
+            Self::Coveragepy => ("coveragepy", Text(coveragepy::read), None),
+            Self::Istanbul => ("istanbul", Text(istanbul::read), None),
+            Self::GoProfile => ("go-profile", Text(go_profile::read), None),
+            Self::Jacoco => ("jacoco", Text(jacoco::read), None),
+            Self::Lcov => ("lcov", Text(lcov::read), text(lcov::write, Lines(lcov::can_hold))),
+            Self::Cobertura => (
+                "cobertura",
+                Text(cobertura::read),
+                text(cobertura::write, Lines(cobertura::can_hold)),
+            ),
+            Self::Clover => {
+                ("clover", Text(clover::read), text(clover::write, Lines(clover::can_hold)))
+            }
+            Self::Config => ("config", Reader::Config, None),
+        }
+    }
+
+    /// The name in flags and in JSON.
+    pub fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    /// The formats that a conversion can start from.
+    pub fn readable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|format| *format != Self::Config)
+    }
+
+    pub fn writable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|format| format.writer().is_some())
+    }
+
+    pub fn is_folder(self) -> bool {
+        matches!(self.reader(), Reader::Folder(_) | Reader::PerTest)
+    }
+
+    pub(super) fn reader(self) -> Reader {
+        self.row().1
+    }
+
+    pub(super) fn writer(self) -> Option<Writer> {
+        self.row().2
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Format {
+    type Err = Diagnostic;
+
+    fn from_str(name: &str) -> Result<Self, Diagnostic> {
+        Self::ALL.into_iter().find(|format| format.name() == name).ok_or_else(|| {
+            Diagnostic::error("unknown-format", format!("no format is called `{name}`"))
+                .with_help(format!("the formats are {}", names(Self::readable())))
+        })
+    }
+}
+
+pub(super) fn names(formats: impl Iterator<Item = Format>) -> String {
+    formats.map(Format::name).collect::<Vec<_>>().join(", ")
+}

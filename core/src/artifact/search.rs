@@ -1,0 +1,89 @@
+//! Finds the reports in a folder, among a runner's HTML pages and other by-products.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
+
+use super::Format;
+use super::detect::{Kind, Opened};
+use crate::{Diagnostic, Folder, Problems, ProjectPath, per_test, text};
+
+/// Content decides what a report is. A name only decides whether a file that is no report is
+/// a damaged one or a by-product.
+const REPORT_EXTENSIONS: [&str; 6] = ["xml", "json", "info", "lcov", "out", "cov"];
+
+/// The reports of a folder, in path order. The root path stands for the folder itself.
+pub(super) fn reports(
+    folder: &dyn Folder,
+    problems: &mut Problems,
+) -> Result<BTreeMap<ProjectPath, Format>, Diagnostic> {
+    let files = folder.files().map_err(|cause| text::unreadable(&cause))?;
+    let kind = |path: &ProjectPath| match folder.open(path).and_then(Opened::new) {
+        Ok(opened) => opened.kind(),
+        Err(cause) => Kind::Damaged(text::unreadable(&cause)),
+    };
+    let is_inside = |found: &BTreeMap<ProjectPath, Format>, path: &ProjectPath| {
+        let mut ancestors = std::iter::successors(Some(path.parent()), |folder| {
+            (!folder.is_root()).then(|| folder.parent())
+        });
+        ancestors.any(|folder| found.contains_key(&folder))
+    };
+
+    // Indexes come first, so that the files which belong to one are never opened here.
+    let mut found = BTreeMap::new();
+    for path in files.iter().filter(|path| matches!(path.file_name(), "index.json" | "index.xml")) {
+        if let Kind::Index(format) = kind(path) {
+            found.entry(path.parent()).or_insert(format);
+        }
+    }
+    let mut damaged = Vec::new();
+    for path in &files {
+        if is_inside(&found, path) {
+            continue;
+        }
+        match kind(path) {
+            // Read one by one, the reports of a set with a bad manifest would escape its checks.
+            Kind::Report(Format::Report) if path.parent().file_name() == per_test::REPORTS => {
+                found.insert(path.parent().parent(), Format::PerTest);
+            }
+            Kind::Part(Format::PerTest) => drop(found.insert(path.parent(), Format::PerTest)),
+            Kind::Report(Format::Config) | Kind::Other(..) | Kind::Foreign => {}
+            Kind::Report(format) => drop(found.insert(path.clone(), format)),
+            kind => damaged.extend(complaint(path, kind).map(|problem| (path, problem))),
+        }
+    }
+    for (path, problem) in damaged.into_iter().filter(|(path, _)| !is_inside(&found, path)) {
+        problems.push(problem.in_file(path));
+    }
+    Ok(found)
+}
+
+/// What to say of a file that may have been meant as a report.
+fn complaint(path: &ProjectPath, kind: Kind) -> Option<Diagnostic> {
+    let name = path.file_name();
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+    let is_named_as_report = extension.is_some_and(|found| REPORT_EXTENSIONS.contains(&&*found));
+    match kind {
+        _ if name.starts_with('.') => None,
+        Kind::Damaged(error) if !is_named_as_report => matches!(error.code, "empty" | "unreadable")
+            .then(|| Diagnostic::warning(error.code, format!("passed over: {}", error.message))),
+        Kind::Unknown if !is_named_as_report => None,
+        kind => kind.into_format().err(),
+    }
+}
+
+/// The part of a folder beneath one of its folders.
+pub(super) struct Subfolder<'a> {
+    pub(super) whole: &'a dyn Folder,
+    pub(super) path: &'a ProjectPath,
+}
+
+impl Folder for Subfolder<'_> {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.whole.open(&self.path.join(path))
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let files = self.whole.files()?;
+        Ok(files.iter().filter_map(|file| ProjectPath::parse(file.beneath(self.path)?)).collect())
+    }
+}

@@ -1,0 +1,70 @@
+//! `evidence.json`: what Parity knows about a set beyond the contract.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::json::{self, Object, VersionOne};
+use crate::{Diagnostic, Digest, ProjectPath, Snapshot};
+
+/// The `evidence.json` of a per-test folder. Members may be added within a version.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Evidence {
+    pub(super) version: VersionOne,
+    /// The SHA-256 of `index.json`.
+    pub(super) index_digest: Digest,
+    /// In the manifest's order.
+    pub(crate) reports: Vec<ReportEvidence>,
+    /// Each measured file that has executable lines.
+    pub(super) files: BTreeMap<ProjectPath, FileEvidence>,
+    /// Measured files with no executable line, which a report cannot list.
+    pub(super) empty_files: BTreeSet<ProjectPath>,
+    /// The sources and tests as they were in the run. A converted folder has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) snapshot: Option<Snapshot>,
+}
+
+/// One test and its report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ReportEvidence {
+    pub(crate) test: String,
+    pub(crate) path: ProjectPath,
+    /// The SHA-256 of the report.
+    pub(crate) digest: Digest,
+    /// The test file that was run. A converted folder has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<ProjectPath>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) duration_ms: Option<u64>,
+}
+
+/// The executable lines of one source file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct FileEvidence {
+    /// Those whose numbers are known: the union over all tests, ascending.
+    pub(super) executable_lines: Vec<NonZeroU32>,
+    /// Their count, where a runner gives one that exceeds the known numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) total_executable_lines: Option<u32>,
+    /// In a converted folder, the lines that ran outside any test, such as on import.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) outside_tests: Vec<NonZeroU32>,
+}
+
+impl Evidence {
+    pub(super) fn parse(text: &str) -> Result<Self, Diagnostic> {
+        // The streaming reader is slower, and gives a fault its pointer.
+        let parsed = serde_json::from_str(text).or_else(|_| json::read(text.as_bytes()));
+        parsed.map(|Object(evidence)| evidence)
+    }
+
+    /// Each test's identifier and the file that was run, where that is known.
+    pub fn test_files(&self) -> impl Iterator<Item = (&str, &ProjectPath)> {
+        self.reports.iter().filter_map(|report| Some((&*report.test, report.file.as_ref()?)))
+    }
+}
