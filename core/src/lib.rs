@@ -4,11 +4,14 @@
 //! WebAssembly give the same answers. `ARCHITECTURE.md` is the map.
 
 pub mod artifact;
+pub mod config;
 pub mod coverage;
 mod diagnostic;
 mod digest;
 mod folder;
+mod globs;
 mod json;
+pub mod ownership;
 mod path;
 pub mod per_test;
 mod project;
@@ -16,6 +19,7 @@ mod ratio;
 pub mod render;
 pub mod schemas;
 mod snapshot;
+pub mod template;
 #[cfg(test)]
 mod testing;
 mod text;
@@ -24,6 +28,7 @@ mod xml;
 pub use diagnostic::{Diagnostic, Location, Problems, Severity};
 pub use digest::{Digest, slug};
 pub use folder::{Folder, MemoryFolder};
+use globs::Globs;
 pub use path::ProjectPath;
 pub use project::Project;
 pub use ratio::{Ratio, Threshold};

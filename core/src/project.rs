@@ -45,9 +45,12 @@ impl<'a> Project<'a> {
         folder: &'s ProjectPath,
     ) -> impl Iterator<Item = (&'s ProjectPath, &'s str)> {
         let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
-        self.files
-            .range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded))
-            .map_while(move |path| Some((path, path.beneath(folder)?)))
+        self.starting_with(start).filter_map(|path| Some((path, path.beneath(folder)?)))
+    }
+
+    pub(crate) fn starting_with(&self, start: String) -> impl Iterator<Item = &ProjectPath> {
+        let from_start = self.files.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+        from_start.take_while(move |path| path.as_str().starts_with(&start))
     }
 
     pub(crate) fn read_text(&self, path: &ProjectPath) -> Result<String, Diagnostic> {

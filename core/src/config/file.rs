@@ -1,0 +1,99 @@
+//! The shape of `parity.yaml` as it is written. The comments here become its JSON Schema.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::rules::RuleEntry;
+use super::values::{Flag, Percent, Scalar, Seconds, Text, Texts};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping with a `structure` key")]
+#[schemars(title = "parity.yaml")]
+pub(super) struct File {
+    pub(super) settings: Option<SettingsBlock>,
+    /// Where `parity check` looks for coverage, in any format. The first that exists is read.
+    pub(super) coverage_xml: Option<Texts>,
+    /// Least coverage by all tests, for structures without `rules`. Default: 80.
+    pub(super) min_coverage: Option<Percent>,
+    /// Least coverage by a file's own tests, for structures without `rules`.
+    pub(super) min_matched_coverage: Option<Percent>,
+    /// Least coverage of the whole project.
+    pub(super) min_coverage_global: Option<Percent>,
+    pub(super) test: Option<TestBlock>,
+    /// The folders to check.
+    pub(super) structure: Option<Vec<StructureBlock>>,
+}
+
+/// How files are named and paired.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping")]
+pub(super) struct SettingsBlock {
+    /// The namespace of each folder. Default: `{app: App, tests: Tests}`.
+    pub(super) namespace_roots: Option<BTreeMap<String, String>>,
+    /// Default: `.php`.
+    pub(super) source_extension: Option<Texts>,
+    /// Added to a source's name to give its test's. Default: `Test`.
+    pub(super) test_suffix: Option<String>,
+    /// Default: `source_extension`.
+    pub(super) test_extension: Option<Texts>,
+    /// Default: a backslash.
+    pub(super) namespace_separator: Option<String>,
+    /// Replaces the suffix: paths under the test folder, built from `{dir}`, `{name}` and `*`.
+    pub(super) test_pattern: Option<Texts>,
+    /// Project-relative globs of sources that need no test.
+    pub(super) exclude: Option<Texts>,
+}
+
+/// How `parity test` runs one test file.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping")]
+pub(super) struct TestBlock {
+    /// Run by `sh -c` in the project root, once for each test file.
+    pub(super) command: Option<Text>,
+    /// Where that run leaves its coverage. A last segment with no dot means a folder.
+    pub(super) coverage: Option<Text>,
+    /// The per-test folder to write. Default: `.parity/per-test`.
+    pub(super) reports: Option<Text>,
+    /// Seconds for each test file. Default: 300.
+    pub(super) timeout: Option<Seconds>,
+    /// Project-relative globs of further test files. They run, and own nothing.
+    pub(super) include: Option<Texts>,
+    /// Environment variables. Values may hold placeholders.
+    pub(super) env: Option<BTreeMap<String, Scalar>>,
+}
+
+/// A folder of sources, the folder of their tests, and the rules between them.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping with `name` and `paths`")]
+pub(super) struct StructureBlock {
+    pub(super) name: Option<Scalar>,
+    pub(super) paths: Option<Paths>,
+    /// The older spelling of `paths.source`.
+    pub(super) source_path: Option<Text>,
+    /// The older spelling of `paths.test`.
+    pub(super) test_path: Option<Text>,
+    /// The own tests of sources that break the pattern, relative to the two folders.
+    pub(super) file_map: Option<BTreeMap<String, Texts>>,
+    pub(super) rules: Option<Vec<RuleEntry>>,
+    pub(super) settings: Option<SettingsBlock>,
+    pub(super) test: Option<TestBlock>,
+    /// Without `rules`: `false` turns `enforce-coverage-link` off.
+    pub(super) enforce_coverage_link: Option<Flag>,
+    /// Without `rules`: the `attribute` of `enforce-coverage-link`.
+    pub(super) enforce_attribute: Option<Text>,
+    /// Without `rules`: the `linkers` of `enforce-coverage-link`.
+    pub(super) linkers: Option<Texts>,
+    /// Without `rules`: replaces the top-level value.
+    pub(super) min_coverage: Option<Percent>,
+    /// Without `rules`: replaces the top-level value.
+    pub(super) min_matched_coverage: Option<Percent>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a mapping with `source` and `test`")]
+pub(super) struct Paths {
+    pub(super) source: Option<Text>,
+    pub(super) test: Option<Text>,
+}

@@ -1,0 +1,109 @@
+//! `parity.yaml`, from its text to settings with every default applied.
+
+mod document;
+mod file;
+mod resolve;
+mod rules;
+mod values;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::time::Duration;
+
+pub(crate) use self::document::Key;
+pub use self::values::timeout;
+use self::document::Document;
+use crate::ownership::pattern::TestPattern;
+use crate::ownership::rules::Rule;
+use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
+
+/// A valid configuration.
+#[derive(Debug)]
+pub struct Config {
+    /// Where coverage may be. The first that exists is read.
+    coverage_paths: Vec<String>,
+    reports: String,
+    pub(crate) min_coverage_global: Option<Threshold>,
+    pub(crate) settings: Settings,
+    pub(crate) runner: Runner,
+    pub(crate) structures: Vec<Structure>,
+    document: Document,
+}
+
+/// A folder of sources, the folder of their tests, and the rules between them.
+#[derive(Debug)]
+pub(crate) struct Structure {
+    pub(crate) name: String,
+    pub(crate) source_folder: ProjectPath,
+    pub(crate) test_folder: ProjectPath,
+    /// Both sides start at the project root.
+    pub(crate) file_map: BTreeMap<ProjectPath, Vec<ProjectPath>>,
+    pub(crate) settings: Settings,
+    pub(crate) runner: Runner,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) key: Key,
+    pub(crate) source_key: Key,
+    pub(crate) matched_minimum_key: Key,
+}
+
+/// How files are named and paired.
+#[derive(Debug)]
+pub(crate) struct Settings {
+    pub(crate) namespace_roots: Vec<(ProjectPath, String)>,
+    pub(crate) namespace_separator: String,
+    pub(crate) source_extensions: Vec<String>,
+    /// Never empty. `test_suffix` and `test_extension` are patterns too, by now.
+    pub(crate) test_patterns: Vec<TestPattern>,
+    pub(crate) exclude: Globs,
+}
+
+/// How one test file is run. `parity check` needs none of it, so parts may be missing.
+#[derive(Debug)]
+pub(crate) struct Runner {
+    pub(crate) command: Option<String>,
+    pub(crate) coverage: Option<String>,
+    pub(crate) timeout: Duration,
+    pub(crate) env: BTreeMap<String, String>,
+    /// Not inherited: a glob belongs to the block that names it.
+    pub(crate) include: Globs,
+    pub(crate) key: Key,
+}
+
+impl Config {
+    /// Reads the file called `name`. Every problem but the returned one goes to `problems`.
+    pub fn parse(name: &str, input: impl Read, problems: &mut Problems) -> Result<Self, Diagnostic> {
+        let (document, value) = Document::parse(name, input)?;
+        let file = document.read(value, problems);
+        problems.take_error()?;
+        let config = resolve::config(file, document, problems);
+        problems.take_error()?;
+        Ok(config)
+    }
+
+    pub fn coverage_paths(&self) -> &[String] {
+        &self.coverage_paths
+    }
+
+    /// Where `parity test` writes, unless told otherwise.
+    pub fn reports(&self) -> &str {
+        &self.reports
+    }
+
+    /// The folders in which sources and tests are looked for.
+    pub fn folders(&self) -> Vec<ProjectPath> {
+        let both = self.structures.iter().flat_map(|one| [&one.source_folder, &one.test_folder]);
+        both.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Says that `problem` comes from the value at `key`, and on which line that is.
+    pub(crate) fn blame(&self, key: &Key, problem: Diagnostic) -> Diagnostic {
+        self.document.blame(key, problem)
+    }
+}
+
+pub(crate) fn schema() -> schemars::Schema {
+    schemars::schema_for!(file::File)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,21 @@
+//! Which test owns which source, and whether it covers it.
+
+mod check;
+mod identifier;
+mod layout;
+pub(crate) mod links;
+mod measure;
+pub(crate) mod names;
+pub(crate) mod pattern;
+pub(crate) mod rules;
+mod staleness;
+mod verdict;
+
+pub use check::{CheckOptions, check};
+pub use layout::Layout;
+pub(crate) use layout::Role;
+pub use verdict::{Refusal, Verdict};
+pub(crate) use verdict::{FileVerdict, StructureVerdict};
+
+#[cfg(test)]
+mod tests;

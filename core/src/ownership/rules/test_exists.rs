@@ -1,0 +1,16 @@
+//! `test-exists`: a source has a test of its own.
+//!
+//! Without one, nothing is responsible for the file, however many tests pass through it. Write the
+//! test, name it in `file_map`, or list the source in `settings.exclude`.
+
+use super::{Facts, Outcome};
+
+pub(super) fn judge(facts: &Facts<'_>) -> Outcome {
+    match &facts.source.missing_test {
+        None => Outcome::pass("Y"),
+        Some(_) if facts.has_nothing_to_test() => Outcome::not_applicable(),
+        // One of several in `file_map` is gone. The others still own the file, and Match shows the loss.
+        Some(_) if !facts.source.tests.is_empty() => Outcome::pass("Y"),
+        Some(expected) => Outcome::fail("N", format!("Test file not found: expected {expected}")),
+    }
+}
