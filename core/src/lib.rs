@@ -10,19 +10,24 @@ mod diagnostic;
 mod digest;
 mod folder;
 mod globs;
+pub mod init;
 mod json;
 pub mod ownership;
+pub mod page;
 mod path;
 pub mod per_test;
 mod project;
 mod ratio;
 pub mod render;
+pub mod results;
 pub mod schemas;
 mod snapshot;
+pub mod stored_run;
 pub mod template;
 #[cfg(test)]
 mod testing;
 mod text;
+pub mod trace;
 mod xml;
 
 pub use diagnostic::{Diagnostic, Location, Problems, Severity};

@@ -49,7 +49,8 @@ impl<'a> Project<'a> {
     }
 
     pub(crate) fn starting_with(&self, start: String) -> impl Iterator<Item = &ProjectPath> {
-        let from_start = self.files.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+        let from_start =
+            self.files.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
         from_start.take_while(move |path| path.as_str().starts_with(&start))
     }
 

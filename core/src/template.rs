@@ -83,9 +83,12 @@ impl Shell {
             (None, Some(Context::Single)) => Ok(escaped),
             (None, Some(Context::Double)) => Ok(format!("\"'{escaped}'\"")),
             (None, _) => Ok(format!("'{escaped}'")),
-            _ if value.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c)) => Ok(value.to_owned()),
+            _ if value.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c)) => {
+                Ok(value.to_owned())
+            }
             (Some(place), _) => {
-                let message = format!("`{name}` is `{value}`, which cannot be quoted safely {place}");
+                let message =
+                    format!("`{name}` is `{value}`, which cannot be quoted safely {place}");
                 let help = "use `$(…)`, or pass the value through `test.env` and write \"$NAME\"";
                 Err(Diagnostic::error("unquotable-placeholder", message).with_help(help))
             }
@@ -108,7 +111,9 @@ impl Shell {
                 self.in_word = second != Some('\n') || !starts_word;
                 return one + second.map_or(0, char::len_utf8);
             }
-            (Some(Context::Backticks), '`') | (Some(Context::Parameter), '}') => drop(self.open.pop()),
+            (Some(Context::Backticks), '`') | (Some(Context::Parameter), '}') => {
+                drop(self.open.pop())
+            }
             (Some(Context::Backticks), _) => {}
             (_, '`') => self.open.push(Context::Backticks),
             (_, '$') if text.starts_with("$((") => {
@@ -117,7 +122,11 @@ impl Shell {
             }
             (_, '$') if matches!(second, Some('(' | '{')) => {
                 self.in_word = second == Some('{');
-                self.open.push(if self.in_word { Context::Parameter } else { Context::Parentheses });
+                self.open.push(if self.in_word {
+                    Context::Parameter
+                } else {
+                    Context::Parentheses
+                });
                 return 2;
             }
             _ if quoted => {}
@@ -132,7 +141,9 @@ impl Shell {
             (Some(Context::Parentheses | Context::Arithmetic), ')') => drop(self.open.pop()),
             (_, '#') if starts_word => return text.find('\n').unwrap_or(text.len()),
             (_, '<') if second == Some('<') => self.here_document_follows = true,
-            (_, '\n') if self.here_document_follows => self.lost_in = Some("in or after a here-document"),
+            (_, '\n') if self.here_document_follows => {
+                self.lost_in = Some("in or after a here-document")
+            }
             // The `)` after a pattern would be taken for the end of the `$(`.
             (Some(_), 'c') if starts_word && text.starts_with("case ") => {
                 self.lost_in = Some("after a `case` in parentheses");
@@ -175,7 +186,10 @@ mod tests {
     #[test]
     fn a_value_that_cannot_be_quoted_is_refused() {
         for template in ["`a {test}`", "${A:-{test}}", "cat <<E\n{test}\nE", "$(({test}))"] {
-            assert_eq!(expand_command(template, &values("a b")).unwrap_err().code, "unquotable-placeholder");
+            assert_eq!(
+                expand_command(template, &values("a b")).unwrap_err().code,
+                "unquotable-placeholder"
+            );
         }
     }
 }

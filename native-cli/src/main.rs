@@ -6,6 +6,7 @@ mod disk;
 mod exit;
 mod input;
 mod publish;
+mod store;
 
 use std::process::ExitCode;
 

@@ -2,4 +2,8 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod formats;
+mod presets;
+mod report;
+mod requirements;
+mod results;
 mod support;

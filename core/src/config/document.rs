@@ -43,7 +43,8 @@ impl Document {
             Diagnostic::error("config-syntax", format!("not valid YAML: {cause}")).in_file(name)
         };
         let mut depths = text.bytes().scan(0_usize, |depth, byte| {
-            *depth = (*depth + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
+            *depth = (*depth + usize::from(b"[{".contains(&byte)))
+                .saturating_sub(b"]}".contains(&byte).into());
             Some(*depth)
         });
         if depths.any(|depth| depth > DEPTH_LIMIT) {
@@ -91,7 +92,11 @@ impl Document {
     /// Reads `value` as a `T` whose fields are all optional and which denies unknown ones.
     ///
     /// serde stops at the first fault, so each one is reported and taken out, and it starts again.
-    pub(crate) fn read<T: DeserializeOwned + Default>(&self, mut value: Value, problems: &mut Problems) -> T {
+    pub(crate) fn read<T: DeserializeOwned + Default>(
+        &self,
+        mut value: Value,
+        problems: &mut Problems,
+    ) -> T {
         for _ in 0..PROBLEM_LIMIT {
             if value.is_null() {
                 return T::default();
@@ -109,14 +114,16 @@ impl Document {
             let taken = key.take_from(&mut value);
             if let Some(known) = known_fields(&message) {
                 let help = nearest(key.last_name(), &known);
-                let warning = Diagnostic::warning("config-unknown-key", "unknown key, which is ignored");
+                let warning =
+                    Diagnostic::warning("config-unknown-key", "unknown key, which is ignored");
                 problems.push(self.blame(&key, warning.with_help(help)));
             } else if taken != Value::Array(Vec::new()) {
                 // PHP writes an empty mapping as `[]`, so that one passes for absent.
                 problems.push(self.invalid(&key, message.replace("sequence", "list")));
             }
         }
-        problems.push(self.invalid(&Key::default(), format!("gave up after {PROBLEM_LIMIT} problems")));
+        problems
+            .push(self.invalid(&Key::default(), format!("gave up after {PROBLEM_LIMIT} problems")));
         T::default()
     }
 
@@ -139,7 +146,8 @@ impl Document {
 
     /// `serde_yaml` tells a position only in an error, so this fails on purpose at the key.
     fn line_of(&self, steps: &[Step]) -> Option<u64> {
-        let error = Seek(steps).deserialize(serde_yaml::Deserializer::from_str(&self.text)).err()?;
+        let error =
+            Seek(steps).deserialize(serde_yaml::Deserializer::from_str(&self.text)).err()?;
         error.location().map(|place| place.line() as u64)
     }
 }
@@ -183,8 +191,12 @@ impl Key {
         let empty = Value::Object(serde_json::Map::new());
         let taken = match (parent, last) {
             (Some(Value::Object(members)), Step::Name(name)) => members.remove(name),
-            (Some(list), Step::Index(index)) if list.get(index) == Some(&empty) => Some(list.take()),
-            (Some(list), Step::Index(index)) => list.get_mut(index).map(|item| std::mem::replace(item, empty)),
+            (Some(list), Step::Index(index)) if list.get(index) == Some(&empty) => {
+                Some(list.take())
+            }
+            (Some(list), Step::Index(index)) => {
+                list.get_mut(index).map(|item| std::mem::replace(item, empty))
+            }
             _ => None,
         };
         taken.unwrap_or_default()
@@ -231,7 +243,11 @@ impl<'de> de::Visitor<'de> for Seek<'_> {
     fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
         let [Step::Name(name), rest @ ..] = self.0 else { return Err(de::Error::custom("here")) };
         while let Some(found) = entries.next_key_seed(IsName { name, fail: rest.is_empty() })? {
-            if found { entries.next_value_seed(Seek(rest))? } else { drop(entries.next_value::<IgnoredAny>()?) }
+            if found {
+                entries.next_value_seed(Seek(rest))?;
+            } else {
+                entries.next_value::<IgnoredAny>()?;
+            }
         }
         Ok(())
     }

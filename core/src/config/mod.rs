@@ -1,6 +1,6 @@
 //! `parity.yaml`, from its text to settings with every default applied.
 
-mod document;
+pub(crate) mod document;
 mod file;
 mod resolve;
 mod rules;
@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::time::Duration;
 
+use self::document::Document;
 pub(crate) use self::document::Key;
 pub use self::values::timeout;
-use self::document::Document;
 use crate::ownership::pattern::TestPattern;
 use crate::ownership::rules::Rule;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
@@ -71,7 +71,11 @@ pub(crate) struct Runner {
 
 impl Config {
     /// Reads the file called `name`. Every problem but the returned one goes to `problems`.
-    pub fn parse(name: &str, input: impl Read, problems: &mut Problems) -> Result<Self, Diagnostic> {
+    pub fn parse(
+        name: &str,
+        input: impl Read,
+        problems: &mut Problems,
+    ) -> Result<Self, Diagnostic> {
         let (document, value) = Document::parse(name, input)?;
         let file = document.read(value, problems);
         problems.take_error()?;

@@ -1,6 +1,6 @@
 //! Applies defaults and inheritance, and checks what a value's type alone cannot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::document::{Document, Key};
@@ -12,30 +12,38 @@ use crate::ownership::pattern::TestPattern;
 use crate::ownership::rules::Rule;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
 
-const COVERAGE_PATHS: [&str; 5] = [REPORTS, "parity-coverage.json", "coverage-xml", "clover.xml", "cobertura.xml"];
+const COVERAGE_PATHS: [&str; 5] =
+    [REPORTS, "parity-coverage.json", "coverage-xml", "clover.xml", "cobertura.xml"];
 const REPORTS: &str = ".parity/per-test";
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The result is valid only if no error was added to `problems`.
 pub(super) fn config(file: File, document: Document, problems: &mut Problems) -> Config {
-    let mut resolver = Resolver { file: &file, document: &document, problems };
+    let mut resolver =
+        Resolver { file: &file, document: &document, problems, reported: BTreeSet::new() };
     let top = Key::default();
     let settings = resolver.settings(None, &top);
     let runner = resolver.runner(file.test.as_ref(), &top);
     let blocks = file.structure.as_deref().unwrap_or_default();
     if blocks.is_empty() {
-        let error = document.invalid(&top.child("structure"), "there is no structure, so nothing to check");
-        resolver.problems.push(error.with_help("add `structure: [{name: App, paths: {source: src, test: tests}}]`"));
+        let error =
+            document.invalid(&top.child("structure"), "there is no structure, so nothing to check");
+        resolver.problems.push(
+            error.with_help("add `structure: [{name: App, paths: {source: src, test: tests}}]`"),
+        );
     }
     let structures = (blocks.iter().enumerate())
         .map(|(index, block)| resolver.structure(block, top.child("structure").index(index)))
         .collect();
-    let reports = resolver.run_wide("reports", |test| test.reports.as_ref().map(|path| path.0.clone()));
+    let reports =
+        resolver.run_wide("reports", |test| test.reports.as_ref().map(|path| path.0.clone()));
     let reports = reports.unwrap_or_else(|| REPORTS.to_owned());
     let coverage_paths = match file.coverage_xml {
         Some(Texts(paths)) => paths,
         // `check` should find what `test` wrote.
-        None => COVERAGE_PATHS.map(|path| if path == REPORTS { &reports } else { path }.to_owned()).into(),
+        None => COVERAGE_PATHS
+            .map(|path| if path == REPORTS { &reports } else { path }.to_owned())
+            .into(),
     };
     let min_coverage_global = file.min_coverage_global.map(|min| min.0);
     Config { coverage_paths, reports, min_coverage_global, settings, runner, structures, document }
@@ -45,23 +53,37 @@ struct Resolver<'a> {
     file: &'a File,
     document: &'a Document,
     problems: &'a mut Problems,
+    /// A fault at the top level is not reported again for each structure that inherits it.
+    reported: BTreeSet<String>,
 }
 
 impl Resolver<'_> {
     fn structure(&mut self, block: &StructureBlock, key: Key) -> Structure {
         let paths = block.paths.as_ref();
-        let (source_folder, source_key) =
-            self.folder(&key, "source", paths.and_then(|paths| paths.source.as_ref()), block.source_path.as_ref());
-        let (test_folder, _) =
-            self.folder(&key, "test", paths.and_then(|paths| paths.test.as_ref()), block.test_path.as_ref());
+        let (source_folder, source_key) = self.folder(
+            &key,
+            "source",
+            paths.and_then(|paths| paths.source.as_ref()),
+            block.source_path.as_ref(),
+        );
+        let (test_folder, _) = self.folder(
+            &key,
+            "test",
+            paths.and_then(|paths| paths.test.as_ref()),
+            block.test_path.as_ref(),
+        );
         let mut file_map = BTreeMap::new();
         for (source, Texts(tests)) in block.file_map.iter().flatten() {
             let key = key.child("file_map").child(source);
             if tests.is_empty() {
                 let error = self.document.invalid(&key, "names no test");
-                self.problems.push(error.with_help("a source that needs none goes in `settings.exclude`"));
+                self.problems
+                    .push(error.with_help("a source that needs none goes in `settings.exclude`"));
             }
-            let tests = tests.iter().map(|test| self.path(&key, &format!("{test_folder}/{test}"))).collect();
+            let tests = tests
+                .iter()
+                .map(|test| self.path(&key, &format!("{test_folder}/{test}")))
+                .collect();
             file_map.insert(self.path(&key, &format!("{source_folder}/{source}")), tests);
         }
         let matched_minimum_key = match (&block.rules, &block.min_matched_coverage) {
@@ -83,20 +105,28 @@ impl Resolver<'_> {
         }
     }
 
-    fn folder(&mut self, structure: &Key, side: &str, new: Option<&Text>, old: Option<&Text>) -> (ProjectPath, Key) {
+    fn folder(
+        &mut self,
+        structure: &Key,
+        side: &str,
+        new: Option<&Text>,
+        old: Option<&Text>,
+    ) -> (ProjectPath, Key) {
         let key = match (new, old) {
             (None, Some(_)) => structure.child(&format!("{side}_path")),
             _ => structure.child("paths").child(side),
         };
         let Some(Text(path)) = new.or(old) else {
-            self.problems.push(self.document.invalid(&key, format!("the {side} folder is missing")));
+            self.problems
+                .push(self.document.invalid(&key, format!("the {side} folder is missing")));
             return (ProjectPath::default(), key);
         };
         (self.path(&key, path), key)
     }
 
     fn path(&mut self, key: &Key, text: &str) -> ProjectPath {
-        let path = ProjectPath::parse(text).ok_or(format!("`{text}` is not a relative path inside the project"));
+        let path = ProjectPath::parse(text)
+            .ok_or(format!("`{text}` is not a relative path inside the project"));
         self.accept(key, path).unwrap_or_default()
     }
 
@@ -112,7 +142,9 @@ impl Resolver<'_> {
             match entry.resolve(&key, self.document) {
                 Ok(Rule::TestExists) => {}
                 Ok(rule) if rules.iter().any(|other| other.name() == rule.name()) => {
-                    self.problems.push(self.document.invalid(&key, format!("`{}` is given twice", rule.name())));
+                    self.problems.push(
+                        self.document.invalid(&key, format!("`{}` is given twice", rule.name())),
+                    );
                 }
                 Ok(rule) => rules.push(rule),
                 Err(error) => self.problems.push(error),
@@ -127,7 +159,9 @@ impl Resolver<'_> {
         ];
         for (name, _) in overruled.into_iter().filter(|(_, given)| *given) {
             let warning = Diagnostic::warning("config-unused-key", "has no effect beside `rules`");
-            self.problems.push(self.document.blame(&key.child(name), warning.with_help("say it in `rules`")));
+            self.problems.push(
+                self.document.blame(&key.child(name), warning.with_help("say it in `rules`")),
+            );
         }
         rules
     }
@@ -135,12 +169,23 @@ impl Resolver<'_> {
     fn default_rules(&mut self, block: &StructureBlock, key: &Key) -> Vec<Rule> {
         let mut rules = Vec::new();
         if block.enforce_coverage_link.is_none_or(|flag| flag.0) {
-            let options = LinkOptions { linkers: block.linkers.clone(), attribute: block.enforce_attribute.clone() };
-            rules.extend(options.resolve(key, self.document).map_err(|error| self.problems.push(error)));
+            let options = LinkOptions {
+                linkers: block.linkers.clone(),
+                attribute: block.enforce_attribute.clone(),
+            };
+            rules.extend(
+                options.resolve(key, self.document).map_err(|error| self.problems.push(error)),
+            );
         }
         let minimum = block.min_coverage.as_ref().or(self.file.min_coverage.as_ref());
-        rules.extend(minimum.map(|min| min.0.clone()).or(Threshold::from_number(80.0)).map(Rule::MinimumCoverage));
-        let matched = block.min_matched_coverage.as_ref().or(self.file.min_matched_coverage.as_ref());
+        rules.extend(
+            minimum
+                .map(|min| min.0.clone())
+                .or(Threshold::from_number(80.0))
+                .map(Rule::MinimumCoverage),
+        );
+        let matched =
+            block.min_matched_coverage.as_ref().or(self.file.min_matched_coverage.as_ref());
         rules.extend(matched.map(|min| Rule::MatchedCoverage(Some(min.0.clone()))));
         rules
     }
@@ -149,23 +194,23 @@ impl Resolver<'_> {
     fn settings(&mut self, own: Option<&SettingsBlock>, owner: &Key) -> Settings {
         let blocks: Vec<_> = own.into_iter().chain(&self.file.settings).collect();
         let key = owner.child("settings");
-        // A top-level fault is reported for the top level, not again for each structure.
-        let mut inherited = Problems::default();
-        let is_top = owner.to_string().is_empty();
-        let problems = if is_top || !self.problems.has_errors() { &mut *self.problems } else { &mut inherited };
-        let mut resolver = Resolver { file: self.file, document: self.document, problems };
-
-        let source_extensions = match blocks.iter().find_map(|block| block.source_extension.as_ref()) {
-            Some(Texts(extensions)) if !extensions.is_empty() => extensions.iter().map(|text| dotted(text)).collect(),
-            _ => vec![".php".to_owned()],
-        };
+        let source_extensions =
+            match blocks.iter().find_map(|block| block.source_extension.as_ref()) {
+                Some(Texts(extensions)) if !extensions.is_empty() => {
+                    extensions.iter().map(|text| dotted(text)).collect()
+                }
+                _ => vec![".php".to_owned()],
+            };
         let suffix = blocks.iter().find_map(|block| block.test_suffix.as_deref()).unwrap_or("Test");
         // A structure's own suffix outranks a top-level pattern, and its own language a top-level test extension.
-        let patterns = blocks.iter().find(|block| block.test_pattern.is_some() || block.test_suffix.is_some());
-        let extensions = blocks.iter().find(|block| block.test_extension.is_some() || block.source_extension.is_some());
+        let patterns =
+            blocks.iter().find(|block| block.test_pattern.is_some() || block.test_suffix.is_some());
+        let extensions = blocks
+            .iter()
+            .find(|block| block.test_extension.is_some() || block.source_extension.is_some());
         let test_patterns = match patterns.and_then(|block| block.test_pattern.as_ref()) {
             Some(Texts(patterns)) if !patterns.is_empty() => (patterns.iter())
-                .filter_map(|pattern| resolver.accept(&key.child("test_pattern"), pattern.parse()))
+                .filter_map(|pattern| self.accept(&key.child("test_pattern"), pattern.parse()))
                 .collect(),
             _ => match extensions.and_then(|block| block.test_extension.as_ref()) {
                 Some(Texts(extensions)) if !extensions.is_empty() => extensions,
@@ -175,21 +220,27 @@ impl Resolver<'_> {
             .map(|extension| TestPattern::with_ending(&format!("{suffix}{}", dotted(extension))))
             .collect(),
         };
-        let defaults = BTreeMap::from([("app".to_owned(), "App".to_owned()), ("tests".to_owned(), "Tests".to_owned())]);
-        let roots = blocks.iter().find_map(|block| block.namespace_roots.as_ref()).unwrap_or(&defaults);
-        let separator = blocks.iter().find_map(|block| block.namespace_separator.as_deref()).unwrap_or("\\");
+        let defaults = BTreeMap::from([
+            ("app".to_owned(), "App".to_owned()),
+            ("tests".to_owned(), "Tests".to_owned()),
+        ]);
+        let roots =
+            blocks.iter().find_map(|block| block.namespace_roots.as_ref()).unwrap_or(&defaults);
+        let separator =
+            blocks.iter().find_map(|block| block.namespace_separator.as_deref()).unwrap_or("\\");
         let exclude = blocks.iter().flat_map(|block| &block.exclude).flat_map(|globs| &globs.0);
         Settings {
             namespace_roots: (roots.iter())
                 .map(|(folder, namespace)| {
-                    let folder = resolver.path(&key.child("namespace_roots"), folder.trim_start_matches('/'));
+                    let folder =
+                        self.path(&key.child("namespace_roots"), folder.trim_start_matches('/'));
                     (folder, namespace.trim_end_matches(separator).to_owned())
                 })
                 .collect(),
             namespace_separator: separator.to_owned(),
             source_extensions,
             test_patterns,
-            exclude: resolver.accept(&key.child("exclude"), Globs::new(exclude)).unwrap_or_default(),
+            exclude: self.accept(&key.child("exclude"), Globs::new(exclude)).unwrap_or_default(),
         }
     }
 
@@ -197,21 +248,30 @@ impl Resolver<'_> {
     fn runner(&mut self, own: Option<&TestBlock>, owner: &Key) -> Runner {
         let blocks: Vec<_> = own.into_iter().chain(&self.file.test).collect();
         let key = if own.is_some() { owner.child("test") } else { Key::default().child("test") };
-        if own.and_then(|own| own.coverage.as_ref()).is_some_and(|path| path.0.contains("{coverage}")) {
+        if own
+            .and_then(|own| own.coverage.as_ref())
+            .is_some_and(|path| path.0.contains("{coverage}"))
+        {
             let message = "`{coverage}` stands for this very path, so it cannot be part of it";
             self.problems.push(self.document.invalid(&key.child("coverage"), message));
         }
         for name in own.iter().flat_map(|own| &own.env).flat_map(BTreeMap::keys) {
             if name.is_empty() || name.contains(['=', '\0']) {
-                self.problems.push(self.document.invalid(&key.child("env").child(name), "not a variable's name"));
+                self.problems.push(
+                    self.document.invalid(&key.child("env").child(name), "not a variable's name"),
+                );
             }
         }
-        let include = Globs::new(own.iter().flat_map(|own| &own.include).flat_map(|globs| &globs.0));
+        let include =
+            Globs::new(own.iter().flat_map(|own| &own.include).flat_map(|globs| &globs.0));
         let env = blocks.iter().rev().flat_map(|block| &block.env).flatten();
         Runner {
             command: blocks.iter().find_map(|block| block.command.clone()).map(|text| text.0),
             coverage: blocks.iter().find_map(|block| block.coverage.clone()).map(|text| text.0),
-            timeout: blocks.iter().find_map(|block| block.timeout).map_or(TIMEOUT, |seconds| seconds.0),
+            timeout: blocks
+                .iter()
+                .find_map(|block| block.timeout)
+                .map_or(TIMEOUT, |seconds| seconds.0),
             env: env.map(|(name, value)| (name.clone(), value.0.clone())).collect(),
             include: self.accept(&key.child("include"), include).unwrap_or_default(),
             key,
@@ -219,15 +279,22 @@ impl Resolver<'_> {
     }
 
     /// A key of `test` that holds for the whole run, so all blocks that give it must agree.
-    fn run_wide<T: PartialEq>(&mut self, name: &str, get: impl Fn(&TestBlock) -> Option<T>) -> Option<T> {
+    fn run_wide<T: PartialEq>(
+        &mut self,
+        name: &str,
+        get: impl Fn(&TestBlock) -> Option<T>,
+    ) -> Option<T> {
         let mut value = self.file.test.as_ref().and_then(&get);
         for (index, block) in self.file.structure.iter().flatten().enumerate() {
             match block.test.as_ref().and_then(&get) {
                 own if value.is_none() => value = own,
                 own if own.is_none() || own == value => {}
                 _ => {
-                    let key = Key::default().child("structure").index(index).child("test").child(name);
-                    let error = self.document.invalid(&key, "holds for the whole run, but is given two values");
+                    let key =
+                        Key::default().child("structure").index(index).child("test").child(name);
+                    let error = self
+                        .document
+                        .invalid(&key, "holds for the whole run, but is given two values");
                     self.problems.push(error.with_help("keep it in the top-level `test` only"));
                 }
             }
@@ -236,7 +303,12 @@ impl Resolver<'_> {
     }
 
     fn accept<T>(&mut self, key: &Key, result: Result<T, String>) -> Option<T> {
-        result.map_err(|message| self.problems.push(self.document.invalid(key, message))).ok()
+        if let Some(message) =
+            result.as_ref().err().filter(|message| self.reported.insert((*message).clone()))
+        {
+            self.problems.push(self.document.invalid(key, message));
+        }
+        result.ok()
     }
 }
 

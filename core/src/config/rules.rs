@@ -51,30 +51,41 @@ impl RuleEntry {
         match name {
             rules::TEST_EXISTS => options.read::<NoOptions>().map(|_| Rule::TestExists),
             rules::COVERAGE_LINK => options.read::<LinkOptions>()?.resolve(&options.key, document),
-            rules::MINIMUM_COVERAGE => min()?.map(Rule::MinimumCoverage).ok_or_else(|| options.needs_min(name)),
+            rules::MINIMUM_COVERAGE => {
+                min()?.map(Rule::MinimumCoverage).ok_or_else(|| options.needs_min(name))
+            }
             rules::MATCHED_COVERAGE => min().map(Rule::MatchedCoverage),
             rules::ATTRIBUTION => options.read::<AttributionOptions>().map(|_| Rule::Attribution),
             _ => {
-                let message = format!("unknown rule `{name}`; rule plugins written in PHP cannot be loaded");
+                let message =
+                    format!("unknown rule `{name}`; rule plugins written in PHP cannot be loaded");
                 let error = Diagnostic::error("config-unknown-rule", message);
                 Err(document.blame(key, error.with_help(nearest(name, &rules::NAMES))))
             }
         }
     }
 
-    fn split<'a>(&'a self, key: &Key, document: &'a Document) -> Result<(&'a str, Options<'a>), Diagnostic> {
+    fn split<'a>(
+        &'a self,
+        key: &Key,
+        document: &'a Document,
+    ) -> Result<(&'a str, Options<'a>), Diagnostic> {
         let options = |value, key| Options { value, key, document };
         if let Value::String(name) = &self.0 {
             return Ok((name, options(json!({}), key.clone())));
         }
         let mut members = self.0.as_object().into_iter().flatten();
         if let Some(name) = self.0.get("name").and_then(Value::as_str) {
-            let rest = members.filter(|(key, _)| *key != "name").map(|(key, value)| (key.as_str(), value.clone()));
+            let rest = members
+                .filter(|(key, _)| *key != "name")
+                .map(|(key, value)| (key.as_str(), value.clone()));
             return Ok((name, options(rest.collect(), key.clone())));
         }
         let (Some((name, value)), None) = (members.next(), members.next()) else {
             let help = "write `- minimum-coverage: {min: 80}`; on lines of their own, options are indented under the name";
-            return Err(document.invalid(key, "expected one rule's name, with its options").with_help(help));
+            return Err(document
+                .invalid(key, "expected one rule's name, with its options")
+                .with_help(help));
         };
         let value = match value {
             Value::Null => json!({}),
@@ -99,7 +110,9 @@ impl Options<'_> {
         serde_path_to_error::deserialize(&self.value).map_err(|fault| {
             let (name, message) = (fault.path().to_string(), fault.inner().to_string());
             let key = self.key.child(&name);
-            let Some(known) = known_fields(&message) else { return self.document.invalid(&key, message) };
+            let Some(known) = known_fields(&message) else {
+                return self.document.invalid(&key, message);
+            };
             let error = Diagnostic::error("config-unknown-option", "unknown rule option");
             self.document.blame(&key, error.with_help(nearest(&name, &known)))
         })
@@ -119,7 +132,8 @@ impl LinkOptions {
                 Some(linker) => linkers.push(linker),
                 None if name == "auto" => linkers.extend(Linker::ALL),
                 None => {
-                    let error = document.invalid(&key.child("linkers"), format!("unknown linker `{name}`"));
+                    let error =
+                        document.invalid(&key.child("linkers"), format!("unknown linker `{name}`"));
                     return Err(error.with_help(nearest(&name, &Linker::ALL.map(Linker::name))));
                 }
             }
@@ -147,7 +161,8 @@ impl JsonSchema for RuleEntry {
         let mut spellings = vec![json!({ "enum": rules::NAMES })];
         for (name, options) in with_options {
             let mut options = options.to_value();
-            let short = options.pointer("/properties/min").cloned().unwrap_or(json!({ "type": "null" }));
+            let short =
+                options.pointer("/properties/min").cloned().unwrap_or(json!({ "type": "null" }));
             let value = json!({ "anyOf": [options, short] });
             spellings.push(json!({
                 "type": "object", "properties": { name: value }, "required": [name], "additionalProperties": false,

@@ -19,7 +19,9 @@ impl TryFrom<Value> for Text {
 
     fn try_from(value: Value) -> Result<Self, String> {
         match value {
-            Value::String(text) if !text.trim().is_empty() && !text.contains('\0') => Ok(Self(text)),
+            Value::String(text) if !text.trim().is_empty() && !text.contains('\0') => {
+                Ok(Self(text))
+            }
             other => Err(expected("a string that is not empty", &other)),
         }
     }
@@ -36,7 +38,11 @@ impl TryFrom<Value> for Texts {
 
     fn try_from(value: Value) -> Result<Self, String> {
         let items = if let Value::Array(items) = value { items } else { vec![value] };
-        items.into_iter().map(|item| Ok(Text::try_from(item)?.0)).collect::<Result<_, _>>().map(Self)
+        items
+            .into_iter()
+            .map(|item| Ok(Text::try_from(item)?.0))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -87,7 +93,9 @@ impl TryFrom<Value> for Percent {
             Value::String(text) => text.trim_end_matches('%').trim().parse().ok(),
             other => other.as_f64().and_then(Threshold::from_number),
         };
-        threshold.map(Self).ok_or_else(|| expected("a percentage from 0 to 100, such as 80 or 72.5", &value))
+        threshold
+            .map(Self)
+            .ok_or_else(|| expected("a percentage from 0 to 100, such as 80 or 72.5", &value))
     }
 }
 
@@ -110,7 +118,9 @@ pub fn timeout(seconds: &str) -> Result<Duration, String> {
     /// Long enough to mean "never", and short enough to add to any clock.
     const CENTURY: f64 = 3.2e9;
     match seconds.trim().parse::<f64>() {
-        Ok(number) if number > 0.0 && number.is_finite() => Ok(Duration::from_secs_f64(number.min(CENTURY))),
+        Ok(number) if number > 0.0 && number.is_finite() => {
+            Ok(Duration::from_secs_f64(number.min(CENTURY)))
+        }
         _ => Err(format!("expected a positive number of seconds, found `{seconds}`")),
     }
 }
@@ -119,7 +129,9 @@ fn expected(kind: &str, found: &Value) -> String {
     match found {
         Value::Null => format!("expected {kind}, found nothing"),
         Value::Array(_) => format!("expected {kind}, found a list"),
-        Value::Object(_) => format!("expected {kind}, found a mapping; text that starts with `{{` needs quotes"),
+        Value::Object(_) => {
+            format!("expected {kind}, found a mapping; text that starts with `{{` needs quotes")
+        }
         other => format!("expected {kind}, found {other}"),
     }
 }

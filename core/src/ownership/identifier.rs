@@ -16,7 +16,10 @@ impl Settings {
         };
         let [namespace, rest] = &named;
         let segments = [namespace.as_str()].into_iter().chain(rest.split('/'));
-        segments.filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join(&self.namespace_separator)
+        segments
+            .filter(|segment| !segment.is_empty())
+            .collect::<Vec<_>>()
+            .join(&self.namespace_separator)
     }
 
     /// The namespace of the longest root that holds `path`, and the rest of the path.
@@ -24,14 +27,16 @@ impl Settings {
         let beneath = |(folder, namespace): &'a (ProjectPath, String)| {
             let (start, rest) = path.split_at_checked(folder.as_str().len())?;
             let on_boundary = folder.is_root() || rest.is_empty() || rest.starts_with('/');
-            (on_boundary && start.to_lowercase() == folder.as_str().to_lowercase()).then_some((namespace.as_str(), rest))
+            (on_boundary && start.to_lowercase() == folder.as_str().to_lowercase())
+                .then_some((namespace.as_str(), rest))
         };
         self.namespace_roots.iter().filter_map(beneath).min_by_key(|(_, rest)| rest.len())
     }
 
     /// `path` less the longest source extension that it has.
     pub(crate) fn without_source_extension<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let stripped = self.source_extensions.iter().filter_map(|extension| path.strip_suffix(extension));
+        let stripped =
+            self.source_extensions.iter().filter_map(|extension| path.strip_suffix(extension));
         stripped.min_by_key(|bare| bare.len())
     }
 }

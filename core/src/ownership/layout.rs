@@ -19,7 +19,7 @@ pub(crate) struct Source<'a> {
     pub(crate) path: &'a ProjectPath,
     /// The own tests that exist.
     pub(crate) tests: Vec<&'a ProjectPath>,
-    /// Where its test would be, or a test that `file_map` names and that is not there.
+    /// Where its test would be, if it has none.
     pub(crate) missing_test: Option<String>,
 }
 
@@ -39,7 +39,11 @@ pub(crate) enum Role {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(config: &'a Config, project: &'a Project<'a>, problems: &mut Problems) -> Result<Self, Diagnostic> {
+    pub fn new(
+        config: &'a Config,
+        project: &'a Project<'a>,
+        problems: &mut Problems,
+    ) -> Result<Self, Diagnostic> {
         let mut layout = Self { config, project, sources: Vec::new(), tests: BTreeMap::new() };
         // Tests are found first, since a test file is never a source. A later role replaces an earlier one.
         for structure in &config.structures {
@@ -51,9 +55,6 @@ impl<'a> Layout<'a> {
         }
         for structure in &config.structures {
             let sources = layout.pair(structure, problems);
-            layout.sources.push(sources);
-        }
-        for (structure, sources) in config.structures.iter().zip(std::mem::take(&mut layout.sources)) {
             for test in sources.iter().flat_map(|source| &source.tests) {
                 if layout.tests.get(test).is_none_or(|test| test.role != Role::Own) {
                     layout.add_test(test, Role::Own, Some(structure));
@@ -69,7 +70,11 @@ impl<'a> Layout<'a> {
     /// Every source and every test that runs: the files whose change makes reports stale.
     pub fn files(&self) -> impl Iterator<Item = &'a ProjectPath> {
         let running = self.tests.iter().filter(|(_, test)| test.role != Role::Unpaired);
-        self.sources.iter().flatten().map(|source| source.path).chain(running.map(|(path, _)| *path))
+        self.sources
+            .iter()
+            .flatten()
+            .map(|source| source.path)
+            .chain(running.map(|(path, _)| *path))
     }
 
     pub(crate) fn structures(&self) -> impl Iterator<Item = (&'a Structure, &[Source<'a>])> {
@@ -79,11 +84,13 @@ impl<'a> Layout<'a> {
     /// Whether a file is a test, or a helper in a folder that holds tests and no sources.
     pub(crate) fn is_test_code(&self, path: &ProjectPath) -> bool {
         let holds_sources = |folder: &ProjectPath| {
-            let mut sources = self.config.structures.iter().map(|structure| &structure.source_folder);
+            let mut sources =
+                self.config.structures.iter().map(|structure| &structure.source_folder);
             sources.any(|sources| sources == folder || sources.beneath(folder).is_some())
         };
         let mut folders = self.config.structures.iter().map(|structure| &structure.test_folder);
-        self.tests.contains_key(path) || folders.any(|folder| path.beneath(folder).is_some() && !holds_sources(folder))
+        self.tests.contains_key(path)
+            || folders.any(|folder| path.beneath(folder).is_some() && !holds_sources(folder))
     }
 
     pub(crate) fn settings(&self, structure: Option<&'a Structure>) -> &'a Settings {
@@ -104,7 +111,8 @@ impl<'a> Layout<'a> {
         let shaped = visible(self.project, &structure.test_folder)
             .filter(|(_, rest)| patterns.iter().any(|pattern| pattern.has_shape_of(rest)))
             .map(|(path, _)| path);
-        let mapped = structure.file_map.values().flatten().filter_map(|path| self.project.files().get(path));
+        let mapped =
+            structure.file_map.values().flatten().filter_map(|path| self.project.files().get(path));
         for path in shaped.chain(mapped).collect::<Vec<_>>() {
             self.add_test(path, Role::Unpaired, Some(structure));
         }
@@ -117,20 +125,26 @@ impl<'a> Layout<'a> {
             for path in self.project.files() {
                 let known = self.tests.get(path).map(|test| test.structure);
                 // A folder stands for the tests in it, not for its helpers and data.
-                if glob.names(path.as_str()) || (glob.matches(path.as_str()) && self.is_named_like_a_test(path)) {
+                if glob.names(path.as_str())
+                    || (glob.matches(path.as_str()) && self.is_named_like_a_test(path))
+                {
                     self.add_test(path, Role::Included, structure.or(known.flatten()));
                     matched = true;
                 }
             }
             if !matched {
-                let warning = Diagnostic::warning("config-unused-key", format!("`{text}` matches no test file"));
+                let warning = Diagnostic::warning(
+                    "config-unused-key",
+                    format!("`{text}` matches no test file"),
+                );
                 problems.push(self.config.blame(&runner.key.child("include"), warning));
             }
         }
     }
 
     fn is_named_like_a_test(&self, path: &ProjectPath) -> bool {
-        let mut patterns = self.config.structures.iter().flat_map(|structure| &structure.settings.test_patterns);
+        let mut patterns =
+            self.config.structures.iter().flat_map(|structure| &structure.settings.test_patterns);
         self.tests.contains_key(path) || patterns.any(|pattern| pattern.has_shape_of(path.as_str()))
     }
 
@@ -146,11 +160,16 @@ impl<'a> Layout<'a> {
                 Some((path, Subject { folder, name }))
             })
             .collect();
-        for source in structure.file_map.keys().filter(|source| !self.project.files().contains(*source)) {
-            let warning = Diagnostic::warning("config-unused-key", format!("there is no source `{source}`"));
+        let mapped =
+            structure.file_map.iter().flat_map(|(source, tests)| tests.iter().chain([source]));
+        for path in mapped.filter(|path| !self.project.contains(path.as_str())) {
+            let warning =
+                Diagnostic::warning("config-unused-key", format!("there is no file `{path}`"));
             problems.push(self.config.blame(&structure.key.child("file_map"), warning));
         }
-        let exact = subjects.iter().flat_map(|(_, subject)| settings.test_patterns.iter().map(|pattern| pattern.exact(*subject)));
+        let exact = subjects.iter().flat_map(|(_, subject)| {
+            settings.test_patterns.iter().map(|pattern| pattern.exact(*subject))
+        });
         let pairing = Pairing { project: self.project, structure, exact_matches: exact.collect() };
         let before_exclusion = subjects.len();
         subjects.retain(|(path, _)| !settings.exclude.matches(path.as_str()));
@@ -161,22 +180,36 @@ impl<'a> Layout<'a> {
     }
 
     fn no_sources(&self, structure: &Structure, before_exclusion: usize) -> Diagnostic {
-        let (folder, extensions) = (&structure.source_folder, structure.settings.source_extensions.join(" or "));
+        let (folder, extensions) =
+            (&structure.source_folder, structure.settings.source_extensions.join(" or "));
         let (message, help) = if before_exclusion > 0 {
-            (format!("every source in `{folder}` is excluded"), "narrow `settings.exclude`, or remove the structure")
+            (
+                format!("every source in `{folder}` is excluded"),
+                "narrow `settings.exclude`, or remove the structure",
+            )
         } else if self.project.beneath(folder).next().is_none() {
-            (format!("the source folder `{folder}` is missing or empty"), "paths start at the folder of the config file")
+            (
+                format!("the source folder `{folder}` is missing or empty"),
+                "paths start at the folder of the config file",
+            )
         } else {
-            (format!("`{folder}` holds no {extensions} source"), "check `settings.source_extension`; a test is never a source")
+            (
+                format!("`{folder}` holds no {extensions} source"),
+                "check `settings.source_extension`; a test is never a source",
+            )
         };
-        self.config.blame(&structure.source_key, Diagnostic::error("no-sources", message).with_help(help))
+        self.config
+            .blame(&structure.source_key, Diagnostic::error("no-sources", message).with_help(help))
     }
 
     fn refuse_shared_identifiers(&self, problems: &mut Problems) {
         let mut seen = BTreeMap::new();
         for (path, test) in self.tests.iter().filter(|(_, test)| test.role != Role::Unpaired) {
             if let Some(other) = seen.insert(&test.identifier, path) {
-                let message = format!("`{other}` and `{path}` are both `{}`, so their coverage cannot be told apart", test.identifier);
+                let message = format!(
+                    "`{other}` and `{path}` are both `{}`, so their coverage cannot be told apart",
+                    test.identifier
+                );
                 let help = "rename one, or give their folders different `settings.namespace_roots`";
                 problems.push(Diagnostic::error("duplicate-identifier", message).with_help(help));
             }
@@ -195,8 +228,9 @@ struct Pairing<'a> {
 impl<'a> Pairing<'a> {
     fn source(&self, path: &'a ProjectPath, subject: Subject<'_>) -> Source<'a> {
         if let Some(mapped) = self.structure.file_map.get(path) {
-            let tests = mapped.iter().filter_map(|test| self.project.files().get(test)).collect();
-            let missing = mapped.iter().find(|test| !self.project.contains(test.as_str()));
+            let tests: Vec<_> =
+                mapped.iter().filter_map(|test| self.project.files().get(test)).collect();
+            let missing = mapped.first().filter(|_| tests.is_empty());
             return Source { path, tests, missing_test: missing.map(ProjectPath::to_string) };
         }
         let patterns = &self.structure.settings.test_patterns;
@@ -208,14 +242,18 @@ impl<'a> Pairing<'a> {
         }
         let shown = || patterns.iter().map(|pattern| self.in_test_folder(&pattern.shown(subject)));
         let extension = &path.as_str()[path.without_extension().len()..];
-        let missing_test = shown().find(|test| test.ends_with(extension)).or(shown().next()).filter(|_| tests.is_empty());
+        let missing_test = shown()
+            .find(|test| test.ends_with(extension))
+            .or(shown().next())
+            .filter(|_| tests.is_empty());
         Source { path, tests, missing_test }
     }
 
     /// The exact match first, then what a `*` adds.
     fn matches(&self, pattern: &TestPattern, subject: Subject<'_>) -> Vec<&'a ProjectPath> {
         let files = self.project.files();
-        let mut found = Vec::from_iter(files.get(self.in_test_folder(&pattern.exact(subject)).as_str()));
+        let mut found =
+            Vec::from_iter(files.get(self.in_test_folder(&pattern.exact(subject)).as_str()));
         if pattern.has_star() {
             let texts = pattern.between_stars(subject);
             let start = self.in_test_folder(texts.first().map_or("", String::as_str));
@@ -234,6 +272,11 @@ impl<'a> Pairing<'a> {
 }
 
 /// The files beneath `folder`, less hidden ones such as `.venv/` and editors' `.#Cart.php`.
-fn visible<'a>(project: &'a Project<'a>, folder: &'a ProjectPath) -> impl Iterator<Item = (&'a ProjectPath, &'a str)> {
-    project.beneath(folder).filter(|(_, rest)| !rest.split('/').any(|name| name.starts_with('.') || name == "node_modules"))
+fn visible<'a>(
+    project: &'a Project<'a>,
+    folder: &'a ProjectPath,
+) -> impl Iterator<Item = (&'a ProjectPath, &'a str)> {
+    project.beneath(folder).filter(|(_, rest)| {
+        !rest.split('/').any(|name| name.starts_with('.') || name == "node_modules")
+    })
 }

@@ -35,7 +35,11 @@ pub(crate) struct Measure {
 }
 
 impl<'a> Measurer<'a> {
-    pub(crate) fn new(layout: &'a Layout<'a>, coverage: &'a Coverage, problems: &mut Problems) -> Self {
+    pub(crate) fn new(
+        layout: &'a Layout<'a>,
+        coverage: &'a Coverage,
+        problems: &mut Problems,
+    ) -> Self {
         let files = TestFiles::of_layout(layout);
         let (mut owners, mut ties) = (BTreeMap::new(), BTreeSet::new());
         for name in &coverage.tests {
@@ -44,20 +48,30 @@ impl<'a> Measurer<'a> {
                 Owner::Nobody if coverage.attribution == Attribution::Labels => continue,
                 Owner::Nobody => None,
                 Owner::Tie(files) => {
-                    let files = files.iter().map(|file| file.as_str()).collect::<Vec<_>>().join(" and ");
-                    let message = format!("the test `{name}` fits {files} equally well, so it counts for neither");
+                    let files =
+                        files.iter().map(|file| file.as_str()).collect::<Vec<_>>().join(" and ");
+                    let message = format!(
+                        "the test `{name}` fits {files} equally well, so it counts for neither"
+                    );
                     if ties.insert(files) {
                         let help = "name tests by their path, or describe their folders in `settings.namespace_roots`";
-                        problems.push(Diagnostic::warning("ambiguous-test", message).with_help(help));
+                        problems
+                            .push(Diagnostic::warning("ambiguous-test", message).with_help(help));
                     }
                     None
                 }
             };
             owners.insert(&**name, file);
         }
-        if let Some(name) = owners.keys().next().filter(|_| ties.is_empty() && owners.values().all(Option::is_none)) {
-            let message = format!("no test in the coverage, such as `{name}`, belongs to a test file");
-            problems.push(Diagnostic::warning("unknown-tests", message).with_help("check `settings.namespace_roots`"));
+        if let Some(name) =
+            owners.keys().next().filter(|_| ties.is_empty() && owners.values().all(Option::is_none))
+        {
+            let message =
+                format!("no test in the coverage, such as `{name}`, belongs to a test file");
+            problems.push(
+                Diagnostic::warning("unknown-tests", message)
+                    .with_help("check `settings.namespace_roots`"),
+            );
         }
         Self { layout, coverage, owners }
     }
@@ -69,7 +83,11 @@ impl<'a> Measurer<'a> {
     pub(crate) fn measure(&self, source: &Source<'_>) -> Measure {
         let judges_own = self.names_tests() && !source.tests.is_empty();
         let Some(file) = self.coverage.files.get(source.path) else {
-            return Measure { all: Some(Ratio::ZERO), own: judges_own.then_some(Ratio::ZERO), ..Measure::default() };
+            return Measure {
+                all: Some(Ratio::ZERO),
+                own: judges_own.then_some(Ratio::ZERO),
+                ..Measure::default()
+            };
         };
         let mut measure = Measure { mentioned: true, all: file.ratio(), ..Measure::default() };
         let mut own_lines = Vec::new();
@@ -93,7 +111,9 @@ impl<'a> Measurer<'a> {
         let executable = executable_lines(file);
         if judges_own {
             // A file with a stated figure and no lines cannot show that its own test ran anything.
-            measure.own = measure.all.map(|_| Ratio::new(own_lines.len() as u64, executable).unwrap_or(Ratio::ZERO));
+            measure.own = measure
+                .all
+                .map(|_| Ratio::new(own_lines.len() as u64, executable).unwrap_or(Ratio::ZERO));
         }
         let missed = file.lines.iter().filter(|line| match judges_own {
             true => own_lines.binary_search(&line.number).is_err(),
@@ -125,9 +145,14 @@ impl<'a> Measurer<'a> {
 
 /// Where only covered lines are listed and no count is given, a stated percentage still tells it.
 fn executable_lines(file: &FileCoverage) -> u64 {
-    let lists_only_covered = file.executable.is_none() && file.lines.iter().all(|line| line.hits > 0);
-    let implied = file.stated.filter(|stated| lists_only_covered && stated.covered() > 0).map_or(0, |stated| {
-        (file.lines.len() as f64 * stated.total() as f64 / stated.covered() as f64).round() as u32
-    });
+    let lists_only_covered =
+        file.executable.is_none() && file.lines.iter().all(|line| line.hits > 0);
+    let implied = file.stated.filter(|stated| lists_only_covered && stated.covered() > 0).map_or(
+        0,
+        |stated| {
+            (file.lines.len() as f64 * stated.total() as f64 / stated.covered() as f64).round()
+                as u32
+        },
+    );
     file.executable_count().max(implied.into())
 }

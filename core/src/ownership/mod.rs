@@ -14,8 +14,8 @@ mod verdict;
 pub use check::{CheckOptions, check};
 pub use layout::Layout;
 pub(crate) use layout::Role;
-pub use verdict::{Refusal, Verdict};
 pub(crate) use verdict::{FileVerdict, StructureVerdict};
+pub use verdict::{Refusal, Verdict};
 
 #[cfg(test)]
 mod tests;

@@ -37,7 +37,11 @@ impl<'a> TestFiles<'a> {
             let beneath = test.structure.and_then(|structure| path.beneath(&structure.test_folder));
             let root = layout.settings(test.structure).namespace_root(path.as_str());
             files.exact.entry(&test.identifier).or_default().push(path);
-            files.add(path, beneath.unwrap_or(path.file_name()), root.map(|(namespace, _)| namespace));
+            files.add(
+                path,
+                beneath.unwrap_or(path.file_name()),
+                root.map(|(namespace, _)| namespace),
+            );
         }
         // A namesake outside every structure, such as `tests/Feature/CartTest.php`, competes too.
         let names: BTreeSet<_> = layout.tests.keys().map(|path| path.file_name()).collect();
@@ -72,7 +76,9 @@ impl<'a> TestFiles<'a> {
         let mut found = self.exact.get(name).cloned().unwrap_or_else(|| self.files_of(class));
         if found.is_empty() {
             let is_python = |path: &&ProjectPath| path.as_str().ends_with(".py");
-            let in_module = |module| Some(self.files_of(module)).filter(|files| files.first().is_some_and(is_python));
+            let in_module = |module| {
+                Some(self.files_of(module)).filter(|files| files.first().is_some_and(is_python))
+            };
             found = python_modules(name).find_map(in_module).unwrap_or_default();
         }
         match found[..] {
@@ -89,7 +95,8 @@ impl<'a> TestFiles<'a> {
         let bare = class.rsplit_once('.').map(|(bare, _)| last_word(bare));
         let words: BTreeSet<_> = bare.into_iter().chain([last_word(class)]).collect();
         let candidates = words.into_iter().filter_map(|word| self.by_last_word.get(word)).flatten();
-        let scored: Vec<_> = candidates.filter_map(|file| Some((file.score(class)?, file.path))).collect();
+        let scored: Vec<_> =
+            candidates.filter_map(|file| Some((file.score(class)?, file.path))).collect();
         let best = scored.iter().map(|(score, _)| *score).max();
         scored.into_iter().filter(|(score, _)| Some(*score) == best).map(|(_, path)| path).collect()
     }
@@ -139,12 +146,18 @@ impl Candidate<'_> {
 
 /// Whether both go through one folder and on into different ones, as `Tests\Feature` and `tests/Unit` do.
 fn part_ways(named: &[String], actual: &[String]) -> bool {
-    let (Some((_, named)), Some((_, actual))) = (named.split_last(), actual.split_last()) else { return false };
-    named.last().is_some_and(|folder| actual.contains(folder)) || actual.last().is_some_and(|folder| named.contains(folder))
+    let (Some((_, named)), Some((_, actual))) = (named.split_last(), actual.split_last()) else {
+        return false;
+    };
+    named.last().is_some_and(|folder| actual.contains(folder))
+        || actual.last().is_some_and(|folder| named.contains(folder))
 }
 
 fn segments(text: &str, separators: &[char]) -> Vec<String> {
-    text.split(separators).filter(|segment| !matches!(*segment, "" | ".")).map(str::to_lowercase).collect()
+    text.split(separators)
+        .filter(|segment| !matches!(*segment, "" | "."))
+        .map(str::to_lowercase)
+        .collect()
 }
 
 fn last_word(text: &str) -> &str {
@@ -154,8 +167,11 @@ fn last_word(text: &str) -> &str {
 /// coverage.py's own contexts are `module.test_function` or `module.Class.test_method`.
 fn python_modules(name: &str) -> impl Iterator<Item = &str> {
     let is_dotted = !name.contains([':', '/', '\\']);
-    let holder = name.rsplit_once('.').filter(|(_, function)| is_dotted && function.starts_with("test"));
+    let holder =
+        name.rsplit_once('.').filter(|(_, function)| is_dotted && function.starts_with("test"));
     let holder = holder.map(|(holder, _)| holder);
-    let class = holder.and_then(|holder| holder.rsplit_once('.')).filter(|(_, class)| class.starts_with(char::is_uppercase));
+    let class = holder
+        .and_then(|holder| holder.rsplit_once('.'))
+        .filter(|(_, class)| class.starts_with(char::is_uppercase));
     holder.into_iter().chain(class.map(|(module, _)| module))
 }

@@ -98,7 +98,9 @@ fn matches<'a>(parts: impl Iterator<Item = Part<'a>>, path: &str) -> bool {
                 .map(|start| start + text.len())
                 .collect(),
             Part::Anything => (first..=path.len()).collect(),
-            Part::Folders => (first..=path.len()).filter(|&end| ends.contains(&end) || path[end - 1] == b'/').collect(),
+            Part::Folders => (first..=path.len())
+                .filter(|&end| ends.contains(&end) || path[end - 1] == b'/')
+                .collect(),
             Part::WithinSegment => {
                 let mut open = false;
                 let reaches = |&end: &usize| {
@@ -118,15 +120,26 @@ impl FromStr for TestPattern {
     fn from_str(written: &str) -> Result<Self, String> {
         let text = written.replace('\\', "/");
         let (mut pieces, mut rest) = (Vec::new(), text.trim_start_matches("./"));
-        if rest.contains("**") || rest.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
-            return Err(format!("`{written}` must be a plain path under the test folder, with no `**` or `..`"));
+        if rest.contains("**") || rest.split('/').any(|segment| matches!(segment, "" | "." | ".."))
+        {
+            return Err(format!(
+                "`{written}` must be a plain path under the test folder, with no `**` or `..`"
+            ));
         }
         while !rest.is_empty() {
-            let special = [("{dir}/", Piece::Folder), ("{dir}", Piece::FolderName), ("{name}", Piece::Name), ("*", Piece::Star)];
-            let (length, piece) = match special.into_iter().find(|(word, _)| rest.starts_with(word)) {
+            let special = [
+                ("{dir}/", Piece::Folder),
+                ("{dir}", Piece::FolderName),
+                ("{name}", Piece::Name),
+                ("*", Piece::Star),
+            ];
+            let (length, piece) = match special.into_iter().find(|(word, _)| rest.starts_with(word))
+            {
                 Some((word, piece)) => (word.len(), piece),
                 None if rest.starts_with('{') => {
-                    return Err(format!("`{written}` may hold only `{{dir}}`, `{{name}}` and `*`; list several patterns instead of `{{a,b}}`"));
+                    return Err(format!(
+                        "`{written}` may hold only `{{dir}}`, `{{name}}` and `*`; list several patterns instead of `{{a,b}}`"
+                    ));
                 }
                 None => {
                     let length = rest.find(['{', '*']).unwrap_or(rest.len());

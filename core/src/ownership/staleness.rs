@@ -6,7 +6,10 @@ use crate::snapshot::Change;
 use crate::{Diagnostic, Snapshot};
 
 /// Describes what changed since `recorded`, if anything did.
-pub(super) fn changes(layout: &Layout<'_>, recorded: &Snapshot) -> Result<Option<String>, Diagnostic> {
+pub(super) fn changes(
+    layout: &Layout<'_>,
+    recorded: &Snapshot,
+) -> Result<Option<String>, Diagnostic> {
     let mut now = Snapshot::default();
     now.record(layout.project, recorded.paths())?;
     now.record(layout.project, layout.files())?;

@@ -83,9 +83,16 @@ impl From<Diagnostic> for Refusal {
 
 /// A whole number is written without a fraction, as the PHP tool does.
 pub(crate) fn number(value: f64) -> Option<serde_json::Number> {
-    if value.fract() == 0.0 { Some((value as u64).into()) } else { serde_json::Number::from_f64(value) }
+    if value.fract() == 0.0 {
+        Some((value as u64).into())
+    } else {
+        serde_json::Number::from_f64(value)
+    }
 }
 
-fn as_object<S: Serializer>(rules: &[(&'static str, Outcome)], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_object<S: Serializer>(
+    rules: &[(&'static str, Outcome)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(rules.iter().map(|(name, outcome)| (name, outcome)))
 }

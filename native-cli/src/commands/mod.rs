@@ -1,7 +1,16 @@
 //! The command line. Each subcommand has a module with its `Arguments` and its `run`.
 
+mod check;
+mod completions;
 mod convert;
+mod files;
+mod ingest;
+mod init;
+mod report;
+mod test;
+mod trace;
 mod validate;
+mod who;
 
 use clap::{Parser, Subcommand};
 
@@ -17,15 +26,33 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Arguments),
+    Test(test::Arguments),
+    Check(check::Arguments),
+    Who(who::Arguments),
+    Report(report::Arguments),
     Convert(convert::Arguments),
     Validate(validate::Arguments),
+    Ingest(ingest::Arguments),
+    Files(files::Arguments),
+    Trace(trace::Arguments),
+    Completions(completions::Arguments),
 }
 
 impl Cli {
     pub(crate) fn run(self) -> Exit {
         match self.command {
+            Command::Init(arguments) => init::run(&arguments),
+            Command::Test(arguments) => test::run(&arguments),
+            Command::Check(arguments) => check::run(&arguments),
+            Command::Who(arguments) => who::run(&arguments),
+            Command::Report(arguments) => report::run(&arguments),
             Command::Convert(arguments) => convert::run(&arguments),
             Command::Validate(arguments) => validate::run(&arguments),
+            Command::Ingest(arguments) => ingest::run(&arguments),
+            Command::Files(arguments) => files::run(&arguments),
+            Command::Trace(arguments) => trace::run(&arguments),
+            Command::Completions(arguments) => completions::run(&arguments),
         }
     }
 }

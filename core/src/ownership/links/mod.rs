@@ -44,7 +44,8 @@ impl Links {
     /// Fully qualified, without a leading backslash.
     pub(crate) fn covered_classes(&self, php: &str) -> Vec<String> {
         let tokens = tokens::read(php);
-        let (mut scope, mut classes, mut default_class) = (Scope::default(), Vec::new(), Vec::new());
+        let (mut scope, mut classes, mut default_class) =
+            (Scope::default(), Vec::new(), Vec::new());
         // Brackets open since the last `#[`, itself included.
         let mut attribute_depth = 0_usize;
         for (index, token) in tokens.iter().enumerate() {
@@ -54,7 +55,9 @@ impl Links {
                 Token::AttributeStart => attribute_depth = 1,
                 Token::Symbol(b'(' | b'[') if attribute_depth > 0 => attribute_depth += 1,
                 Token::Symbol(b')' | b']') => attribute_depth = attribute_depth.saturating_sub(1),
-                Token::Name(name) if attribute_depth == 1 && self.is_attribute(&scope.resolve(name)) => {
+                Token::Name(name)
+                    if attribute_depth == 1 && self.is_attribute(&scope.resolve(name)) =>
+                {
                     classes.extend(class_arguments(after, &scope));
                 }
                 Token::Name(name) if attribute_depth == 0 && self.is_pest_call(before, name) => {
@@ -75,7 +78,9 @@ impl Links {
         self.linkers.contains(&Linker::Attribute)
             && match wanted {
                 Some(name) if name.contains('\\') => name.eq_ignore_ascii_case(class),
-                Some(short) => class.rsplit('\\').next().is_some_and(|last| last.eq_ignore_ascii_case(short)),
+                Some(short) => {
+                    class.rsplit('\\').next().is_some_and(|last| last.eq_ignore_ascii_case(short))
+                }
                 None => PHPUNIT_ATTRIBUTES.iter().any(|name| name.eq_ignore_ascii_case(class)),
             }
     }
@@ -98,7 +103,9 @@ pub(crate) fn class_named(php: &str, short: &str) -> Option<String> {
     tokens.iter().enumerate().find_map(|(index, token)| {
         let before = tokens[..index].last();
         scope.follow(before, token, &tokens[index + 1..]);
-        let declares = ["class", "trait", "enum", "interface"].iter().any(|word| before.is_some_and(|it| it.is_word(word)));
+        let declares = ["class", "trait", "enum", "interface"]
+            .iter()
+            .any(|word| before.is_some_and(|it| it.is_word(word)));
         (declares && token.is_word(short)).then(|| scope.qualify(short))
     })
 }
@@ -107,17 +114,28 @@ pub(crate) fn class_named(php: &str, short: &str) -> Option<String> {
 fn class_arguments(tokens: &[Token<'_>], scope: &Scope) -> Vec<String> {
     let Some((Token::Symbol(b'('), inside)) = tokens.split_first() else { return Vec::new() };
     // A nested call ends the search: what it returns is unknown.
-    let end = inside.iter().position(|token| matches!(token, Token::Symbol(b'(' | b')'))).unwrap_or(0);
-    let arguments = inside[..end].split(|token| matches!(token, Token::Symbol(b',' | b'[' | b']' | b':')));
+    let end =
+        inside.iter().position(|token| matches!(token, Token::Symbol(b'(' | b')'))).unwrap_or(0);
+    let arguments =
+        inside[..end].split(|token| matches!(token, Token::Symbol(b',' | b'[' | b']' | b':')));
     let class = |argument: &[Token<'_>]| match argument {
-        [Token::Name(name), Token::DoubleColon, word] if word.is_word("class") => Some(scope.resolve(name)),
-        [Token::String(text)] => Some(text.replace(r"\\", r"\").trim_start_matches('\\').to_owned()),
+        [Token::Name(name), Token::DoubleColon, word] if word.is_word("class") => {
+            Some(scope.resolve(name))
+        }
+        [Token::String(text)] => {
+            Some(text.replace(r"\\", r"\").trim_start_matches('\\').to_owned())
+        }
         _ => None,
     };
     arguments.filter_map(class).collect()
 }
 
-fn read_docblock(text: &str, scope: &Scope, default_class: &mut Vec<String>, classes: &mut Vec<String>) {
+fn read_docblock(
+    text: &str,
+    scope: &Scope,
+    default_class: &mut Vec<String>,
+    classes: &mut Vec<String>,
+) {
     // PHPUnit takes the name as written; editors resolve it like code.
     let meanings = |name: &str| vec![scope.resolve(name), name.trim_start_matches('\\').to_owned()];
     let tagged = |tag| {
@@ -143,7 +161,8 @@ mod tests {
 
     use super::*;
 
-    const HEAD: &str = "<?php\r\nnamespace Tests;\r\nuse PHPUnit\\Framework\\Attributes\\CoversClass;\r\n";
+    const HEAD: &str =
+        "<?php\r\nnamespace Tests;\r\nuse PHPUnit\\Framework\\Attributes\\CoversClass;\r\n";
 
     fn covers_cart(code: &str) -> bool {
         let links = Links { linkers: Linker::ALL.into(), attribute: None };

@@ -15,15 +15,27 @@ pub(super) struct Scope {
 
 impl Scope {
     /// Takes note of `token`. Call it for each token, in order.
-    pub(super) fn follow(&mut self, before: Option<&Token<'_>>, token: &Token<'_>, after: &[Token<'_>]) {
-        let is_statement = self.depth == 0 && !matches!(before, Some(Token::Arrow | Token::DoubleColon));
+    pub(super) fn follow(
+        &mut self,
+        before: Option<&Token<'_>>,
+        token: &Token<'_>,
+        after: &[Token<'_>],
+    ) {
+        let is_statement =
+            self.depth == 0 && !matches!(before, Some(Token::Arrow | Token::DoubleColon));
         match (token, after) {
             (Token::Symbol(b'{'), _) => self.depth += 1,
             (Token::Symbol(b'}'), _) => self.depth = (self.depth - 1).max(0),
-            (_, [Token::Name(name), end, ..]) if is_statement && token.is_word("namespace") => self.enter(name, end),
-            (_, [end @ Token::Symbol(b'{'), ..]) if is_statement && token.is_word("namespace") => self.enter("", end),
+            (_, [Token::Name(name), end, ..]) if is_statement && token.is_word("namespace") => {
+                self.enter(name, end)
+            }
+            (_, [end @ Token::Symbol(b'{'), ..]) if is_statement && token.is_word("namespace") => {
+                self.enter("", end)
+            }
             (_, [Token::Name(_), ..]) if is_statement && token.is_word("use") => {
-                self.import(after.split(|token| *token == Token::Symbol(b';')).next().unwrap_or_default());
+                self.import(
+                    after.split(|token| *token == Token::Symbol(b';')).next().unwrap_or_default(),
+                );
             }
             _ => {}
         }
@@ -43,10 +55,15 @@ impl Scope {
         for item in list.split(|token| matches!(token, Token::Symbol(b',' | b'}'))) {
             let (name, alias) = match item {
                 [Token::Name(name)] => (name, name.rsplit('\\').next().unwrap_or(name)),
-                [Token::Name(name), word, Token::Name(alias)] if word.is_word("as") => (name, *alias),
+                [Token::Name(name), word, Token::Name(alias)] if word.is_word("as") => {
+                    (name, *alias)
+                }
                 _ => continue,
             };
-            self.imports.insert(alias.to_lowercase(), format!("{prefix}{name}").trim_start_matches('\\').to_owned());
+            self.imports.insert(
+                alias.to_lowercase(),
+                format!("{prefix}{name}").trim_start_matches('\\').to_owned(),
+            );
         }
     }
 
@@ -56,13 +73,19 @@ impl Scope {
         match self.imports.get(&first.to_lowercase()) {
             Some(imported) => format!("{imported}{rest}"),
             None if first.is_empty() => rest.trim_start_matches('\\').to_owned(),
-            None if first.eq_ignore_ascii_case("namespace") => self.qualify(rest.trim_start_matches('\\')),
+            None if first.eq_ignore_ascii_case("namespace") => {
+                self.qualify(rest.trim_start_matches('\\'))
+            }
             None => self.qualify(name),
         }
     }
 
     /// `name` inside the current namespace.
     pub(super) fn qualify(&self, name: &str) -> String {
-        if self.namespace.is_empty() { name.to_owned() } else { format!("{}\\{name}", self.namespace) }
+        if self.namespace.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}\\{name}", self.namespace)
+        }
     }
 }

@@ -35,7 +35,9 @@ pub(super) fn read(php: &str) -> Vec<Token<'_>> {
 
 fn after_opening_tag(text: &str) -> &str {
     let code = text.split_once("<?").map_or("", |(_, code)| code);
-    code.split_at_checked(3).filter(|(word, _)| word.eq_ignore_ascii_case("php")).map_or(code, |(_, code)| code)
+    code.split_at_checked(3)
+        .filter(|(word, _)| word.eq_ignore_ascii_case("php"))
+        .map_or(code, |(_, code)| code)
 }
 
 /// The token that `code` starts with, unless it is a comment, and the code after it.
@@ -56,9 +58,11 @@ fn next(code: &str) -> (Option<Token<'_>>, &str) {
         [b'<', b'<', b'<', ..] => (Some(Token::Other), after_here_document(&code[3..])),
         [quote @ (b'\'' | b'"' | b'`'), body @ ..] => {
             let mut escaped = false;
-            let closes = |byte: &u8| !std::mem::replace(&mut escaped, false) && {
-                escaped = *byte == b'\\';
-                byte == quote
+            let closes = |byte: &u8| {
+                !std::mem::replace(&mut escaped, false) && {
+                    escaped = *byte == b'\\';
+                    byte == quote
+                }
             };
             match body.iter().position(closes) {
                 Some(length) => (Some(Token::String(&code[1..=length])), &code[length + 2..]),
@@ -67,7 +71,9 @@ fn next(code: &str) -> (Option<Token<'_>>, &str) {
         }
         [b'$', ..] => (Some(Token::Other), split_name(&code[1..]).1),
         [first, ..] => match split_name(code) {
-            ("", _) => (Some(Token::Symbol(*first)).filter(|_| !first.is_ascii_whitespace()), &code[1..]),
+            ("", _) => {
+                (Some(Token::Symbol(*first)).filter(|_| !first.is_ascii_whitespace()), &code[1..])
+            }
             (name, after) => (Some(Token::Name(name)), after),
         },
         [] => (None, ""),

@@ -15,7 +15,8 @@ pub(super) fn judge(facts: &Facts<'_>, links: &Links) -> Result<Outcome, Diagnos
     for test in &facts.source.tests {
         declared.extend(links.covered_classes(&facts.project.read_text(test)?));
     }
-    let declares = |class: &str| declared.iter().any(|declared| declared.eq_ignore_ascii_case(class));
+    let declares =
+        |class: &str| declared.iter().any(|declared| declared.eq_ignore_ascii_case(class));
     let source = facts.source.path;
     let by_path = facts.settings.identifier(source);
     if declares(&by_path) {
@@ -29,9 +30,12 @@ pub(super) fn judge(facts: &Facts<'_>, links: &Links) -> Result<Outcome, Diagnos
     } else if !declared.is_empty() {
         format!("Covers [{}], expected [{expected}]", declared.join(", "))
     } else if source.as_str().ends_with(".php") {
-        format!("Missing coverage declaration for {expected}: no imported CoversClass, covers() or @covers")
+        format!(
+            "Missing coverage declaration for {expected}: no imported CoversClass, covers() or @covers"
+        )
     } else {
-        "Only PHP tests can declare a link: set `enforce_coverage_link: false`, or list `rules`".to_owned()
+        "Only PHP tests can declare a link: set `enforce_coverage_link: false`, or list `rules`"
+            .to_owned()
     };
     Ok(Outcome::fail("N", error))
 }

@@ -20,7 +20,8 @@ pub(crate) const COVERAGE_LINK: &str = "enforce-coverage-link";
 pub(crate) const MINIMUM_COVERAGE: &str = "minimum-coverage";
 pub(crate) const MATCHED_COVERAGE: &str = "matched-coverage";
 pub(crate) const ATTRIBUTION: &str = "coverage-attribution";
-pub(crate) const NAMES: [&str; 5] = [TEST_EXISTS, COVERAGE_LINK, MINIMUM_COVERAGE, MATCHED_COVERAGE, ATTRIBUTION];
+pub(crate) const NAMES: [&str; 5] =
+    [TEST_EXISTS, COVERAGE_LINK, MINIMUM_COVERAGE, MATCHED_COVERAGE, ATTRIBUTION];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Rule {
@@ -100,7 +101,9 @@ impl Outcome {
         let Some(ratio) = ratio else { return Self::not_applicable() };
         let value = format!("{}%", ratio.percent(minimum));
         match minimum.filter(|minimum| !ratio.meets(minimum)) {
-            Some(minimum) => Self::fail(&value, format!("{what} {value} is below minimum {minimum}%")),
+            Some(minimum) => {
+                Self::fail(&value, format!("{what} {value} is below minimum {minimum}%"))
+            }
             None => Self::pass(value),
         }
     }

@@ -9,8 +9,6 @@ pub(super) fn judge(facts: &Facts<'_>) -> Outcome {
     match &facts.source.missing_test {
         None => Outcome::pass("Y"),
         Some(_) if facts.has_nothing_to_test() => Outcome::not_applicable(),
-        // One of several in `file_map` is gone. The others still own the file, and Match shows the loss.
-        Some(_) if !facts.source.tests.is_empty() => Outcome::pass("Y"),
         Some(expected) => Outcome::fail("N", format!("Test file not found: expected {expected}")),
     }
 }
