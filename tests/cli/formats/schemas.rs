@@ -1,0 +1,54 @@
+//! The schemas in `schemas/` are current, and describe what is really written.
+
+use std::{env, fs};
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, fixture, repository};
+
+#[test]
+fn the_schemas_are_current() {
+    let (folder, schemas) = (repository().join("schemas"), parity_core::schemas::all());
+    for (name, schema) in &schemas {
+        let text = serde_json::to_string_pretty(schema).unwrap() + "\n";
+        if env::var_os("PARITY_UPDATE_SCHEMAS").is_some() {
+            fs::write(folder.join(name), &text).unwrap();
+        }
+        let stored = fs::read_to_string(folder.join(name)).unwrap_or_default();
+        assert!(stored == text, "{name} is stale; run the tests with PARITY_UPDATE_SCHEMAS=1");
+    }
+    assert_eq!(fs::read_dir(folder).unwrap().count(), schemas.len(), "a schema is left over");
+}
+
+#[test]
+fn real_output_satisfies_its_schema() {
+    let project = Scratch::copy_of(&fixture("projects/ledger"));
+    let input = fixture("coverage/coveragepy-json-contexts/coverage.json");
+    let convert = |flags: &[&str]| {
+        project.parity(&[&["convert", input.to_str().unwrap()], flags].concat()).exits(0)
+    };
+    convert(&["--to", "per-test", "-o", "set"]);
+    project.write("cut.json", "{");
+    let validation = project.parity(&["validate", "set", "cut.json", "absent", "--format=json"]);
+    for (name, output) in [
+        ("index", project.json("set/index.json")),
+        ("evidence", project.json("set/evidence.json")),
+        ("evidence", project.json(fixture("stored/per-test-v1/evidence.json"))),
+        ("report", convert(&["--to", "report", "--test", "T"]).json()),
+        ("parity-json", convert(&["--to", "parity-json"]).json()),
+        ("validate", validation.json()),
+    ] {
+        assert_eq!(check(name, &output), Ok(()));
+        assert!(check(name, &json!({"version": 2})).is_err(), "{name} accepts anything");
+    }
+}
+
+fn check(name: &str, value: &Value) -> Result<(), String> {
+    let file = format!("{name}.schema.json");
+    let (_, schema) =
+        parity_core::schemas::all().into_iter().find(|(name, _)| *name == file).unwrap();
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource(&file, schema.to_value()).unwrap();
+    let index = compiler.compile(&file, &mut schemas).unwrap();
+    schemas.validate(value, index).map_err(|error| format!("{error:#}"))
+}

@@ -1,0 +1,35 @@
+//! `parity validate`.
+
+use serde_json::json;
+
+use super::LCOV;
+use crate::support::{Scratch, fixture};
+
+#[test]
+fn all_problems_are_listed_with_their_places() {
+    let bad =
+        r#"{"version":2,"files":[{"path":"a","lines":[{"line":0,"coveredBy":[]}]},{"lines":[]}]}"#;
+    let project = Scratch::new(&[("good", LCOV), ("bad", bad)]);
+    project.parity(&["validate", "good"]).exits(0).prints("valid    lcov         good");
+    project.parity(&["validate", "good", "bad"]).exits(1).prints("2 artifacts, 3 errors");
+    let result = project.parity(&["validate", "bad", "--format=json"]).exits(1).json();
+    let problems = result["artifacts"][0]["problems"].as_array().unwrap();
+    let places: Vec<_> = problems.iter().map(|problem| &problem["location"]).collect();
+    assert_eq!(json!(places), json!(["/files/0/lines/0/line", "/files/1/path", "/version"]));
+}
+
+#[test]
+fn an_unreadable_path_still_gives_json() {
+    let project = Scratch::new(&[("good", LCOV)]);
+    let result = project.parity(&["validate", "absent", "good", "--format=json"]).exits(2).json();
+    assert_eq!(result["artifacts"][0]["problems"][0]["code"], "unreadable");
+    assert_eq!((&result["valid"], &result["artifacts"][1]["valid"]), (&json!(false), &json!(true)));
+}
+
+#[test]
+fn a_stored_set_with_evidence_of_version_one_still_opens() {
+    let project = Scratch::copy_of(&fixture("stored/per-test-v1"));
+    project.parity(&["validate", "."]).exits(0).prints("0 errors, 0 warnings");
+    // Only the evidence knows that line 2 is the one that was missed.
+    project.parity(&["convert", ".", "--to", "lcov"]).exits(0).prints("DA:1,1\nDA:2,0\nDA:3,1\n");
+}
