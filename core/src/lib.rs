@@ -20,6 +20,7 @@ mod project;
 mod ratio;
 pub mod render;
 pub mod results;
+pub mod runs;
 pub mod schemas;
 mod snapshot;
 pub mod stored_run;

@@ -108,6 +108,21 @@ pub(crate) fn unreadable(cause: &io::Error) -> Diagnostic {
     Diagnostic::error("unreadable", format!("cannot be read: {cause}"))
 }
 
+/// Splits code that starts with a quote into what the quotes hold and what follows them.
+/// A backslash escapes the next character.
+pub(crate) fn split_quoted(code: &str) -> Option<(&str, &str)> {
+    let mut characters = code.char_indices();
+    let (_, quote) = characters.next()?;
+    while let Some((index, character)) = characters.next() {
+        if character == '\\' {
+            characters.next();
+        } else if character == quote {
+            return Some((&code[quote.len_utf8()..index], &code[index + quote.len_utf8()..]));
+        }
+    }
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use std::io::BufReader;

@@ -51,3 +51,11 @@ pub(crate) fn report(problem: &Diagnostic) {
 pub(crate) fn report_all(problems: Problems) {
     problems.into_vec().iter().for_each(report);
 }
+
+/// Runs `work`, and reports the problems that it collects. The error that it returns is the caller's.
+pub(crate) fn reporting<T>(work: impl FnOnce(&mut Problems) -> T) -> T {
+    let mut problems = Problems::default();
+    let result = work(&mut problems);
+    report_all(problems);
+    result
+}

@@ -14,6 +14,11 @@ pub(crate) fn open(path: &Path) -> io::Result<BufReader<File>> {
     Ok(BufReader::with_capacity(64 << 10, File::open(path)?))
 }
 
+/// The folder that holds `path`, which for a bare name is the current one.
+pub(crate) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// A folder with everything in it, such as an artifact.
 pub(crate) struct DiskFolder(pub(crate) PathBuf);
 

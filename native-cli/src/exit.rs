@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use crate::supervisor::Signal;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
     Success,
@@ -9,6 +11,7 @@ pub(crate) enum Exit {
     Failure,
     /// There is no answer. clap gives the same status to a usage error.
     Trouble,
+    Cancelled(Signal),
 }
 
 impl From<Exit> for ExitCode {
@@ -17,6 +20,8 @@ impl From<Exit> for ExitCode {
             Exit::Success => 0,
             Exit::Failure => 1,
             Exit::Trouble => 2,
+            Exit::Cancelled(Signal::Interrupt) => 130,
+            Exit::Cancelled(Signal::Terminate) => 143,
         })
     }
 }

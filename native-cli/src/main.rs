@@ -6,7 +6,10 @@ mod disk;
 mod exit;
 mod input;
 mod publish;
+mod runner;
 mod store;
+mod supervisor;
+mod workspace;
 
 use std::process::ExitCode;
 

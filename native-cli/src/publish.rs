@@ -10,6 +10,8 @@ use parity_core::{Diagnostic, ProjectPath};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
+use crate::disk::parent;
+
 pub(crate) fn unwritable(path: impl Display, cause: &io::Error) -> Diagnostic {
     Diagnostic::error("unwritable", format!("cannot be written: {cause}")).in_file(path)
 }
@@ -60,7 +62,7 @@ impl StagedFolder {
     pub(crate) fn begin(destination: &Path) -> Result<Self, Diagnostic> {
         let failed = |cause| unwritable(destination.display(), &cause);
         fs::create_dir_all(parent(destination)).map_err(failed)?;
-        let lock = Lock::take(destination)?;
+        let lock = Lock::take(beside(destination, "lock"), destination)?;
         let (staging, retired) = (beside(destination, "staging"), beside(destination, "retired"));
         if retired.exists() && !destination.exists() {
             fs::rename(&retired, destination).map_err(failed)?;
@@ -111,16 +113,16 @@ impl Drop for StagedFolder {
     }
 }
 
-/// The sole right to write a folder. The system releases it however the process ends.
+/// The sole right to write somewhere. The system releases it however the process ends.
 pub(crate) struct Lock {
     path: PathBuf,
     _file: File,
 }
 
 impl Lock {
-    pub(crate) fn take(folder: &Path) -> Result<Self, Diagnostic> {
-        let path = beside(folder, "lock");
-        let failed = |cause| unwritable(folder.display(), &cause);
+    /// Locks the file at `path`, which stands for `guarded`.
+    pub(crate) fn take(path: PathBuf, guarded: &Path) -> Result<Self, Diagnostic> {
+        let failed = |cause| unwritable(guarded.display(), &cause);
         loop {
             let file = File::options().append(true).create(true).open(&path).map_err(failed)?;
             match file.try_lock() {
@@ -129,10 +131,10 @@ impl Lock {
                 Err(TryLockError::WouldBlock) => {
                     return Err(Diagnostic::error(
                         "locked",
-                        "another run of Parity is writing this folder",
+                        "another run of Parity is writing here",
                     )
-                    .in_file(folder.display())
-                    .with_help("wait for it to end, or choose another folder"));
+                    .in_file(guarded.display())
+                    .with_help("wait for it to end, or choose another path"));
                 }
             }
             // The last holder may have removed the file between our opening and locking it.
@@ -165,10 +167,6 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
 fn beside(path: &Path, purpose: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     path.with_file_name(format!(".{name}.parity-{purpose}"))
-}
-
-fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 #[cfg(test)]

@@ -54,6 +54,8 @@ pub(super) struct TestBlock {
     pub(super) command: Option<Text>,
     /// Where that run leaves its coverage. A last segment with no dot means a folder.
     pub(super) coverage: Option<Text>,
+    /// Where that run leaves a JUnit file, to be kept for `parity trace`. Gives `{junit}`.
+    pub(super) junit: Option<Text>,
     /// The per-test folder to write. Default: `.parity/per-test`.
     pub(super) reports: Option<Text>,
     /// Seconds for each test file. Default: 300.

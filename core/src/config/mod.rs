@@ -62,6 +62,7 @@ pub(crate) struct Settings {
 pub(crate) struct Runner {
     pub(crate) command: Option<String>,
     pub(crate) coverage: Option<String>,
+    pub(crate) junit: Option<String>,
     pub(crate) timeout: Duration,
     pub(crate) env: BTreeMap<String, String>,
     /// Not inherited: a glob belongs to the block that names it.
@@ -84,8 +85,13 @@ impl Config {
         Ok(config)
     }
 
-    pub fn coverage_paths(&self) -> &[String] {
-        &self.coverage_paths
+    /// The first coverage path that `exists`.
+    pub fn find_coverage(&self, exists: impl Fn(&str) -> bool) -> Result<&str, Diagnostic> {
+        self.coverage_paths.iter().map(String::as_str).find(|path| exists(path)).ok_or_else(|| {
+            let message = format!("there is no coverage at {}", self.coverage_paths.join(", "));
+            let help = "run `parity test`, or point `coverage_xml` at your runner's report";
+            self.blame(&Key::default().child("coverage_xml"), Diagnostic::error("no-coverage", message).with_help(help))
+        })
     }
 
     /// Where `parity test` writes, unless told otherwise.
@@ -97,6 +103,11 @@ impl Config {
     pub fn folders(&self) -> Vec<ProjectPath> {
         let both = self.structures.iter().flat_map(|one| [&one.source_folder, &one.test_folder]);
         both.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Says that `problem` comes from the value of [`Self::reports`].
+    pub fn blame_reports(&self, problem: Diagnostic) -> Diagnostic {
+        self.blame(&Key::default().child("test").child("reports"), problem)
     }
 
     /// Says that `problem` comes from the value at `key`, and on which line that is.

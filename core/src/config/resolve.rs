@@ -39,7 +39,7 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
         resolver.run_wide("reports", |test| test.reports.as_ref().map(|path| path.0.clone()));
     let reports = reports.unwrap_or_else(|| REPORTS.to_owned());
     let coverage_paths = match file.coverage_xml {
-        Some(Texts(paths)) => paths,
+        Some(Texts(paths)) => paths.iter().map(|path| path.replace('\\', "/")).collect(),
         // `check` should find what `test` wrote.
         None => COVERAGE_PATHS
             .map(|path| if path == REPORTS { &reports } else { path }.to_owned())
@@ -248,12 +248,12 @@ impl Resolver<'_> {
     fn runner(&mut self, own: Option<&TestBlock>, owner: &Key) -> Runner {
         let blocks: Vec<_> = own.into_iter().chain(&self.file.test).collect();
         let key = if own.is_some() { owner.child("test") } else { Key::default().child("test") };
-        if own
-            .and_then(|own| own.coverage.as_ref())
-            .is_some_and(|path| path.0.contains("{coverage}"))
-        {
-            let message = "`{coverage}` stands for this very path, so it cannot be part of it";
-            self.problems.push(self.document.invalid(&key.child("coverage"), message));
+        for (name, path) in own.iter().flat_map(|own| [("coverage", &own.coverage), ("junit", &own.junit)]) {
+            let mut derived = ["{coverage}", "{junit}"].into_iter();
+            if let Some(word) = derived.find(|word| path.as_ref().is_some_and(|path| path.0.contains(word))) {
+                let message = format!("`{word}` stands for a finished path, so it cannot be part of this one");
+                self.problems.push(self.document.invalid(&key.child(name), message));
+            }
         }
         for name in own.iter().flat_map(|own| &own.env).flat_map(BTreeMap::keys) {
             if name.is_empty() || name.contains(['=', '\0']) {
@@ -268,6 +268,7 @@ impl Resolver<'_> {
         Runner {
             command: blocks.iter().find_map(|block| block.command.clone()).map(|text| text.0),
             coverage: blocks.iter().find_map(|block| block.coverage.clone()).map(|text| text.0),
+            junit: blocks.iter().find_map(|block| block.junit.clone()).map(|text| text.0),
             timeout: blocks
                 .iter()
                 .find_map(|block| block.timeout)

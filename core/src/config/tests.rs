@@ -111,7 +111,7 @@ fn a_structure_inherits_what_it_does_not_say() {
     );
     assert_eq!(runner.timeout, Duration::from_millis(500));
     assert_eq!(runner.env.values().collect::<Vec<_>>(), ["1", "own"]);
-    assert_eq!((config.reports(), &*config.coverage_paths()[0]), ("out", "out"));
+    assert_eq!((config.reports(), &*config.coverage_paths[0]), ("out", "out"));
 }
 
 #[test]

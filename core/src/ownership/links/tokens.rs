@@ -1,5 +1,7 @@
 //! PHP as tokens, so that comments and strings are never taken for code.
 
+use crate::text::split_quoted;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     /// A keyword or a name, with its backslashes.
@@ -56,18 +58,8 @@ fn next(code: &str) -> (Option<Token<'_>>, &str) {
         [b'-', b'>', ..] => (Some(Token::Arrow), &code[2..]),
         [b':', b':', ..] => (Some(Token::DoubleColon), &code[2..]),
         [b'<', b'<', b'<', ..] => (Some(Token::Other), after_here_document(&code[3..])),
-        [quote @ (b'\'' | b'"' | b'`'), body @ ..] => {
-            let mut escaped = false;
-            let closes = |byte: &u8| {
-                !std::mem::replace(&mut escaped, false) && {
-                    escaped = *byte == b'\\';
-                    byte == quote
-                }
-            };
-            match body.iter().position(closes) {
-                Some(length) => (Some(Token::String(&code[1..=length])), &code[length + 2..]),
-                None => (None, ""),
-            }
+        [b'\'' | b'"' | b'`', ..] => {
+            split_quoted(code).map_or((None, ""), |(text, after)| (Some(Token::String(text)), after))
         }
         [b'$', ..] => (Some(Token::Other), split_name(&code[1..]).1),
         [first, ..] => match split_name(code) {

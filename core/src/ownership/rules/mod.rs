@@ -108,3 +108,14 @@ impl Outcome {
         }
     }
 }
+
+/// The titles of a rule's columns. Its value has one `|`-separated part for each.
+pub(crate) fn titles(rule: &str) -> &'static [&'static str] {
+    match rule {
+        TEST_EXISTS => &["∃"],
+        COVERAGE_LINK => &["Link"],
+        MINIMUM_COVERAGE => &["Cov"],
+        MATCHED_COVERAGE => &["Match"],
+        _ => &["#", "Other"],
+    }
+}

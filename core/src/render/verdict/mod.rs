@@ -1,0 +1,94 @@
+//! A check's verdict for people. This module holds the wording that its formats share.
+
+mod text;
+
+pub use text::text;
+
+use super::table::Align;
+use super::terminal::count;
+use crate::ownership::rules::{self, Outcome};
+use crate::ownership::{FileVerdict, StructureVerdict, Verdict};
+
+/// How many points Match must lie below Cov for a file to be pointed out.
+const GAP: f64 = 25.0;
+/// How many runs of missed lines are spelt out.
+const RANGE_LIMIT: usize = 12;
+
+/// The titles of the rule columns. Every file of a structure has the same rules.
+fn columns(structure: &StructureVerdict) -> Vec<(&'static str, Align)> {
+    let rules = structure.files.iter().take(1).flat_map(|file| &file.rules);
+    rules.flat_map(|(name, _)| rules::titles(name)).map(|title| (*title, Align::Right)).collect()
+}
+
+/// The text of each rule column, with the outcome that it shows.
+fn cells(file: &FileVerdict) -> impl Iterator<Item = (&str, &Outcome)> {
+    let parts = file.rules.iter().flat_map(|(_, outcome)| outcome.value.split('|').map(move |part| (part, outcome)));
+    parts.map(|(part, outcome)| (if part == "0" { "-" } else { part }, outcome))
+}
+
+fn errors(file: &FileVerdict) -> impl Iterator<Item = &str> {
+    file.rules.iter().filter_map(|(_, outcome)| outcome.error.as_deref())
+}
+
+/// As `Its own test misses lines 4-9, 12`.
+fn missed(file: &FileVerdict) -> Option<String> {
+    let lines = file.missed_lines.as_ref()?;
+    let who = match (file.measure.own, file.tests.len()) {
+        (None, _) => "No test runs",
+        (Some(_), 1) => "Its own test misses",
+        (Some(_), _) => "Its own tests miss",
+    };
+    let unlisted = count(file.measure.missed_unlisted as usize, "line");
+    let what = match (lines.len(), file.measure.missed_unlisted) {
+        (0, 0) => return None,
+        (0, _) => format!("{unlisted}, whose numbers the coverage does not give"),
+        (1, 0) => format!("line {}", ranges(lines)),
+        (_, 0) => format!("lines {}", ranges(lines)),
+        (_, _) => format!("lines {}, and {unlisted} whose numbers the coverage does not give", ranges(lines)),
+    };
+    Some(format!("{who} {what}"))
+}
+
+/// Ascending line numbers as `4-9, 12`.
+pub(crate) fn ranges(lines: &[u32]) -> String {
+    let mut runs = lines.chunk_by(|a, b| a + 1 == *b);
+    let shown = runs.by_ref().take(RANGE_LIMIT).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run.iter().map(u32::to_string).collect(),
+    });
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match runs.flatten().count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// For a file that other tests cover far better than its own, says so.
+fn only_looks_covered(file: &FileVerdict) -> Option<String> {
+    let (all, own) = file.measure.all.zip(file.measure.own)?;
+    (all.percent(None) - own.percent(None) >= GAP)
+        .then(|| format!("Only looks covered: all tests run {all} of it, its own just {own}"))
+}
+
+/// The project's figure, and whether it misses its minimum.
+fn global(verdict: &Verdict) -> Option<(String, bool)> {
+    let (ratio, minimum) = verdict.global.as_ref()?;
+    let value = ratio.percent(minimum.as_ref());
+    Some(match minimum {
+        None => (format!("{value}%"), false),
+        Some(minimum) if ratio.meets(minimum) => (format!("{value}% (minimum {minimum}%)"), false),
+        Some(minimum) => (format!("{value}%, below the minimum of {minimum}%"), true),
+    })
+}
+
+/// As `2 of 14 files fail`.
+fn headline(verdict: &Verdict) -> String {
+    let (all, failed) = (verdict.files().count(), verdict.files().filter(|file| !file.passed).count());
+    match failed {
+        0 if !verdict.passed => "global coverage is too low".to_owned(),
+        0 if all == 0 => "no source to judge".to_owned(),
+        0 => format!("{} checked", count(all, "file")),
+        1 => format!("1 of {} fails", count(all, "file")),
+        _ => format!("{failed} of {all} files fail"),
+    }
+}

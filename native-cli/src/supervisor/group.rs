@@ -1,0 +1,87 @@
+//! Process groups, and the watchdog that ends one if Parity itself is killed.
+
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use tokio::process::Child;
+use tokio::time::{sleep, timeout};
+
+/// A child and all that it started. Dropping it kills them.
+pub(super) struct Group<'a> {
+    id: Option<Pid>,
+    watchdog: &'a Watchdog,
+}
+
+impl<'a> Group<'a> {
+    pub(super) fn led_by(child: &Child, watchdog: &'a Watchdog) -> Self {
+        let id = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        watchdog.watch(id);
+        Self { id, watchdog }
+    }
+
+    pub(super) fn terminate(&self) {
+        self.send(Signal::TERM);
+        // A stopped process acts on nothing until it is continued.
+        self.send(Signal::CONT);
+    }
+
+    /// Only a parent can wait for a process, so the rest of the group is polled.
+    pub(super) async fn emptied(&self) {
+        while self.id.is_some_and(|id| test_kill_process_group(id).is_ok()) {
+            sleep(Duration::from_millis(10)).await;
+        }
+    }
+
+    pub(super) async fn kill(&self, leader: &mut Child) -> io::Result<()> {
+        self.send(Signal::KILL);
+        // The leader may have moved to another group. If it is gone, there is nothing to kill.
+        let _ = leader.start_kill();
+        leader.wait().await?;
+        // Where nothing reaps orphans, as in many containers, dead ones stay in the group for ever.
+        let _ = timeout(Duration::from_millis(100), self.emptied()).await;
+        Ok(())
+    }
+
+    /// Fails only if the group is empty already.
+    fn send(&self, signal: Signal) {
+        let _ = self.id.map(|id| kill_process_group(id, signal));
+    }
+}
+
+impl Drop for Group<'_> {
+    fn drop(&mut self) {
+        self.send(Signal::KILL);
+        self.watchdog.watch(None);
+    }
+}
+
+/// A shell that is told the running group, and kills it when its input closes.
+///
+/// After a SIGKILL, a test left running could otherwise write into the next run's artifact.
+pub(super) struct Watchdog(std::process::Child);
+
+impl Watchdog {
+    const SCRIPT: &str = r#"last=; while read -r group; do last=$group; done; [ -z "$last" ] || kill -KILL "-$last""#;
+
+    pub(super) fn start() -> io::Result<Self> {
+        let mut command = std::process::Command::new(crate::supervisor::SHELL);
+        command.args(["-c", Self::SCRIPT]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.process_group(0).spawn().map(Self)
+    }
+
+    fn watch(&self, group: Option<Pid>) {
+        let line = group.map_or("\n".to_owned(), |id| format!("{}\n", id.as_raw_nonzero()));
+        // A run can do without a watchdog that someone has killed.
+        let _ = self.0.stdin.as_ref().map(|mut input| input.write_all(line.as_bytes()));
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        let _ = self.0.wait();
+    }
+}
