@@ -4,12 +4,15 @@
 //! WebAssembly give the same answers. `ARCHITECTURE.md` is the map.
 
 pub mod artifact;
+pub mod bundle;
 pub mod config;
 pub mod coverage;
 mod diagnostic;
 mod digest;
 mod folder;
 mod globs;
+pub mod go_events;
+pub mod impact;
 pub mod init;
 mod json;
 pub mod ownership;

@@ -4,6 +4,8 @@ mod commands;
 mod console;
 mod disk;
 mod exit;
+mod git;
+mod go;
 mod input;
 mod publish;
 mod runner;

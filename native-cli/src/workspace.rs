@@ -27,7 +27,9 @@ impl Workspace {
         let name = path.to_string_lossy();
         if !path.is_file() {
             let help = "run `parity init` in the project's root, or name the file with --config";
-            return Err(Diagnostic::error("no-config", "there is no such file").in_file(name).with_help(help));
+            return Err(Diagnostic::error("no-config", "there is no such file")
+                .in_file(name)
+                .with_help(help));
         }
         let input = disk::open(path).map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
         let config = Config::parse(&name, input, problems)?;
@@ -47,7 +49,12 @@ impl Workspace {
         problems: &mut Problems,
     ) -> Result<Reading, Diagnostic> {
         let name = self.config.find_coverage(|path| self.root().join(path).exists())?;
-        artifact::read_coverage(input::artifact(&self.root().join(name), name)?, project, recorded_root, problems)
+        artifact::read_coverage(
+            input::artifact(&self.root().join(name), name)?,
+            project,
+            recorded_root,
+            problems,
+        )
     }
 
     /// A file that the user named, from the current folder or else from the project root.
@@ -55,10 +62,13 @@ impl Workspace {
         // Only the folder is resolved, since a source may itself be a link.
         let inside = |path: &Path| {
             let resolved = disk::parent(path).canonicalize().ok()?.join(path.file_name()?);
-            ProjectPath::parse(resolved.strip_prefix(self.root()).ok().filter(|_| path.exists())?.to_str()?)
+            ProjectPath::parse(
+                resolved.strip_prefix(self.root()).ok().filter(|_| path.exists())?.to_str()?,
+            )
         };
         inside(path).or_else(|| ProjectPath::parse(path.to_str()?)).ok_or_else(|| {
-            let message = format!("there is no such file in the project at {}", self.root().display());
+            let message =
+                format!("there is no such file in the project at {}", self.root().display());
             Diagnostic::error("outside-project", message).in_file(path.display())
         })
     }

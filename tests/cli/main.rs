@@ -2,8 +2,12 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod formats;
+mod gate;
+mod go;
 mod presets;
 mod report;
 mod requirements;
 mod results;
+mod runs;
+mod speed;
 mod support;

@@ -90,7 +90,10 @@ impl Config {
         self.coverage_paths.iter().map(String::as_str).find(|path| exists(path)).ok_or_else(|| {
             let message = format!("there is no coverage at {}", self.coverage_paths.join(", "));
             let help = "run `parity test`, or point `coverage_xml` at your runner's report";
-            self.blame(&Key::default().child("coverage_xml"), Diagnostic::error("no-coverage", message).with_help(help))
+            self.blame(
+                &Key::default().child("coverage_xml"),
+                Diagnostic::error("no-coverage", message).with_help(help),
+            )
         })
     }
 

@@ -248,10 +248,16 @@ impl Resolver<'_> {
     fn runner(&mut self, own: Option<&TestBlock>, owner: &Key) -> Runner {
         let blocks: Vec<_> = own.into_iter().chain(&self.file.test).collect();
         let key = if own.is_some() { owner.child("test") } else { Key::default().child("test") };
-        for (name, path) in own.iter().flat_map(|own| [("coverage", &own.coverage), ("junit", &own.junit)]) {
+        for (name, path) in
+            own.iter().flat_map(|own| [("coverage", &own.coverage), ("junit", &own.junit)])
+        {
             let mut derived = ["{coverage}", "{junit}"].into_iter();
-            if let Some(word) = derived.find(|word| path.as_ref().is_some_and(|path| path.0.contains(word))) {
-                let message = format!("`{word}` stands for a finished path, so it cannot be part of this one");
+            if let Some(word) =
+                derived.find(|word| path.as_ref().is_some_and(|path| path.0.contains(word)))
+            {
+                let message = format!(
+                    "`{word}` stands for a finished path, so it cannot be part of this one"
+                );
                 self.problems.push(self.document.invalid(&key.child(name), message));
             }
         }

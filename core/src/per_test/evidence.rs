@@ -40,6 +40,17 @@ pub(crate) struct ReportEvidence {
     pub(crate) file: Option<ProjectPath>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) duration_ms: Option<u64>,
+    /// The JUnit file that `test.junit` kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) junit: Option<KeptFile>,
+}
+
+/// A file kept in the folder as the runner wrote it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct KeptFile {
+    pub(crate) path: ProjectPath,
+    /// Its SHA-256.
+    pub(crate) digest: Digest,
 }
 
 /// The executable lines of one source file.
@@ -66,5 +77,12 @@ impl Evidence {
     /// Each test's identifier and the file that was run, where that is known.
     pub fn test_files(&self) -> impl Iterator<Item = (&str, &ProjectPath)> {
         self.reports.iter().filter_map(|report| Some((&*report.test, report.file.as_ref()?)))
+    }
+
+    /// Each test file that left JUnit results, and where in the folder they are.
+    pub fn junit_files(&self) -> impl Iterator<Item = (&ProjectPath, &ProjectPath)> {
+        self.reports
+            .iter()
+            .filter_map(|report| Some((report.file.as_ref()?, &report.junit.as_ref()?.path)))
     }
 }

@@ -23,6 +23,7 @@ use crate::{Diagnostic, Folder, ProjectPath, text};
 pub(crate) const INDEX: &str = "index.json";
 const EVIDENCE: &str = "evidence.json";
 pub(crate) const REPORTS: &str = "reports";
+const JUNIT: &str = "junit";
 
 /// The largest file of a set. Each is held in memory whole.
 const FILE_LIMIT: u64 = 256 << 20;
@@ -32,9 +33,10 @@ const FILE_LIMIT: u64 = 256 << 20;
 pub fn is_report_set(folder: &dyn Folder) -> bool {
     let is_ours = |path: &ProjectPath| match path.parent().as_str() {
         // Finder leaves this in every folder that it has shown.
-        "" | REPORTS if path.file_name() == ".DS_Store" => true,
+        "" | REPORTS | JUNIT if path.file_name() == ".DS_Store" => true,
         "" => [INDEX, EVIDENCE].contains(&path.as_str()),
         REPORTS => path.as_str().ends_with(".json"),
+        JUNIT => path.as_str().ends_with(".xml"),
         _ => false,
     };
     folder.files().is_ok_and(|files| files.iter().all(is_ours))

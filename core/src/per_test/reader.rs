@@ -41,6 +41,18 @@ pub(crate) fn read(
         });
         read.unwrap_or_else(|error| problems.push(error));
     }
+    let reports = evidence.iter().flat_map(|evidence| &evidence.reports);
+    for kept in reports.filter_map(|report| report.junit.as_ref()) {
+        let read = problems.in_file(&kept.path, |problems| {
+            verify(
+                &load(folder, &kept.path)?.ok_or_else(|| missing("JUnit file"))?,
+                kept.digest,
+                problems,
+            );
+            Ok(())
+        });
+        read.unwrap_or_else(|error| problems.push(error));
+    }
     warn_of_unlisted(folder, &listings, problems);
     let coverage = union.finish(evidence.as_ref(), problems);
     Ok((coverage, evidence))

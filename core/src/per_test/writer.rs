@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 
-use super::evidence::{FileEvidence, ReportEvidence};
+use super::evidence::{FileEvidence, KeptFile, ReportEvidence};
 use super::manifest::{self, Listing};
 use super::report::{Entry, Report};
-use super::{EVIDENCE, Evidence, INDEX, REPORTS, named};
+use super::{EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, named};
 use crate::coverage::model::{Coverage, FileCoverage};
 use crate::json::{self, Object, VersionOne};
 use crate::{Diagnostic, Digest, ProjectPath, Snapshot, slug};
@@ -54,6 +54,21 @@ impl SetWriter {
         Ok((report.path.clone(), bytes))
     }
 
+    /// Keeps the JUnit results of a test that was added, and gives their path in the folder and bytes.
+    pub fn add_junit(
+        &mut self,
+        test: &ProjectPath,
+        bytes: Vec<u8>,
+    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
+        let Some(report) = self.reports.get_mut(test.as_str()) else {
+            return Err(Diagnostic::error("unknown-test", "the set has no report for this test")
+                .in_file(test));
+        };
+        let path = named(&format!("{JUNIT}/{}.xml", slug(test.as_str())));
+        report.junit = Some(KeptFile { path: path.clone(), digest: Digest::of(&bytes) });
+        Ok((path, bytes))
+    }
+
     /// Every file that a test has measured so far, in path order.
     pub fn measured_files(&self) -> impl Iterator<Item = &ProjectPath> {
         self.files.keys()
@@ -88,6 +103,7 @@ impl SetWriter {
             digest: Digest::of(bytes),
             file: None,
             duration_ms: None,
+            junit: None,
         })
     }
 

@@ -14,7 +14,9 @@ pub(crate) fn escape(text: &str) -> String {
             '&' => escaped.push_str("&amp;"),
             // Mentions and references are found after escapes are undone; an empty comment splits them.
             '@' | '#' => escaped.extend(["\\", &c.to_string(), "<!---->"]),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' | ':' => escaped.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' | ':' => {
+                escaped.extend(['\\', c])
+            }
             _ => escaped.push(c),
         }
     }
@@ -27,12 +29,21 @@ pub(crate) fn table<'a>(
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> String {
     let rule = |align| if align == Align::Left { "---" } else { "--:" }.to_owned();
-    let (titles, rules) = columns.into_iter().map(|(title, align)| (title.to_owned(), rule(align))).unzip();
-    [titles, rules].into_iter().chain(rows).map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | "))).collect()
+    let (titles, rules) =
+        columns.into_iter().map(|(title, align)| (title.to_owned(), rule(align))).unzip();
+    [titles, rules]
+        .into_iter()
+        .chain(rows)
+        .map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | ")))
+        .collect()
 }
 
 /// Stands in for a result when there is none, so that a comment never shows an old pass.
 pub fn refusal(error: &Diagnostic) -> String {
     let help = error.help.as_ref().map(|help| format!("\nNext: {}\n", escape(help)));
-    format!("## ❌ Parity could not check\n\nError: {}\n{}", escape(&error.to_string()), help.unwrap_or_default())
+    format!(
+        "## ❌ Parity could not check\n\nError: {}\n{}",
+        escape(&error.to_string()),
+        help.unwrap_or_default()
+    )
 }

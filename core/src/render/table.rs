@@ -26,7 +26,8 @@ enum Row {
 
 impl Table {
     pub(crate) fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Align)>) -> Self {
-        let (titles, aligns) = columns.into_iter().map(|(title, align)| ((title.to_owned(), FAINT), align)).unzip();
+        let (titles, aligns) =
+            columns.into_iter().map(|(title, align)| ((title.to_owned(), FAINT), align)).unzip();
         Self { aligns, rows: vec![Row::Cells(titles)] }
     }
 
@@ -44,16 +45,26 @@ impl Table {
         let mut widths = vec![0; self.aligns.len()];
         for row in &self.rows {
             if let Row::Cells(cells) = row {
-                widths.iter_mut().zip(cells).for_each(|(width, (text, _))| *width = inert(text).width().max(*width));
+                widths
+                    .iter_mut()
+                    .zip(cells)
+                    .for_each(|(width, (text, _))| *width = inert(text).width().max(*width));
             }
         }
         let line = |row: &Row| match row {
             Row::Note((text, style)) => format!("      {}\n", paint(*style, text)),
             Row::Cells(cells) => {
-                let padded = cells.iter().zip(&widths).zip(&self.aligns).map(|(((text, style), width), align)| {
-                    let (shown, padding) = (paint(*style, text), " ".repeat(width - inert(text).width()));
-                    if *align == Align::Left { format!("  {shown}{padding}") } else { format!("  {padding}{shown}") }
-                });
+                let padded = cells.iter().zip(&widths).zip(&self.aligns).map(
+                    |(((text, style), width), align)| {
+                        let (shown, padding) =
+                            (paint(*style, text), " ".repeat(width - inert(text).width()));
+                        if *align == Align::Left {
+                            format!("  {shown}{padding}")
+                        } else {
+                            format!("  {padding}{shown}")
+                        }
+                    },
+                );
                 format!("{}\n", padded.collect::<String>().trim_end())
             }
         };

@@ -8,13 +8,22 @@ const PHRASES: [(&str, &str); 14] = [
     ("No code coverage driver", PHP_DRIVER),
     ("Did you install Xdebug", PHP_DRIVER),
     ("XDEBUG_MODE=coverage", "set `XDEBUG_MODE: coverage` in `test.env`"),
-    ("Incorrect filter configuration", "name the source folder in phpunit.xml, or pass --coverage-filter"),
+    (
+        "Incorrect filter configuration",
+        "name the source folder in phpunit.xml, or pass --coverage-filter",
+    ),
     ("No filter is configured", "name the source folder in phpunit.xml, or pass --coverage-filter"),
     ("unrecognized arguments: --cov", "install pytest-cov: `pip install pytest-cov`"),
-    ("No module named pytest", "install pytest: `pip install pytest pytest-cov`, or activate its environment"),
+    (
+        "No module named pytest",
+        "install pytest: `pip install pytest pytest-cov`, or activate its environment",
+    ),
     ("No module named coverage", "install coverage.py: `pip install coverage`"),
     ("no tests ran in", "pytest found no test in this file; narrow `test.include`, or write one"),
-    ("Cannot find dependency '@vitest/coverage-", "install Vitest's coverage: `npm install -D @vitest/coverage-v8`"),
+    (
+        "Cannot find dependency '@vitest/coverage-",
+        "install Vitest's coverage: `npm install -D @vitest/coverage-v8`",
+    ),
     ("no such command: `llvm-cov`", "install cargo-llvm-cov: `cargo install cargo-llvm-cov`"),
     ("llvm-tools-preview", "install LLVM's tools: `rustup component add llvm-tools-preview`"),
     ("bad option: --experimental-test-coverage", NODE),
@@ -59,7 +68,10 @@ mod tests {
 
     #[test]
     fn a_missing_program_is_named_whichever_shell_reports_it() {
-        for line in ["sh: 1: vendor/bin/phpunit: not found", "sh: vendor/bin/phpunit: No such file or directory"] {
+        for line in [
+            "sh: 1: vendor/bin/phpunit: not found",
+            "sh: vendor/bin/phpunit: No such file or directory",
+        ] {
             assert!(advice(Some(127), line).unwrap().contains("composer install"));
             assert_eq!(advice(Some(1), line), None);
         }

@@ -5,7 +5,9 @@ pub(super) fn of(source: &str) -> String {
     let code = without_comments_and_strings(source);
     let pieces: Vec<_> = code.split('(').collect();
     let names = pieces.windows(2).filter_map(|pair| {
-        let mut words = pair[0].split(|c: char| c.is_whitespace() || c == ';' || c == '}').filter(|word| !word.is_empty());
+        let mut words = pair[0]
+            .split(|c: char| c.is_whitespace() || c == ';' || c == '}')
+            .filter(|word| !word.is_empty());
         let (name, keyword) = (words.next_back()?, words.next_back()?);
         let is_main = name == "TestMain" && pair[1].split(')').next()?.trim_end().ends_with('M');
         (keyword == "func" && is_runnable(name) && !is_main).then_some(name)
@@ -15,15 +17,19 @@ pub(super) fn of(source: &str) -> String {
 
 /// Go's own rule: `Testing` is no test, and `Test_x` is.
 fn is_runnable(name: &str) -> bool {
-    let mut rests = ["Test", "Example", "Fuzz"].into_iter().filter_map(|prefix| name.strip_prefix(prefix));
-    rests.any(|rest| !rest.starts_with(char::is_lowercase)) && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    let mut rests =
+        ["Test", "Example", "Fuzz"].into_iter().filter_map(|prefix| name.strip_prefix(prefix));
+    rests.any(|rest| !rest.starts_with(char::is_lowercase))
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 /// A name in a comment or a string may be another file's test, whose coverage is not this one's.
 fn without_comments_and_strings(source: &str) -> String {
     let (mut code, mut rest) = (String::new(), source);
     while let Some(first) = rest.chars().next() {
-        let after = |opening: usize, closing: &str| rest[opening..].split_once(closing).map_or("", |(_, after)| after);
+        let after = |opening: usize, closing: &str| {
+            rest[opening..].split_once(closing).map_or("", |(_, after)| after)
+        };
         let skipped = match first {
             '/' if rest.starts_with("//") => after(2, "\n"),
             '/' if rest.starts_with("/*") => after(2, "*/"),

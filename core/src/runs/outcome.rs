@@ -42,7 +42,10 @@ enum Conclusion<'a> {
     Checked(&'a Verdict),
     Refused(Refusal),
     /// With `--no-check`: every test passed, and `checked` is false.
-    Unchecked { passed: bool, checked: bool },
+    Unchecked {
+        passed: bool,
+        checked: bool,
+    },
 }
 
 impl<'a> RunSummary<'a> {
@@ -59,13 +62,17 @@ impl<'a> RunSummary<'a> {
 impl TestOutcome {
     /// The one error that stands for all that failed.
     pub fn require_all_passed(outcomes: &[Self]) -> Result<(), Diagnostic> {
-        let failed: Vec<_> = outcomes.iter().filter(|outcome| outcome.status != Status::Passed).collect();
+        let failed: Vec<_> =
+            outcomes.iter().filter(|outcome| outcome.status != Status::Passed).collect();
         match failed[..] {
             [] => Ok(()),
             [Self { error: Some(error), .. }] => Err(error.clone()),
             _ => {
                 let names = some_of(failed.iter().map(|outcome| &outcome.test));
-                Err(Diagnostic::error("test-failed", format!("{} failed: {names}", count(failed.len(), "test file"))))
+                Err(Diagnostic::error(
+                    "test-failed",
+                    format!("{} failed: {names}", count(failed.len(), "test file")),
+                ))
             }
         }
     }

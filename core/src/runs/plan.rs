@@ -29,7 +29,10 @@ pub struct Invocation {
 }
 
 /// The tests to run, in path order: all of them, or those of the `named` tests and sources.
-pub fn plan<'a>(layout: &'a Layout<'a>, named: &[ProjectPath]) -> Result<Vec<PlannedTest<'a>>, Diagnostic> {
+pub fn plan<'a>(
+    layout: &'a Layout<'a>,
+    named: &[ProjectPath],
+) -> Result<Vec<PlannedTest<'a>>, Diagnostic> {
     let mut chosen = BTreeSet::new();
     for path in named {
         chosen.extend(tests_of(layout, path)?);
@@ -38,57 +41,92 @@ pub fn plan<'a>(layout: &'a Layout<'a>, named: &[ProjectPath]) -> Result<Vec<Pla
         [] => test.role != Role::Unpaired,
         _ => chosen.contains(**path),
     });
-    let planned = tests.map(|(path, test)| PlannedTest::new(layout, path, &test.identifier, layout.runner(test.structure)));
+    let planned = tests.map(|(path, test)| {
+        PlannedTest::new(layout, path, &test.identifier, layout.runner(test.structure))
+    });
     let planned = planned.collect::<Result<Vec<_>, _>>()?;
     if planned.is_empty() {
         let mut sources = layout.sources.iter().flatten();
         let example = sources.find_map(|source| Some((source.path, source.missing_test.as_ref()?)));
         let example = example.map(|(source, test)| format!("; {source} would pair with {test}"));
-        return Err(Diagnostic::error("no-tests", format!("there is no test to run{}", example.unwrap_or_default()))
-            .with_help("check `paths.test` and `settings.test_pattern`, or name tests in `test.include`"));
+        return Err(Diagnostic::error(
+            "no-tests",
+            format!("there is no test to run{}", example.unwrap_or_default()),
+        )
+        .with_help(
+            "check `paths.test` and `settings.test_pattern`, or name tests in `test.include`",
+        ));
     }
     Ok(planned)
 }
 
-fn tests_of<'a>(layout: &Layout<'a>, path: &ProjectPath) -> Result<Vec<&'a ProjectPath>, Diagnostic> {
+fn tests_of<'a>(
+    layout: &Layout<'a>,
+    path: &ProjectPath,
+) -> Result<Vec<&'a ProjectPath>, Diagnostic> {
     if let Some((test, _)) = layout.tests.get_key_value(path) {
         return Ok(vec![test]);
     }
-    let sources: Vec<_> = layout.sources.iter().flatten().filter(|source| source.path == path).collect();
+    let sources: Vec<_> =
+        layout.sources.iter().flatten().filter(|source| source.path == path).collect();
     let tests: Vec<_> = sources.iter().flat_map(|source| &source.tests).copied().collect();
     let message = match sources.first().and_then(|source| source.missing_test.as_ref()) {
         _ if !tests.is_empty() => return Ok(tests),
         Some(expected) => format!("has no test to run: expected {expected}"),
-        None if layout.project.contains(path.as_str()) => "is neither a source nor a test of any structure".to_owned(),
+        None if layout.project.contains(path.as_str()) => {
+            "is neither a source nor a test of any structure".to_owned()
+        }
         None => "there is no such file in the project".to_owned(),
     };
     Err(Diagnostic::error("no-tests", message).in_file(path))
 }
 
 impl<'a> PlannedTest<'a> {
-    fn new(layout: &Layout<'a>, file: &'a ProjectPath, identifier: &'a str, runner: &'a Runner) -> Result<Self, Diagnostic> {
+    fn new(
+        layout: &Layout<'a>,
+        file: &'a ProjectPath,
+        identifier: &'a str,
+        runner: &'a Runner,
+    ) -> Result<Self, Diagnostic> {
         let config = layout.config;
         let required = |value: &'a Option<String>, name: &str, example: &str| {
             value.as_deref().ok_or_else(|| {
-                let error = Diagnostic::error("config-invalid", format!("is missing, and needed to run {file}"));
-                config.blame(&runner.key.child(name), error.with_help(format!("for example: {example}")))
+                let error = Diagnostic::error(
+                    "config-invalid",
+                    format!("is missing, and needed to run {file}"),
+                );
+                config.blame(
+                    &runner.key.child(name),
+                    error.with_help(format!("for example: {example}")),
+                )
             })
         };
-        let command = required(&runner.command, "command", "vendor/bin/phpunit {test} --coverage-clover {coverage}")?;
+        let command = required(
+            &runner.command,
+            "command",
+            "vendor/bin/phpunit {test} --coverage-clover {coverage}",
+        )?;
         let coverage = required(&runner.coverage, "coverage", ".parity/tmp/{slug}.xml")?;
         let mentions = |placeholder| {
             let others = runner.env.values().chain(&runner.junit).map(String::as_str);
-            [command, coverage].into_iter().chain(others).any(|template| template.contains(placeholder))
+            [command, coverage]
+                .into_iter()
+                .chain(others)
+                .any(|template| template.contains(placeholder))
         };
         if mentions("{junit}") && runner.junit.is_none() {
             required(&runner.junit, "junit", ".parity/tmp/{slug}.junit.xml")?;
         }
 
         let root = layout.project.root().ok_or_else(|| {
-            Diagnostic::error("unsafe-path", "the project's path is not valid UTF-8, so no command can name it")
+            Diagnostic::error(
+                "unsafe-path",
+                "the project's path is not valid UTF-8, so no command can name it",
+            )
         })?;
         // A runner would take `-x.test.js` for a flag.
-        let as_argument = |path: String| if path.starts_with('-') { format!("./{path}") } else { path };
+        let as_argument =
+            |path: String| if path.starts_with('-') { format!("./{path}") } else { path };
         let stem = file.without_extension().rsplit('/').next().unwrap_or_default();
         let mut values = Values::from([
             ("slug".into(), slug(file.as_str())),
@@ -101,12 +139,24 @@ impl<'a> PlannedTest<'a> {
         ]);
         if mentions("{test_filter}") {
             if !file.as_str().ends_with(".go") {
-                let error = Diagnostic::error("config-invalid", format!("`{{test_filter}}` is for Go files, and {file} is none"));
+                let error = Diagnostic::error(
+                    "config-invalid",
+                    format!("`{{test_filter}}` is for Go files, and {file} is none"),
+                );
                 return Err(config.blame(&runner.key, error));
             }
             values.insert("test_filter".into(), go_filter::of(&layout.project.read_text(file)?));
         }
-        Ok(Self { file, identifier, timeout: runner.timeout, command, coverage, runner, config, values })
+        Ok(Self {
+            file,
+            identifier,
+            timeout: runner.timeout,
+            command,
+            coverage,
+            runner,
+            config,
+            values,
+        })
     }
 
     /// Where the run leaves its coverage, absolute or from the project root.
@@ -126,13 +176,24 @@ impl<'a> PlannedTest<'a> {
     }
 
     /// Takes the absolute forms of [`Self::coverage_path`] and [`Self::junit_path`].
-    pub fn invocation(&self, coverage: &str, junit: Option<&str>) -> Result<Invocation, Diagnostic> {
+    pub fn invocation(
+        &self,
+        coverage: &str,
+        junit: Option<&str>,
+    ) -> Result<Invocation, Diagnostic> {
         let mut values = self.values.clone();
         values.insert("coverage".into(), coverage.into());
         values.extend(junit.map(|path| ("junit".into(), path.into())));
         let command = template::expand_command(self.command, &values);
-        let env = self.runner.env.iter().map(|(name, value)| (name.clone(), template::expand(value, &values)));
-        Ok(Invocation { command: command.map_err(|error| self.blame("command", error))?, env: env.collect() })
+        let env = self
+            .runner
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), template::expand(value, &values)));
+        Ok(Invocation {
+            command: command.map_err(|error| self.blame("command", error))?,
+            env: env.collect(),
+        })
     }
 
     /// Says that `problem` comes from the key `name` of this test's `test` block.

@@ -78,7 +78,11 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 
 impl Judging {
     /// Settles what can be settled before any test runs.
-    pub(super) fn options(&self, _workspace: &Workspace, _layout: &Layout<'_>) -> Result<CheckOptions, Diagnostic> {
+    pub(super) fn options(
+        &self,
+        _workspace: &Workspace,
+        _layout: &Layout<'_>,
+    ) -> Result<CheckOptions, Diagnostic> {
         let mut options = CheckOptions::default();
         options.allow_stale = self.allow_stale;
         Ok(options)
@@ -98,7 +102,11 @@ impl Judging {
 
 impl Output {
     /// Prints the result in a format for people.
-    pub(super) fn show(&self, _judging: &Judging, result: Result<&Verdict, &Diagnostic>) -> Result<(), Diagnostic> {
+    pub(super) fn show(
+        &self,
+        _judging: &Judging,
+        result: Result<&Verdict, &Diagnostic>,
+    ) -> Result<(), Diagnostic> {
         match result {
             Ok(verdict) => console::print(&render::verdict::text(verdict)),
             Err(_) => Ok(()),

@@ -1,11 +1,14 @@
 //! The command line. Each subcommand has a module with its `Arguments` and its `run`.
 
+mod affected;
 mod check;
 mod completions;
 mod convert;
 mod files;
+mod go;
 mod ingest;
 mod init;
+mod merge;
 mod report;
 mod test;
 mod trace;
@@ -30,12 +33,15 @@ enum Command {
     Test(test::Arguments),
     Check(check::Arguments),
     Who(who::Arguments),
+    Affected(affected::Arguments),
+    Merge(merge::Arguments),
     Report(report::Arguments),
     Convert(convert::Arguments),
     Validate(validate::Arguments),
     Ingest(ingest::Arguments),
     Files(files::Arguments),
     Trace(trace::Arguments),
+    Go(Box<go::Arguments>),
     Completions(completions::Arguments),
 }
 
@@ -46,12 +52,15 @@ impl Cli {
             Command::Test(arguments) => test::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
             Command::Who(arguments) => who::run(&arguments),
+            Command::Affected(arguments) => affected::run(&arguments),
+            Command::Merge(arguments) => merge::run(&arguments),
             Command::Report(arguments) => report::run(&arguments),
             Command::Convert(arguments) => convert::run(&arguments),
             Command::Validate(arguments) => validate::run(&arguments),
             Command::Ingest(arguments) => ingest::run(&arguments),
             Command::Files(arguments) => files::run(&arguments),
             Command::Trace(arguments) => trace::run(&arguments),
+            Command::Go(arguments) => go::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
         }
     }

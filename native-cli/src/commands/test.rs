@@ -51,7 +51,9 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     let mut outcomes = Vec::new();
     let (result, signal) = match Supervisor::start() {
         Ok(supervisor) => {
-            let result = console::reporting(|problems| test(arguments, &supervisor, &mut outcomes, problems));
+            let result = console::reporting(|problems| {
+                test(arguments, &supervisor, &mut outcomes, problems)
+            });
             // A signal outranks whatever was reached before it was seen.
             (supervisor.require_no_signal().and(result), supervisor.signal())
         }
@@ -63,7 +65,8 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
         (_, Some(verdict)) => arguments.shown.show(&arguments.judging, verdict),
         (_, None) => Ok(()),
     };
-    let exit = conclude(result.map(|verdict| verdict.is_none_or(|verdict| verdict.passed())), shown);
+    let exit =
+        conclude(result.map(|verdict| verdict.is_none_or(|verdict| verdict.passed())), shown);
     signal.map_or(exit, Exit::Cancelled)
 }
 
@@ -74,20 +77,31 @@ fn test(
     problems: &mut Problems,
 ) -> Result<Option<Verdict>, Diagnostic> {
     let timeout = arguments.timeout.as_deref().map(config::timeout).transpose();
-    let timeout = timeout.map_err(|message| Diagnostic::error("invalid-argument", format!("--timeout: {message}")))?;
+    let timeout = timeout.map_err(|message| {
+        Diagnostic::error("invalid-argument", format!("--timeout: {message}"))
+    })?;
     let workspace = Workspace::open(&arguments.judging.project.config, problems)?;
     let project = workspace.folder.project()?;
     let layout = Layout::new(&workspace.config, &project, problems)?;
-    let named = arguments.files.iter().map(|file| workspace.locate(file)).collect::<Result<Vec<_>, _>>()?;
+    let named =
+        arguments.files.iter().map(|file| workspace.locate(file)).collect::<Result<Vec<_>, _>>()?;
     let tests = runs::plan(&layout, &named)?;
     let mut options = arguments.judging.options(&workspace, &layout)?;
     options.show_tests = arguments.shown.show_tests;
-    options.only_tests = (!named.is_empty()).then(|| tests.iter().map(|test| test.file.clone()).collect());
+    options.only_tests =
+        (!named.is_empty()).then(|| tests.iter().map(|test| test.file.clone()).collect());
     // A misspelt key is better known before a long run than after it.
     console::report_all(std::mem::take(problems));
 
-    let mut destination = Destination::open(&workspace, arguments.output.as_deref(), named.is_empty())?;
-    let run = Run { supervisor, workspace: &workspace, project: &project, timeout, keep_going: arguments.keep_going };
+    let mut destination =
+        Destination::open(&workspace, arguments.output.as_deref(), named.is_empty())?;
+    let run = Run {
+        supervisor,
+        workspace: &workspace,
+        project: &project,
+        timeout,
+        keep_going: arguments.keep_going,
+    };
     run.all(&tests, &layout, &mut destination, outcomes, problems)?;
     if arguments.no_check {
         return Ok(None);

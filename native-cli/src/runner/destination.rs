@@ -25,16 +25,27 @@ enum Store {
 }
 
 impl Destination {
-    pub(crate) fn open(workspace: &Workspace, output: Option<&str>, publish: bool) -> Result<Self, Diagnostic> {
+    pub(crate) fn open(
+        workspace: &Workspace,
+        output: Option<&str>,
+        publish: bool,
+    ) -> Result<Self, Diagnostic> {
         let (root, name) = (workspace.root(), output.unwrap_or(workspace.config.reports()));
         let blame = |error: Diagnostic| match output {
             Some(_) => error.in_file("--output"),
             None => workspace.config.blame_reports(error),
         };
         let path = safe_paths::resolve(root, name).map_err(blame)?;
-        safe_paths::require_expendable(root, &path, || per_test::is_report_set(&DiskFolder(path.clone()))).map_err(blame)?;
+        safe_paths::require_expendable(root, &path, || {
+            per_test::is_report_set(&DiskFolder(path.clone()))
+        })
+        .map_err(blame)?;
         safe_paths::create_state_folder(root)?;
-        let store = if publish { Store::Disk(StagedFolder::begin(&path)?) } else { Store::Memory(MemoryFolder::new()) };
+        let store = if publish {
+            Store::Disk(StagedFolder::begin(&path)?)
+        } else {
+            Store::Memory(MemoryFolder::new())
+        };
         Ok(Self { name: name.to_owned(), path, store })
     }
 
@@ -42,7 +53,10 @@ impl Destination {
         &self.path
     }
 
-    pub(super) fn write(&mut self, (name, bytes): (ProjectPath, Vec<u8>)) -> Result<(), Diagnostic> {
+    pub(super) fn write(
+        &mut self,
+        (name, bytes): (ProjectPath, Vec<u8>),
+    ) -> Result<(), Diagnostic> {
         match &mut self.store {
             Store::Disk(staged) => staged.write(&name, &bytes)?,
             Store::Memory(folder) => drop(folder.insert(name, bytes)),
@@ -53,18 +67,37 @@ impl Destination {
     pub(super) fn publish(&self, root: &Path) -> Result<(), Diagnostic> {
         if let Store::Disk(staged) = &self.store {
             // The run took time, and its tests may have put something there.
-            safe_paths::require_expendable(root, &self.path, || per_test::is_report_set(&DiskFolder(self.path.clone())))?;
+            safe_paths::require_expendable(root, &self.path, || {
+                per_test::is_report_set(&DiskFolder(self.path.clone()))
+            })?;
             staged.publish()?;
-            console::note(format_args!("Reports are in {}\n", parity_core::render::terminal::inert(&self.name)));
+            console::note(format_args!(
+                "Reports are in {}\n",
+                parity_core::render::terminal::inert(&self.name)
+            ));
         }
         Ok(())
     }
 
     /// Reads back what was published, before the lock lets another run replace it.
-    pub(crate) fn read(self, project: &Project<'_>, problems: &mut Problems) -> Result<Reading, Diagnostic> {
+    pub(crate) fn read(
+        self,
+        project: &Project<'_>,
+        problems: &mut Problems,
+    ) -> Result<Reading, Diagnostic> {
         match self.store {
-            Store::Disk(_locked) => artifact::read_coverage(Artifact::folder(self.name, DiskFolder(self.path)), project, None, problems),
-            Store::Memory(folder) => artifact::read_coverage(Artifact::folder(self.name, folder), project, None, problems),
+            Store::Disk(_locked) => artifact::read_coverage(
+                Artifact::folder(self.name, DiskFolder(self.path)),
+                project,
+                None,
+                problems,
+            ),
+            Store::Memory(folder) => artifact::read_coverage(
+                Artifact::folder(self.name, folder),
+                project,
+                None,
+                problems,
+            ),
         }
     }
 }

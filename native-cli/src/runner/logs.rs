@@ -29,8 +29,12 @@ impl Logs {
             let name = format!("{LOGS}/{}.{stream}.log", slug(test.as_str()));
             let path = root.join(&name);
             // Output can hold secrets. A new file is sure to have this mode, and to be no link.
-            let create = |()| File::options().read(true).write(true).create_new(true).mode(0o600).open(&path);
-            let file = publish::remove(&path).and_then(create).map_err(|cause| unwritable(&name, &cause))?;
+            let create = |()| {
+                File::options().read(true).write(true).create_new(true).mode(0o600).open(&path)
+            };
+            let file = publish::remove(&path)
+                .and_then(create)
+                .map_err(|cause| unwritable(&name, &cause))?;
             Ok(Log { name, file })
         };
         Ok(Self { stdout: log("stdout")?, stderr: log("stderr")? })

@@ -22,9 +22,9 @@ pub(crate) use self::destination::Destination;
 use self::logs::Logs;
 use self::progress::Progress;
 use self::scratch::Scratch;
+use crate::input;
 use crate::supervisor::{Ending, SHELL, Supervisor};
 use crate::workspace::Workspace;
-use crate::input;
 
 pub(crate) struct Run<'a> {
     pub(crate) supervisor: &'a Supervisor,
@@ -63,11 +63,14 @@ impl Run<'_> {
         snapshot.record(self.project, layout.files())?;
 
         let progress = Progress::new(tests.len());
-        let mut collected = Collected { writer: SetWriter::new(), destination, problems, warned: BTreeSet::new() };
+        let mut collected =
+            Collected { writer: SetWriter::new(), destination, problems, warned: BTreeSet::new() };
         for test in tests {
             self.supervisor.require_no_signal()?;
             outcomes.push(self.one(test, &mut collected, &progress)?);
-            if !self.keep_going && outcomes.last().is_some_and(|outcome| outcome.status != Status::Passed) {
+            if !self.keep_going
+                && outcomes.last().is_some_and(|outcome| outcome.status != Status::Passed)
+            {
                 break;
             }
         }
@@ -76,35 +79,55 @@ impl Run<'_> {
         TestOutcome::require_all_passed(outcomes)?;
 
         let Collected { writer, destination, .. } = collected;
-        snapshot.record(self.project, writer.measured_files().filter(|path| self.project.contains(path.as_str())))?;
+        snapshot.record(
+            self.project,
+            writer.measured_files().filter(|path| self.project.contains(path.as_str())),
+        )?;
         writer.finish(snapshot).into_iter().try_for_each(|file| destination.write(file))?;
         self.supervisor.require_no_signal()?;
         destination.publish(self.workspace.root())
     }
 
     /// A fault of the test's is its outcome; an error is a fault that no further test could get past.
-    fn one(&self, test: &PlannedTest<'_>, collected: &mut Collected<'_>, progress: &Progress) -> Result<TestOutcome, Diagnostic> {
+    fn one(
+        &self,
+        test: &PlannedTest<'_>,
+        collected: &mut Collected<'_>,
+        progress: &Progress,
+    ) -> Result<TestOutcome, Diagnostic> {
         let root = self.workspace.root();
         let scratch = Scratch::locate(root, collected.destination.path(), test)?;
         let _claims = scratch.claim(root, test.coverage_is_folder())?;
         let invocation = scratch.invocation(test)?;
         let mut command = Command::new(SHELL);
-        command.arg("-c").arg(&invocation.command).envs(&invocation.env).current_dir(root).env("PWD", root);
+        command
+            .arg("-c")
+            .arg(&invocation.command)
+            .envs(&invocation.env)
+            .current_dir(root)
+            .env("PWD", root);
         let mut logs = Logs::create(root, test.file)?;
 
         progress.start(test.file);
         let (started, timeout) = (Instant::now(), self.timeout.unwrap_or(test.timeout));
-        let ending = self.supervisor.run(command, timeout, &mut logs.stdout.file, &mut logs.stderr.file);
+        let ending =
+            self.supervisor.run(command, timeout, &mut logs.stdout.file, &mut logs.stderr.file);
         let duration_ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
         let ending = ending.map_err(|cause| {
-            Diagnostic::error("cannot-run", format!("cannot be run, or its output cannot be logged: {cause}")).in_file(test.file)
+            Diagnostic::error(
+                "cannot-run",
+                format!("cannot be run, or its output cannot be logged: {cause}"),
+            )
+            .in_file(test.file)
         })?;
 
         let (status, result) = match ending {
-            Ending::Exited(exit) if exit.success() => match self.collect(test, &scratch, duration_ms, collected) {
-                Ok(()) => (Status::Passed, Ok(())),
-                Err(error) => (Status::Failed, Err(error)),
-            },
+            Ending::Exited(exit) if exit.success() => {
+                match self.collect(test, &scratch, duration_ms, collected) {
+                    Ok(()) => (Status::Passed, Ok(())),
+                    Err(error) => (Status::Failed, Err(error)),
+                }
+            }
             Ending::Exited(exit) => (Status::Failed, Err(failed(exit))),
             Ending::TimedOut => (Status::TimedOut, Err(timed_out(timeout))),
             Ending::Cancelled => (Status::Cancelled, Ok(())),
@@ -121,25 +144,47 @@ impl Run<'_> {
     }
 
     /// Adds a passing test's artifacts to the set.
-    fn collect(&self, test: &PlannedTest<'_>, scratch: &Scratch, duration_ms: u64, collected: &mut Collected<'_>) -> Result<(), Diagnostic> {
+    fn collect(
+        &self,
+        test: &PlannedTest<'_>,
+        scratch: &Scratch,
+        duration_ms: u64,
+        collected: &mut Collected<'_>,
+    ) -> Result<(), Diagnostic> {
         let mut found = Problems::default();
         let coverage = self.left_behind("coverage", &scratch.coverage)?;
-        let reading = artifact::read_coverage(coverage, self.project, None, &mut found).map_err(unusable)?;
-        let run = TestRun { test: test.identifier.to_owned(), file: test.file.clone(), duration_ms };
-        collected.destination.write(collected.writer.add(run, &reading.coverage).map_err(unusable)?)?;
+        let reading =
+            artifact::read_coverage(coverage, self.project, None, &mut found).map_err(unusable)?;
+        let run =
+            TestRun { test: test.identifier.to_owned(), file: test.file.clone(), duration_ms };
+        collected
+            .destination
+            .write(collected.writer.add(run, &reading.coverage).map_err(unusable)?)?;
         if let Some(path) = &scratch.junit {
             self.left_behind("junit", path)?;
-            let bytes = std::fs::read(path).map_err(|cause| unusable(Diagnostic::unreadable(path.display(), &cause)))?;
-            collected.destination.write(collected.writer.add_junit(test.file, bytes).map_err(unusable)?)?;
+            let bytes = std::fs::read(path)
+                .map_err(|cause| unusable(Diagnostic::unreadable(path.display(), &cause)))?;
+            collected
+                .destination
+                .write(collected.writer.add_junit(test.file, bytes).map_err(unusable)?)?;
         }
-        collected.problems.extend(found.into_vec().into_iter().filter(|warning| collected.warned.insert(warning.code)));
+        collected.problems.extend(
+            found.into_vec().into_iter().filter(|warning| collected.warned.insert(warning.code)),
+        );
         Ok(())
     }
 
-    fn left_behind(&self, key: &str, path: &Path) -> Result<artifact::Artifact<'static>, Diagnostic> {
+    fn left_behind(
+        &self,
+        key: &str,
+        path: &Path,
+    ) -> Result<artifact::Artifact<'static>, Diagnostic> {
         let name = path.strip_prefix(self.workspace.root()).unwrap_or(path).to_string_lossy();
         if !path.exists() {
-            let error = Diagnostic::error("missing-artifact", format!("passed, but wrote no {key} file at {name}"));
+            let error = Diagnostic::error(
+                "missing-artifact",
+                format!("passed, but wrote no {key} file at {name}"),
+            );
             return Err(error.with_help(format!("have `test.command` write to {{{key}}}")));
         }
         input::artifact(path, &name).map_err(unusable)
@@ -161,9 +206,14 @@ fn timed_out(timeout: Duration) -> Diagnostic {
 
 /// Moves the artifact's name into the message, so that the error can name the test.
 fn unusable(cause: Diagnostic) -> Diagnostic {
-    let mut error = Diagnostic::error(cause.code, format!("passed, but left an artifact that cannot be used: {cause}"));
+    let mut error = Diagnostic::error(
+        cause.code,
+        format!("passed, but left an artifact that cannot be used: {cause}"),
+    );
     // The resolver's advice names flags that `parity test` does not have.
     let elsewhere = "have the runner measure this project's sources; in a container, mount it at {project_root}";
-    error.help = cause.help.map(|help| if help.contains("--recorded-root") { elsewhere.into() } else { help });
+    error.help = cause
+        .help
+        .map(|help| if help.contains("--recorded-root") { elsewhere.into() } else { help });
     error
 }

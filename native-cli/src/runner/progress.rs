@@ -20,7 +20,9 @@ impl Progress {
     pub(super) fn new(total: usize) -> Self {
         console::note(format_args!("Running {}", count(total, "test file")));
         let bar = ProgressBar::new(total as u64).with_finish(ProgressFinish::AndClear);
-        if let Ok(style) = ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed:>3} {wide_msg}") {
+        if let Ok(style) =
+            ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed:>3} {wide_msg}")
+        {
             bar.set_style(style.progress_chars("━╸─"));
         }
         if !bar.is_hidden() {
@@ -44,11 +46,18 @@ impl Progress {
             _ => paint(BAD, "FAIL"),
         };
         let time = paint(FAINT, seconds(Duration::from_millis(outcome.duration_ms)));
-        self.say(format_args!("[{}/{}] {status} {} {time}", self.bar.position(), self.total, inert(outcome.test.as_str())));
+        self.say(format_args!(
+            "[{}/{}] {status} {} {time}",
+            self.bar.position(),
+            self.total,
+            inert(outcome.test.as_str())
+        ));
         if outcome.error.is_some() {
             // The margin keeps a test's output from passing for a CI command, or for ours.
-            let text = anstream::adapter::strip_str(&format!("$ {}\n{output}", command.trim_end())).to_string();
-            let lines = text.lines().map(|line| format!("  │ {}\n", inert(&line.replace('\t', "    "))));
+            let text = anstream::adapter::strip_str(&format!("$ {}\n{output}", command.trim_end()))
+                .to_string();
+            let lines =
+                text.lines().map(|line| format!("  │ {}\n", inert(&line.replace('\t', "    "))));
             self.say(lines.collect::<String>());
         }
     }
@@ -64,7 +73,9 @@ impl Progress {
         // A lone failure becomes the run's own error, and is reported as that.
         errors.iter().filter(|_| errors.len() > 1).for_each(|error| console::report(error));
         let (failed, not_run) = (errors.len(), self.total - passed - errors.len());
-        console::note(format_args!("{passed} passed, {failed} failed and {not_run} did not finish, in {time}; no reports were replaced"));
+        console::note(format_args!(
+            "{passed} passed, {failed} failed and {not_run} did not finish, in {time}; no reports were replaced"
+        ));
     }
 
     fn say(&self, text: impl Display) {

@@ -25,7 +25,10 @@ pub(super) fn resolve(root: &Path, written: &str) -> Result<PathBuf, Diagnostic>
         "is the home folder or a folder above it"
     } else if path == root.join(STATE) {
         "is Parity's whole folder"
-    } else if [LOGS, CLAIMS, ".parity/.gitignore", ".git"].iter().any(|taken| path.starts_with(root.join(taken))) {
+    } else if [LOGS, CLAIMS, ".parity/.gitignore", ".git"]
+        .iter()
+        .any(|taken| path.starts_with(root.join(taken)))
+    {
         "has another use"
     } else {
         return Ok(path);
@@ -54,9 +57,15 @@ pub(super) fn without_links(root: &Path, written: &str) -> Result<PathBuf, Diagn
 }
 
 /// Refuses `path` if it holds anything, lies outside `.parity/`, and is not Parity's work.
-pub(super) fn require_expendable(root: &Path, path: &Path, is_ours: impl FnOnce() -> bool) -> Result<(), Diagnostic> {
+pub(super) fn require_expendable(
+    root: &Path,
+    path: &Path,
+    is_ours: impl FnOnce() -> bool,
+) -> Result<(), Diagnostic> {
     let is_empty = match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()),
+        Ok(found) if found.is_dir() => {
+            fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
+        }
         Ok(found) => found.is_file() && found.len() == 0,
         Err(_) => true,
     };
@@ -70,7 +79,10 @@ pub(super) fn require_expendable(root: &Path, path: &Path, is_ours: impl FnOnce(
 
 pub(super) fn require_apart(one: &Path, other: &Path, other_name: &str) -> Result<(), Diagnostic> {
     match one.starts_with(other) || other.starts_with(one) {
-        true => Err(refuse(&one.to_string_lossy(), &format!("overlaps {other_name}, {}", other.display()))),
+        true => Err(refuse(
+            &one.to_string_lossy(),
+            &format!("overlaps {other_name}, {}", other.display()),
+        )),
         false => Ok(()),
     }
 }
@@ -78,10 +90,15 @@ pub(super) fn require_apart(one: &Path, other: &Path, other_name: &str) -> Resul
 /// Creates `.parity/`, which ignores itself in git.
 pub(super) fn create_state_folder(root: &Path) -> Result<(), Diagnostic> {
     for folder in [LOGS, CLAIMS] {
-        fs::create_dir_all(without_links(root, folder)?).map_err(|cause| unwritable(folder, &cause))?;
+        fs::create_dir_all(without_links(root, folder)?)
+            .map_err(|cause| unwritable(folder, &cause))?;
     }
     let ignore = without_links(root, ".parity/.gitignore")?;
-    if ignore.exists() { Ok(()) } else { fs::write(&ignore, "*\n").map_err(|cause| unwritable(ignore.display(), &cause)) }
+    if ignore.exists() {
+        Ok(())
+    } else {
+        fs::write(&ignore, "*\n").map_err(|cause| unwritable(ignore.display(), &cause))
+    }
 }
 
 fn refuse(path: &str, reason: &str) -> Diagnostic {

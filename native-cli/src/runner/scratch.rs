@@ -25,14 +25,19 @@ pub(super) struct Claim {
 
 impl Scratch {
     /// Resolves and checks the paths, and touches nothing.
-    pub(super) fn locate(root: &Path, reports: &Path, test: &PlannedTest<'_>) -> Result<Self, Diagnostic> {
+    pub(super) fn locate(
+        root: &Path,
+        reports: &Path,
+        test: &PlannedTest<'_>,
+    ) -> Result<Self, Diagnostic> {
         let locate = |written: String| {
             let path = safe_paths::resolve(root, &written)?;
             safe_paths::require_apart(&path, reports, "the report folder")?;
             safe_paths::require_expendable(root, &path, || claim_file(root, &path).exists())?;
             Ok(path)
         };
-        let coverage = locate(test.coverage_path()).map_err(|error| test.blame("coverage", error))?;
+        let coverage =
+            locate(test.coverage_path()).map_err(|error| test.blame("coverage", error))?;
         let junit = test.junit_path().map(|written| {
             let path = locate(written)?;
             safe_paths::require_apart(&path, &coverage, "the coverage path").map(|()| path)
@@ -46,12 +51,21 @@ impl Scratch {
     }
 
     /// Clears the paths, so that an old artifact is never taken for this run's.
-    pub(super) fn claim(&self, root: &Path, coverage_is_folder: bool) -> Result<Vec<Claim>, Diagnostic> {
-        let paths = [(&self.coverage, coverage_is_folder)].into_iter().chain(self.junit.iter().map(|path| (path, false)));
+    pub(super) fn claim(
+        &self,
+        root: &Path,
+        coverage_is_folder: bool,
+    ) -> Result<Vec<Claim>, Diagnostic> {
+        let paths = [(&self.coverage, coverage_is_folder)]
+            .into_iter()
+            .chain(self.junit.iter().map(|path| (path, false)));
         let claim = |(path, is_folder): (&PathBuf, bool)| {
-            let claim = Claim { _lock: Lock::take(claim_file(root, path), path)?, path: path.clone() };
+            let claim =
+                Claim { _lock: Lock::take(claim_file(root, path), path)?, path: path.clone() };
             publish::remove(path)
-                .and_then(|()| fs::create_dir_all(if is_folder { path } else { disk::parent(path) }))
+                .and_then(|()| {
+                    fs::create_dir_all(if is_folder { path } else { disk::parent(path) })
+                })
                 .map_err(|cause| unwritable(path.display(), &cause))?;
             Ok(claim)
         };

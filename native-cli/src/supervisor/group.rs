@@ -68,7 +68,11 @@ impl Watchdog {
 
     pub(super) fn start() -> io::Result<Self> {
         let mut command = std::process::Command::new(crate::supervisor::SHELL);
-        command.args(["-c", Self::SCRIPT]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .args(["-c", Self::SCRIPT])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         command.process_group(0).spawn().map(Self)
     }
 

@@ -41,10 +41,15 @@ impl Supervisor {
     pub(crate) fn start() -> Result<Self, Diagnostic> {
         let start = || {
             // The worker notices signals while the main thread reads and writes reports.
-            let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_multi_thread()
+                .worker_threads(1)
+                .enable_all()
+                .build()?;
             Ok(Self { signals: Signals::listen(&runtime)?, watchdog: Watchdog::start()?, runtime })
         };
-        start().map_err(|cause: io::Error| Diagnostic::error("cannot-run", format!("cannot start processes: {cause}")))
+        start().map_err(|cause: io::Error| {
+            Diagnostic::error("cannot-run", format!("cannot start processes: {cause}"))
+        })
     }
 
     /// The first signal that asked Parity to stop.
@@ -53,7 +58,9 @@ impl Supervisor {
     }
 
     pub(crate) fn require_no_signal(&self) -> Result<(), Diagnostic> {
-        self.signal().map_or(Ok(()), |signal| Err(Diagnostic::error("cancelled", format!("cancelled by {signal}"))))
+        self.signal().map_or(Ok(()), |signal| {
+            Err(Diagnostic::error("cancelled", format!("cancelled by {signal}")))
+        })
     }
 
     /// Runs `command` in a process group of its own, copying its output as it arrives.

@@ -58,9 +58,8 @@ fn next(code: &str) -> (Option<Token<'_>>, &str) {
         [b'-', b'>', ..] => (Some(Token::Arrow), &code[2..]),
         [b':', b':', ..] => (Some(Token::DoubleColon), &code[2..]),
         [b'<', b'<', b'<', ..] => (Some(Token::Other), after_here_document(&code[3..])),
-        [b'\'' | b'"' | b'`', ..] => {
-            split_quoted(code).map_or((None, ""), |(text, after)| (Some(Token::String(text)), after))
-        }
+        [b'\'' | b'"' | b'`', ..] => split_quoted(code)
+            .map_or((None, ""), |(text, after)| (Some(Token::String(text)), after)),
         [b'$', ..] => (Some(Token::Other), split_name(&code[1..]).1),
         [first, ..] => match split_name(code) {
             ("", _) => {

@@ -22,7 +22,10 @@ fn columns(structure: &StructureVerdict) -> Vec<(&'static str, Align)> {
 
 /// The text of each rule column, with the outcome that it shows.
 fn cells(file: &FileVerdict) -> impl Iterator<Item = (&str, &Outcome)> {
-    let parts = file.rules.iter().flat_map(|(_, outcome)| outcome.value.split('|').map(move |part| (part, outcome)));
+    let parts = file
+        .rules
+        .iter()
+        .flat_map(|(_, outcome)| outcome.value.split('|').map(move |part| (part, outcome)));
     parts.map(|(part, outcome)| (if part == "0" { "-" } else { part }, outcome))
 }
 
@@ -44,7 +47,10 @@ fn missed(file: &FileVerdict) -> Option<String> {
         (0, _) => format!("{unlisted}, whose numbers the coverage does not give"),
         (1, 0) => format!("line {}", ranges(lines)),
         (_, 0) => format!("lines {}", ranges(lines)),
-        (_, _) => format!("lines {}, and {unlisted} whose numbers the coverage does not give", ranges(lines)),
+        (_, _) => format!(
+            "lines {}, and {unlisted} whose numbers the coverage does not give",
+            ranges(lines)
+        ),
     };
     Some(format!("{who} {what}"))
 }
@@ -83,7 +89,8 @@ fn global(verdict: &Verdict) -> Option<(String, bool)> {
 
 /// As `2 of 14 files fail`.
 fn headline(verdict: &Verdict) -> String {
-    let (all, failed) = (verdict.files().count(), verdict.files().filter(|file| !file.passed).count());
+    let (all, failed) =
+        (verdict.files().count(), verdict.files().filter(|file| !file.passed).count());
     match failed {
         0 if !verdict.passed => "global coverage is too low".to_owned(),
         0 if all == 0 => "no source to judge".to_owned(),

@@ -12,17 +12,25 @@ const PLAIN: Style = Style::new();
 
 pub fn text(verdict: &Verdict) -> String {
     let structures: String = verdict.structures.iter().map(structure).collect();
-    let (word, style) = if verdict.passed { ("✓ Passed", GOOD.bold()) } else { ("✗ Failed", BAD) };
+    let (word, style) =
+        if verdict.passed { ("✓ Passed", GOOD.bold()) } else { ("✗ Failed", BAD) };
     let scope = if verdict.partial { ", from the named tests alone" } else { "" };
-    format!("{structures}{}{}: {}{scope}\n", summary(verdict), paint(style, word), headline(verdict))
+    format!(
+        "{structures}{}{}: {}{scope}\n",
+        summary(verdict),
+        paint(style, word),
+        headline(verdict)
+    )
 }
 
 fn structure(structure: &StructureVerdict) -> String {
     let names = [("Source", Align::Left), ("Test", Align::Left)];
-    let mut table = Table::new(names.into_iter().chain(columns(structure)).chain([("OK", Align::Right)]));
+    let mut table =
+        Table::new(names.into_iter().chain(columns(structure)).chain([("OK", Align::Right)]));
     for file in &structure.files {
         table.row(row(structure, file));
-        errors(file).for_each(|error| table.note((error.to_owned(), BAD.effects(anstyle::Effects::new()))));
+        errors(file)
+            .for_each(|error| table.note((error.to_owned(), BAD.effects(anstyle::Effects::new()))));
         let notes = only_looks_covered(file).map(|note| (note, CAUTION)).into_iter();
         notes.chain(missed(file).map(|note| (note, PLAIN))).for_each(|note| table.note(note));
         for (index, name) in file.covered_by.iter().flatten().enumerate() {
@@ -42,7 +50,9 @@ fn row(structure: &StructureVerdict, file: &FileVerdict) -> Vec<Cell> {
     let test = match &file.tests[..] {
         [] => ("-".to_owned(), FAINT),
         [test] => (within(&structure.test_path, test), PLAIN),
-        [test, more @ ..] => (format!("{} +{}", within(&structure.test_path, test), more.len()), PLAIN),
+        [test, more @ ..] => {
+            (format!("{} +{}", within(&structure.test_path, test), more.len()), PLAIN)
+        }
     };
     let figures = cells(file).map(|(text, outcome)| {
         let style = match text {
@@ -53,7 +63,11 @@ fn row(structure: &StructureVerdict, file: &FileVerdict) -> Vec<Cell> {
         (text.to_owned(), style)
     });
     let mark = if file.passed { ("✓".to_owned(), GOOD) } else { ("✗".to_owned(), BAD) };
-    [(within(&structure.source_path, &file.source), PLAIN), test].into_iter().chain(figures).chain([mark]).collect()
+    [(within(&structure.source_path, &file.source), PLAIN), test]
+        .into_iter()
+        .chain(figures)
+        .chain([mark])
+        .collect()
 }
 
 fn summary(verdict: &Verdict) -> String {
@@ -61,9 +75,11 @@ fn summary(verdict: &Verdict) -> String {
         return String::new();
     }
     let per_file = |figure: fn(&FileVerdict) -> Option<Ratio>| {
-        let figures: Vec<_> = verdict.files().filter_map(|file| Some((figure(file)?, &file.source))).collect();
+        let figures: Vec<_> =
+            verdict.files().filter_map(|file| Some((figure(file)?, &file.source))).collect();
         let (lowest, source) = figures.iter().min_by(|a, b| a.0.compare(b.0))?;
-        let average = figures.iter().map(|(ratio, _)| ratio.percent(None)).sum::<f64>() / figures.len() as f64;
+        let average = figures.iter().map(|(ratio, _)| ratio.percent(None)).sum::<f64>()
+            / figures.len() as f64;
         let average = Ratio::from_percent(average).unwrap_or(*lowest);
         Some((format!("{average} on average, lowest {lowest} ({source})"), false))
     };
@@ -73,7 +89,9 @@ fn summary(verdict: &Verdict) -> String {
         ("Per file, own tests (Match)", per_file(|file| file.measure.own)),
     ];
     let shown = lines.into_iter().filter_map(|(label, figure)| {
-        figure.map(|(text, fails)| format!("{label:<29}{}\n", paint(if fails { BAD } else { PLAIN }, text)))
+        figure.map(|(text, fails)| {
+            format!("{label:<29}{}\n", paint(if fails { BAD } else { PLAIN }, text))
+        })
     });
     shown.chain(["\n".to_owned()]).collect()
 }

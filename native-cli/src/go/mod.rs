@@ -1,0 +1,1 @@
+//! Runs Go into a bundle.

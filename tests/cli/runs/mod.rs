@@ -1,0 +1,1 @@
+//! `parity test` end to end.
