@@ -104,7 +104,7 @@ impl Shell {
         let starts_word = !std::mem::replace(&mut self.in_word, !" \t\n;&|(<>".contains(first));
         let quoted = innermost == Some(Context::Double);
         match (innermost, first) {
-            (Some(Context::Single), '\'') | (Some(Context::Double), '"') => drop(self.open.pop()),
+            (Some(Context::Single), '\'') | (Some(Context::Double), '"') => _ = self.open.pop(),
             (Some(Context::Single), '$') if second == Some('{') => return 2,
             (Some(Context::Single), _) => {}
             (_, '\\') => {
@@ -112,7 +112,7 @@ impl Shell {
                 return one + second.map_or(0, char::len_utf8);
             }
             (Some(Context::Backticks), '`') | (Some(Context::Parameter), '}') => {
-                drop(self.open.pop())
+                _ = self.open.pop()
             }
             (Some(Context::Backticks), _) => {}
             (_, '`') => self.open.push(Context::Backticks),
@@ -138,7 +138,7 @@ impl Shell {
             (_, '"') => self.open.push(Context::Double),
             (Some(Context::Parameter), _) => {}
             (_, '(') => self.open.push(Context::Parentheses),
-            (Some(Context::Parentheses | Context::Arithmetic), ')') => drop(self.open.pop()),
+            (Some(Context::Parentheses | Context::Arithmetic), ')') => _ = self.open.pop(),
             (_, '#') if starts_word => return text.find('\n').unwrap_or(text.len()),
             (_, '<') if second == Some('<') => self.here_document_follows = true,
             (_, '\n') if self.here_document_follows => {
