@@ -5,5 +5,5 @@ mod model;
 
 pub use links::{Attachment, Links, Mcap};
 pub use model::{
-    Case, Counts, Note, NoteKind, Output, Property, Results, Status, Suite, Time, TimeSource,
+    Case, Counts, Fault, Note, NoteKind, Output, Property, Results, Status, Suite, Time, TimeSource,
 };

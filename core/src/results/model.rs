@@ -30,6 +30,16 @@ pub struct Suite {
     /// What the suite reported outside any case.
     pub notes: Vec<Note>,
     pub output: Output,
+    pub faults: Vec<Fault>,
+}
+
+/// A failure that belongs to no test, such as a Go package that does not build. It is no case,
+/// yet JUnit shows it as one that erred, so that the file is not green.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub name: Box<str>,
+    pub message: Box<str>,
+    pub trace: String,
 }
 
 /// A `<testcase>`, or one occurrence of a Go test.
