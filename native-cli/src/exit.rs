@@ -12,6 +12,8 @@ pub(crate) enum Exit {
     /// There is no answer. clap gives the same status to a usage error.
     Trouble,
     Cancelled(Signal),
+    /// A status that another program chose, or that core computed.
+    Status(u8),
 }
 
 impl From<Exit> for ExitCode {
@@ -22,6 +24,7 @@ impl From<Exit> for ExitCode {
             Exit::Trouble => 2,
             Exit::Cancelled(Signal::Interrupt) => 130,
             Exit::Cancelled(Signal::Terminate) => 143,
+            Exit::Status(status) => status,
         })
     }
 }

@@ -39,6 +39,10 @@ enum Step {
 impl Document {
     pub(crate) fn parse(name: &str, input: impl Read) -> Result<(Self, Value), Diagnostic> {
         let text = text::read_to_string(input, SIZE_LIMIT).map_err(|error| error.in_file(name))?;
+        Self::from_text(name, text)
+    }
+
+    pub(crate) fn from_text(name: &str, text: String) -> Result<(Self, Value), Diagnostic> {
         let invalid = |cause: &dyn fmt::Display| {
             Diagnostic::error("config-syntax", format!("not valid YAML: {cause}")).in_file(name)
         };

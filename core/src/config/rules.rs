@@ -55,6 +55,7 @@ impl RuleEntry {
                 min()?.map(Rule::MinimumCoverage).ok_or_else(|| options.needs_min(name))
             }
             rules::MATCHED_COVERAGE => min().map(Rule::MatchedCoverage),
+            rules::CHANGED_COVERAGE => min().map(Rule::ChangedCoverage),
             rules::ATTRIBUTION => options.read::<AttributionOptions>().map(|_| Rule::Attribution),
             _ => {
                 let message =
@@ -156,6 +157,7 @@ impl JsonSchema for RuleEntry {
             (rules::COVERAGE_LINK, LinkOptions::json_schema(generator)),
             (rules::MINIMUM_COVERAGE, MinimumOptions::json_schema(generator)),
             (rules::MATCHED_COVERAGE, MinimumOptions::json_schema(generator)),
+            (rules::CHANGED_COVERAGE, MinimumOptions::json_schema(generator)),
             (rules::ATTRIBUTION, AttributionOptions::json_schema(generator)),
         ];
         let mut spellings = vec![json!({ "enum": rules::NAMES })];

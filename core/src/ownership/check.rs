@@ -2,15 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use super::baseline::Baseline;
 use super::layout::Source;
 use super::measure::Measurer;
+use super::near_miss::Strays;
 use super::rules::{Facts, Rule};
 use super::verdict::{FileVerdict, StructureVerdict, Verdict, number};
-use super::{Layout, staleness};
+use super::{Changes, Layout, staleness};
 use crate::artifact::Reading;
 use crate::config::{Key, Structure};
 use crate::render::terminal::{count, some_of};
 use crate::{Diagnostic, Problems, ProjectPath};
+
+pub(super) const NAMING_COVERAGE: &str =
+    "run `parity test`, or point `coverage_xml` at PHPUnit XML or coverage.py JSON with contexts";
 
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -22,6 +27,10 @@ pub struct CheckOptions {
     /// Says that only these test files ran. Just their sources are judged, and only by the rules
     /// that do not depend on other tests.
     pub only_tests: Option<BTreeSet<ProjectPath>>,
+    /// Judges only the sources that these changes touch, and their changed lines.
+    pub changes: Option<Changes>,
+    /// Accepts today's failures in place of those that the project's baseline records.
+    pub update_baseline: bool,
 }
 
 pub fn check(
@@ -30,27 +39,27 @@ pub fn check(
     options: &CheckOptions,
     problems: &mut Problems,
 ) -> Result<Verdict, Diagnostic> {
-    let recorded = reading.evidence.as_ref().and_then(|evidence| evidence.snapshot.as_ref());
-    if let Some(changes) =
-        recorded.map(|recorded| staleness::changes(layout, recorded)).transpose()?.flatten()
-    {
-        let message = format!("the reports are stale: {changes}");
-        if !options.allow_stale {
-            let help = "run `parity test` again, or pass --allow-stale to judge by the old reports";
-            return Err(Diagnostic::error("stale-reports", message).with_help(help));
-        }
-        problems.push(Diagnostic::warning("stale-reports", message));
+    let partial = options.only_tests.is_some();
+    if options.update_baseline && (partial || options.changes.is_some()) {
+        let message = "--update-baseline needs a check of every source, with every test";
+        return Err(Diagnostic::error("invalid-argument", message));
     }
+    staleness::require_fresh(layout, reading, options.allow_stale, problems)?;
 
-    let judge =
-        Judge { layout, measurer: Measurer::new(layout, &reading.coverage, problems), options };
+    let measurer = Measurer::new(layout, &reading.coverage, problems);
+    if !partial && layout.sources.iter().flatten().all(|source| measurer.lists_as_empty(source)) {
+        let message =
+            "the coverage gives no source an executable line, so there is nothing to check";
+        return Err(Diagnostic::error("nothing-to-check", message)
+            .with_help("is the runner's coverage driver on?"));
+    }
+    let judge = Judge { layout, measurer, strays: Strays::of(layout), options };
     let mut structures = Vec::new();
     for (structure, sources) in layout.structures() {
         let verdict = judge.structure(structure, sources, problems)?;
         structures.extend(Some(verdict).filter(|verdict| !verdict.files.is_empty()));
     }
 
-    let partial = options.only_tests.is_some();
     let minimum = layout.config.min_coverage_global.clone().filter(|_| !partial);
     let global = judge.measurer.global().filter(|_| !partial);
     if minimum.is_some() && global.is_none() {
@@ -61,20 +70,25 @@ pub fn check(
         return Err(layout.config.blame(&Key::default().child("min_coverage_global"), error));
     }
     let mut verdict = Verdict {
-        passed: global.zip(minimum.as_ref()).is_none_or(|(global, minimum)| global.meets(minimum)),
+        passed: false,
         global_coverage: global.and_then(|global| number(global.percent(minimum.as_ref()))),
         min_coverage_global: minimum.as_ref().and_then(|minimum| number(minimum.to_number())),
         structures,
         global: global.map(|global| (global, minimum)),
         partial,
+        since: options.changes.as_ref().map(|changes| changes.since.clone()),
+        baseline: None,
+        new_baseline: None,
     };
-    verdict.passed = verdict.passed && verdict.files().all(|file| file.passed);
-    if !partial && verdict.files().all(|file| file.measure.all.is_none()) {
-        let message =
-            "the coverage gives no source an executable line, so there is nothing to check";
-        return Err(Diagnostic::error("nothing-to-check", message)
-            .with_help("is the runner's coverage driver on?"));
-    }
+    let baseline = if options.update_baseline {
+        Some(Baseline::of(&verdict))
+    } else {
+        Baseline::read(layout.project)?
+    };
+    verdict.new_baseline =
+        baseline.as_ref().filter(|_| options.update_baseline).map(Baseline::to_bytes);
+    verdict.baseline = baseline.map(|baseline| baseline.apply(&mut verdict));
+    verdict.conclude();
     problems.extend(unmeasured(&verdict));
     Ok(verdict)
 }
@@ -82,6 +96,7 @@ pub fn check(
 struct Judge<'a> {
     layout: &'a Layout<'a>,
     measurer: Measurer<'a>,
+    strays: Strays<'a>,
     options: &'a CheckOptions,
 }
 
@@ -94,7 +109,11 @@ impl Judge<'_> {
     ) -> Result<StructureVerdict, Diagnostic> {
         let rules = self.rules(structure)?;
         let mut files = Vec::new();
-        for source in sources {
+        let changes = self.options.changes.as_ref();
+        let is_judged = |source: &&Source<'_>| {
+            changes.is_none_or(|changes| changes.touch(self.layout.project, structure, source))
+        };
+        for source in sources.iter().filter(is_judged) {
             if let Some(ran) = &self.options.only_tests {
                 let left_out: Vec<_> =
                     source.tests.iter().filter(|test| !ran.contains(**test)).collect();
@@ -122,17 +141,28 @@ impl Judge<'_> {
     /// The structure's rules, fitted to what the coverage can tell.
     fn rules(&self, structure: &Structure) -> Result<Vec<Rule>, Diagnostic> {
         let mut rules = structure.rules.clone();
+        let has_changes = self.options.changes.is_some();
+        let needs_names = |rule: &&Rule| match rule {
+            Rule::MatchedCoverage(minimum) => minimum.is_some(),
+            Rule::ChangedCoverage(minimum) => minimum.is_some() && has_changes,
+            _ => false,
+        };
         if self.measurer.names_tests() {
-            for added in [Rule::MatchedCoverage(None), Rule::Attribution] {
+            let changed = has_changes.then_some(Rule::ChangedCoverage(None));
+            for added in [Some(Rule::MatchedCoverage(None)), changed, Some(Rule::Attribution)]
+                .into_iter()
+                .flatten()
+            {
                 if !rules.iter().any(|rule| rule.name() == added.name()) {
                     rules.push(added);
                 }
             }
-        } else if rules.iter().any(|rule| matches!(rule, Rule::MatchedCoverage(Some(_)))) {
-            let message =
-                "a `matched-coverage` minimum needs coverage that names tests, and this names none";
-            let help = "run `parity test`, or point `coverage_xml` at PHPUnit XML or coverage.py JSON with contexts";
-            let error = Diagnostic::error("no-attribution", message).with_help(help);
+        } else if let Some(rule) = rules.iter().find(needs_names) {
+            let message = format!(
+                "a `{}` minimum needs coverage that names tests, and this names none",
+                rule.name()
+            );
+            let error = Diagnostic::error("no-attribution", message).with_help(NAMING_COVERAGE);
             return Err(self.layout.config.blame(&structure.matched_minimum_key, error));
         }
         if self.options.only_tests.is_some() {
@@ -147,16 +177,18 @@ impl Judge<'_> {
         rules: &[Rule],
         source: &Source<'_>,
     ) -> Result<FileVerdict, Diagnostic> {
-        let measure = self.measurer.measure(source);
+        let changes = self.options.changes.as_ref().filter(|_| self.measurer.names_tests());
+        let measure =
+            self.measurer.measure(source, changes.and_then(|changes| changes.lines(source.path)));
         let facts = Facts {
             project: self.layout.project,
             settings: &structure.settings,
             source,
             measure: &measure,
+            strays: &self.strays,
         };
         let rules = rules.iter().map(|rule| Ok((rule.name(), rule.judge(&facts)?)));
         let rules: Vec<_> = rules.collect::<Result<_, Diagnostic>>()?;
-        let passed = rules.iter().all(|(_, outcome)| outcome.passed);
         let names = measure.own_tests.iter().chain(&measure.other_tests);
         Ok(FileVerdict {
             source: source.path.clone(),
@@ -167,10 +199,9 @@ impl Judge<'_> {
                 .or(source.missing_test.clone())
                 .unwrap_or_default(),
             tests: source.tests.iter().copied().cloned().collect(),
-            passed,
+            passed: false,
             rules,
-            missed_lines: (!passed || self.options.only_tests.is_some())
-                .then(|| measure.missed.clone()),
+            missed_lines: None,
             covered_by: self.options.show_tests.then(|| names.map(ToString::to_string).collect()),
             measure,
         })

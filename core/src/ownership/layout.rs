@@ -23,6 +23,30 @@ pub(crate) struct Source<'a> {
     pub(crate) missing_test: Option<String>,
 }
 
+impl Source<'_> {
+    /// Whether one of `paths` would be an own test, if it existed.
+    pub(super) fn would_pair_with<'p>(
+        &self,
+        structure: &Structure,
+        mut paths: impl Iterator<Item = &'p ProjectPath>,
+    ) -> bool {
+        if let Some(mapped) = structure.file_map.get(self.path) {
+            return paths.any(|path| mapped.contains(path));
+        }
+        let subject = self
+            .path
+            .beneath(&structure.source_folder)
+            .and_then(|rest| subject(&structure.settings, rest));
+        let patterns = subject.iter().flat_map(|subject| {
+            structure.settings.test_patterns.iter().map(|pattern| pattern.between_stars(*subject))
+        });
+        let patterns: Vec<_> = patterns.collect();
+        paths
+            .filter_map(|path| path.beneath(&structure.test_folder))
+            .any(|rest| patterns.iter().any(|texts| TestPattern::fits(texts, rest)))
+    }
+}
+
 pub(crate) struct TestFile<'a> {
     pub(crate) identifier: String,
     pub(crate) role: Role,
@@ -154,11 +178,7 @@ impl<'a> Layout<'a> {
         let mut subjects: Vec<_> = visible(self.project, source_folder)
             .filter(|(path, _)| !self.tests.contains_key(path))
             .filter(|(path, _)| !(tests_are_inside && path.beneath(test_folder).is_some()))
-            .filter_map(|(path, rest)| {
-                let bare = settings.without_source_extension(rest)?;
-                let (folder, name) = bare.rsplit_once('/').unwrap_or(("", bare));
-                Some((path, Subject { folder, name }))
-            })
+            .filter_map(|(path, rest)| Some((path, subject(settings, rest)?)))
             .collect();
         let mapped =
             structure.file_map.iter().flat_map(|(source, tests)| tests.iter().chain([source]));
@@ -269,6 +289,13 @@ impl<'a> Pairing<'a> {
         let folder = &self.structure.test_folder;
         if folder.is_root() { rest.to_owned() } else { format!("{folder}/{rest}") }
     }
+}
+
+/// `None` unless `rest`, a path beneath the source folder, has a source's extension.
+fn subject<'a>(settings: &Settings, rest: &'a str) -> Option<Subject<'a>> {
+    let bare = settings.without_source_extension(rest)?;
+    let (folder, name) = bare.rsplit_once('/').unwrap_or(("", bare));
+    Some(Subject { folder, name })
 }
 
 /// The files beneath `folder`, less hidden ones such as `.venv/` and editors' `.#Cart.php`.

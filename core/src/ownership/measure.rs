@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Layout;
 use super::layout::Source;
 use super::names::{Owner, TestFiles};
+use super::{ChangedLines, Layout};
 use crate::coverage::Coverage;
 use crate::coverage::model::{Attribution, FileCoverage, TestName};
 use crate::{Diagnostic, Problems, ProjectPath, Ratio};
@@ -32,6 +32,33 @@ pub(crate) struct Measure {
     pub(crate) missed: Vec<u32>,
     /// Further missed lines, whose numbers the format does not give.
     pub(crate) missed_unlisted: u64,
+    /// With `--since`, if an executable line changed.
+    pub(crate) changed: Option<ChangedMeasure>,
+}
+
+/// What the own tests run of the lines that changed.
+#[derive(Debug)]
+pub(crate) struct ChangedMeasure {
+    pub(crate) ratio: Ratio,
+    pub(crate) missed: Vec<u32>,
+    /// How many more count as missed, because the coverage cannot show that they are not executable.
+    pub(crate) unknown: u64,
+}
+
+impl ChangedMeasure {
+    fn new(file: &FileCoverage, own_lines: &[u32], changed: &ChangedLines) -> Option<Self> {
+        let listed =
+            file.lines.iter().map(|line| line.number).filter(|line| changed.contains(*line));
+        let (covered, missed): (Vec<_>, Vec<_>) =
+            listed.partition(|line| own_lines.binary_search(line).is_ok());
+        let known = (covered.len() + missed.len()) as u64;
+        // A file with a stated figure and no lines hides at least one.
+        let hidden = executable_lines(file)
+            .max(file.ratio().is_some().into())
+            .saturating_sub(file.lines.len() as u64);
+        let unknown = hidden.min(changed.count().saturating_sub(known));
+        Some(Self { ratio: Ratio::new(covered.len() as u64, known + unknown)?, missed, unknown })
+    }
 }
 
 impl<'a> Measurer<'a> {
@@ -80,12 +107,26 @@ impl<'a> Measurer<'a> {
         self.coverage.attribution == Attribution::Tests || !self.owners.is_empty()
     }
 
-    pub(crate) fn measure(&self, source: &Source<'_>) -> Measure {
+    pub(super) fn lists_as_empty(&self, source: &Source<'_>) -> bool {
+        self.coverage.files.get(source.path).is_some_and(|file| file.ratio().is_none())
+    }
+
+    /// `None` if the name is no test's; else its file, where that is certain.
+    pub(super) fn test_file(&self, name: &str) -> Option<Option<&'a ProjectPath>> {
+        self.owners.get(name).copied()
+    }
+
+    pub(crate) fn measure(&self, source: &Source<'_>, changed: Option<&ChangedLines>) -> Measure {
         let judges_own = self.names_tests() && !source.tests.is_empty();
         let Some(file) = self.coverage.files.get(source.path) else {
             return Measure {
                 all: Some(Ratio::ZERO),
                 own: judges_own.then_some(Ratio::ZERO),
+                changed: changed.filter(|lines| lines.count() > 0).map(|_| ChangedMeasure {
+                    ratio: Ratio::ZERO,
+                    missed: Vec::new(),
+                    unknown: 0,
+                }),
                 ..Measure::default()
             };
         };
@@ -108,6 +149,8 @@ impl<'a> Measurer<'a> {
         own_lines.sort_unstable();
         own_lines.dedup();
 
+        measure.changed =
+            changed.and_then(|changed| ChangedMeasure::new(file, &own_lines, changed));
         let executable = executable_lines(file);
         if judges_own {
             // A file with a stated figure and no lines cannot show that its own test ran anything.

@@ -1,21 +1,28 @@
 //! Which test owns which source, and whether it covers it.
 
+pub(crate) mod baseline;
+mod changes;
 mod check;
 mod identifier;
 mod layout;
 pub(crate) mod links;
 mod measure;
 pub(crate) mod names;
+mod near_miss;
 pub(crate) mod pattern;
 pub(crate) mod rules;
-mod staleness;
+pub(crate) mod staleness;
 mod verdict;
+mod who;
 
+pub use baseline::BASELINE;
+pub use changes::{ChangedLines, Changes};
 pub use check::{CheckOptions, check};
 pub use layout::Layout;
 pub(crate) use layout::Role;
 pub(crate) use verdict::{FileVerdict, StructureVerdict};
 pub use verdict::{Refusal, Verdict};
+pub use who::{Coverer, Coverers, who};
 
 #[cfg(test)]
 mod tests;

@@ -1,18 +1,44 @@
 //! Whether reports still describe the files that are there now.
 
 use super::Layout;
+use crate::artifact::Reading;
 use crate::render::terminal::some_of;
 use crate::snapshot::Change;
-use crate::{Diagnostic, Snapshot};
+use crate::{Diagnostic, Problems, Project, Snapshot};
+
+/// Coverage that records no digests cannot be found stale.
+pub(crate) fn require_fresh(
+    layout: &Layout<'_>,
+    reading: &Reading,
+    allow_stale: bool,
+    problems: &mut Problems,
+) -> Result<(), Diagnostic> {
+    let recorded = reading.evidence.as_ref().and_then(|evidence| evidence.snapshot.as_ref());
+    let Some(changes) = recorded
+        .map(|recorded| changes(layout.project, Some(layout), recorded))
+        .transpose()?
+        .flatten()
+    else {
+        return Ok(());
+    };
+    let message = format!("the reports are stale: {changes}");
+    if !allow_stale {
+        let help = "run `parity test` again, or pass --allow-stale to use the old reports";
+        return Err(Diagnostic::error("stale-reports", message).with_help(help));
+    }
+    problems.push(Diagnostic::warning("stale-reports", message));
+    Ok(())
+}
 
 /// Describes what changed since `recorded`, if anything did.
-pub(super) fn changes(
-    layout: &Layout<'_>,
+pub(crate) fn changes(
+    project: &Project<'_>,
+    layout: Option<&Layout<'_>>,
     recorded: &Snapshot,
 ) -> Result<Option<String>, Diagnostic> {
     let mut now = Snapshot::default();
-    now.record(layout.project, recorded.paths())?;
-    now.record(layout.project, layout.files())?;
+    now.record(project, recorded.paths())?;
+    now.record(project, layout.into_iter().flat_map(Layout::files))?;
     let changes = now.changes_since(recorded);
     let described = changes.iter().map(|(path, change)| match change {
         Change::Added => format!("{path} is new"),

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use super::baseline::BaselineEffect;
+use super::changes::Since;
 use super::measure::Measure;
 use super::rules::Outcome;
 use crate::{Diagnostic, ProjectPath, Ratio, Threshold};
@@ -17,6 +19,14 @@ pub struct Verdict {
     pub(crate) global_coverage: Option<serde_json::Number>,
     pub(crate) min_coverage_global: Option<serde_json::Number>,
     pub(crate) structures: Vec<StructureVerdict>,
+    /// With `--since`. The structures then hold only the sources that a change touches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) since: Option<Since>,
+    /// Where the project has a `parity-baseline.json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) baseline: Option<BaselineEffect>,
+    #[serde(skip)]
+    pub(super) new_baseline: Option<Vec<u8>>,
     #[serde(skip)]
     pub(crate) global: Option<(Ratio, Option<Threshold>)>,
     /// Only some tests ran, so only what they alone decide was judged.
@@ -60,8 +70,35 @@ impl Verdict {
         self.passed
     }
 
+    /// With [`super::CheckOptions::update_baseline`]: the file that the verdict assumes is written.
+    pub fn new_baseline(&self) -> Option<&[u8]> {
+        self.new_baseline.as_deref()
+    }
+
+    /// Whatever a baseline says.
+    pub(crate) fn misses_global_minimum(&self) -> bool {
+        matches!(&self.global, Some((ratio, Some(minimum))) if !ratio.meets(minimum))
+    }
+
+    /// Draws the conclusions from the rules' outcomes.
+    pub(super) fn conclude(&mut self) {
+        for file in self.structures.iter_mut().flat_map(|structure| &mut structure.files) {
+            file.passed = file.rules.iter().all(|(_, outcome)| outcome.passed);
+            file.missed_lines = (!file.passed || self.partial).then(|| file.measure.missed.clone());
+        }
+        let excused = self.baseline.as_ref().is_some_and(|baseline| baseline.global_accepted);
+        self.passed =
+            (excused || !self.misses_global_minimum()) && self.files().all(|file| file.passed);
+    }
+
     pub(crate) fn files(&self) -> impl Iterator<Item = &FileVerdict> {
         self.structures.iter().flat_map(|structure| &structure.files)
+    }
+}
+
+impl FileVerdict {
+    pub(crate) fn is_baselined(&self) -> bool {
+        self.passed && self.rules.iter().any(|(_, outcome)| outcome.baselined.is_some())
     }
 }
 

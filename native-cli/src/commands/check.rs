@@ -1,17 +1,24 @@
 //! `parity check`, and the flags and output that `parity test` shares with it.
 
+use std::fs::File;
+use std::io::Write;
+
 use parity_core::artifact::Reading;
-use parity_core::ownership::{self, CheckOptions, Layout, Refusal, Verdict};
+use parity_core::ownership::{self, BASELINE, CheckOptions, Layout, Refusal, Verdict};
 use parity_core::{Diagnostic, Problems, render};
 
-use crate::console;
 use crate::exit::Exit;
+use crate::git::Git;
+use crate::publish::{self, Access};
 use crate::workspace::{ConfigArgument, Workspace};
+use crate::{console, disk};
 
 const EXAMPLES: &str = "\
 Examples:
   parity check
   parity check --show-tests
+  parity check --since origin/main --format markdown
+  parity check --update-baseline
   parity check --config services/api/parity.yaml --format json
 
 Exit status: 0 passed, 1 failed or could not check.";
@@ -37,6 +44,12 @@ pub(super) struct Judging {
     /// Accept reports whose sources or tests have changed since
     #[arg(long)]
     allow_stale: bool,
+    /// Judge only the sources that changed, or whose tests did, since the merge base with a local revision
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Record today's failures in parity-baseline.json, where they pass until they get worse
+    #[arg(long, conflicts_with = "since")]
+    update_baseline: bool,
 }
 
 /// How the verdict is shown.
@@ -53,8 +66,14 @@ pub(super) struct Output {
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub(super) enum Format {
     #[default]
+    /// For a terminal
     Table,
+    /// One value, also on failure
     Json,
+    /// A pull-request comment
+    Markdown,
+    /// GitHub Actions annotations, and a step summary
+    Github,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Exit {
@@ -80,23 +99,36 @@ impl Judging {
     /// Settles what can be settled before any test runs.
     pub(super) fn options(
         &self,
-        _workspace: &Workspace,
-        _layout: &Layout<'_>,
+        workspace: &Workspace,
+        layout: &Layout<'_>,
     ) -> Result<CheckOptions, Diagnostic> {
         let mut options = CheckOptions::default();
         options.allow_stale = self.allow_stale;
+        options.update_baseline = self.update_baseline;
+        options.changes = self
+            .since
+            .as_ref()
+            .map(|revision| Git::new(workspace.root()).changes(revision, layout))
+            .transpose()?;
         Ok(options)
     }
 
     pub(super) fn judge(
         &self,
-        _workspace: &Workspace,
+        workspace: &Workspace,
         layout: &Layout<'_>,
         reading: &Reading,
         options: &CheckOptions,
         problems: &mut Problems,
     ) -> Result<Verdict, Diagnostic> {
-        ownership::check(layout, reading, options, problems)
+        let verdict = ownership::check(layout, reading, options, problems)?;
+        if let Some(baseline) = verdict.new_baseline() {
+            publish::file(&workspace.root().join(BASELINE), Access::Shared, |file| {
+                file.write_all(baseline)
+            })?;
+            console::note(format_args!("Wrote {BASELINE}; commit it\n"));
+        }
+        Ok(verdict)
     }
 }
 
@@ -104,12 +136,30 @@ impl Output {
     /// Prints the result in a format for people.
     pub(super) fn show(
         &self,
-        _judging: &Judging,
+        judging: &Judging,
         result: Result<&Verdict, &Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        match result {
-            Ok(verdict) => console::print(&render::verdict::text(verdict)),
-            Err(_) => Ok(()),
+        let markdown = || result.map_or_else(render::markdown::refusal, render::verdict::markdown);
+        match self.format {
+            Format::Markdown => console::print(&markdown()),
+            Format::Github => {
+                let prefix = Git::new(disk::parent(&judging.project.config)).prefix();
+                console::print(&result.map_or_else(render::verdict::github_refusal, |verdict| {
+                    render::verdict::github(verdict, &prefix)
+                }))?;
+                let Some(path) =
+                    std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
+                else {
+                    return Ok(());
+                };
+                let summary = File::options().append(true).create(true).open(&path);
+                summary
+                    .and_then(|mut summary| writeln!(summary, "{}", markdown()))
+                    .map_err(|cause| publish::unwritable(path.display(), &cause))
+            }
+            Format::Table | Format::Json => {
+                result.map_or(Ok(()), |verdict| console::print(&render::verdict::text(verdict)))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The rules by which a source is judged, one module each.
 
 mod attribution;
+mod changed_coverage;
 mod coverage_link;
 mod matched_coverage;
 mod minimum_coverage;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use super::layout::Source;
 use super::links::Links;
 use super::measure::Measure;
+use super::near_miss::Strays;
 use crate::config::Settings;
 use crate::{Diagnostic, Project, Ratio, Threshold};
 
@@ -19,9 +21,10 @@ pub(crate) const TEST_EXISTS: &str = "test-exists";
 pub(crate) const COVERAGE_LINK: &str = "enforce-coverage-link";
 pub(crate) const MINIMUM_COVERAGE: &str = "minimum-coverage";
 pub(crate) const MATCHED_COVERAGE: &str = "matched-coverage";
+pub(crate) const CHANGED_COVERAGE: &str = "changed-coverage";
 pub(crate) const ATTRIBUTION: &str = "coverage-attribution";
-pub(crate) const NAMES: [&str; 5] =
-    [TEST_EXISTS, COVERAGE_LINK, MINIMUM_COVERAGE, MATCHED_COVERAGE, ATTRIBUTION];
+pub(crate) const NAMES: [&str; 6] =
+    [TEST_EXISTS, COVERAGE_LINK, MINIMUM_COVERAGE, MATCHED_COVERAGE, CHANGED_COVERAGE, ATTRIBUTION];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Rule {
@@ -29,6 +32,7 @@ pub(crate) enum Rule {
     CoverageLink(Links),
     MinimumCoverage(Threshold),
     MatchedCoverage(Option<Threshold>),
+    ChangedCoverage(Option<Threshold>),
     Attribution,
 }
 
@@ -38,6 +42,7 @@ pub(super) struct Facts<'a> {
     pub(super) settings: &'a Settings,
     pub(super) source: &'a Source<'a>,
     pub(super) measure: &'a Measure,
+    pub(super) strays: &'a Strays<'a>,
 }
 
 /// What one rule found for one source.
@@ -47,6 +52,11 @@ pub(crate) struct Outcome {
     /// Such as `Y`, `66.67%` or `3|2`; `-` where the rule does not apply.
     pub(crate) value: String,
     pub(crate) error: Option<String>,
+    /// For a failure that passes because the baseline records it: what its error would be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) baselined: Option<String>,
+    #[serde(skip)]
+    pub(crate) ratio: Option<Ratio>,
 }
 
 impl Rule {
@@ -56,6 +66,7 @@ impl Rule {
             Self::CoverageLink(_) => COVERAGE_LINK,
             Self::MinimumCoverage(_) => MINIMUM_COVERAGE,
             Self::MatchedCoverage(_) => MATCHED_COVERAGE,
+            Self::ChangedCoverage(_) => CHANGED_COVERAGE,
             Self::Attribution => ATTRIBUTION,
         }
     }
@@ -71,6 +82,7 @@ impl Rule {
             Self::CoverageLink(links) => coverage_link::judge(facts, links)?,
             Self::MinimumCoverage(minimum) => minimum_coverage::judge(facts, minimum),
             Self::MatchedCoverage(minimum) => matched_coverage::judge(facts, minimum.as_ref()),
+            Self::ChangedCoverage(minimum) => changed_coverage::judge(facts, minimum.as_ref()),
             Self::Attribution => attribution::judge(facts),
         })
     }
@@ -85,11 +97,11 @@ impl Facts<'_> {
 
 impl Outcome {
     fn pass(value: impl Into<String>) -> Self {
-        Self { passed: true, value: value.into(), error: None }
+        Self { passed: true, value: value.into(), error: None, baselined: None, ratio: None }
     }
 
     fn fail(value: impl Into<String>, error: String) -> Self {
-        Self { passed: false, value: value.into(), error: Some(error) }
+        Self { passed: false, error: Some(error), ..Self::pass(value) }
     }
 
     fn not_applicable() -> Self {
@@ -100,12 +112,13 @@ impl Outcome {
     fn of_ratio(what: &str, ratio: Option<Ratio>, minimum: Option<&Threshold>) -> Self {
         let Some(ratio) = ratio else { return Self::not_applicable() };
         let value = format!("{}%", ratio.percent(minimum));
-        match minimum.filter(|minimum| !ratio.meets(minimum)) {
+        let outcome = match minimum.filter(|minimum| !ratio.meets(minimum)) {
             Some(minimum) => {
                 Self::fail(&value, format!("{what} {value} is below minimum {minimum}%"))
             }
             None => Self::pass(value),
-        }
+        };
+        Self { ratio: Some(ratio), ..outcome }
     }
 }
 
@@ -116,6 +129,7 @@ pub(crate) fn titles(rule: &str) -> &'static [&'static str] {
         COVERAGE_LINK => &["Link"],
         MINIMUM_COVERAGE => &["Cov"],
         MATCHED_COVERAGE => &["Match"],
+        CHANGED_COVERAGE => &["Changed"],
         _ => &["#", "Other"],
     }
 }

@@ -9,6 +9,14 @@ pub(super) fn judge(facts: &Facts<'_>) -> Outcome {
     match &facts.source.missing_test {
         None => Outcome::pass("Y"),
         Some(_) if facts.has_nothing_to_test() => Outcome::not_applicable(),
-        Some(expected) => Outcome::fail("N", format!("Test file not found: expected {expected}")),
+        Some(expected) => {
+            let near = facts.strays.nearest(facts.source.path, expected);
+            let near =
+                near.map(|path| format!("; is it {path}? Rename it, or name it in `file_map`"));
+            Outcome::fail(
+                "N",
+                format!("Test file not found: expected {expected}{}", near.unwrap_or_default()),
+            )
+        }
     }
 }

@@ -1,7 +1,11 @@
 //! A check's verdict for people. This module holds the wording that its formats share.
 
+mod github;
+mod markdown;
 mod text;
 
+pub use github::{github, github_refusal};
+pub use markdown::markdown;
 pub use text::text;
 
 use super::table::Align;
@@ -13,6 +17,7 @@ use crate::ownership::{FileVerdict, StructureVerdict, Verdict};
 const GAP: f64 = 25.0;
 /// How many runs of missed lines are spelt out.
 const RANGE_LIMIT: usize = 12;
+const IMPROVEMENT_LIMIT: usize = 20;
 
 /// The titles of the rule columns. Every file of a structure has the same rules.
 fn columns(structure: &StructureVerdict) -> Vec<(&'static str, Align)> {
@@ -83,19 +88,57 @@ fn global(verdict: &Verdict) -> Option<(String, bool)> {
     Some(match minimum {
         None => (format!("{value}%"), false),
         Some(minimum) if ratio.meets(minimum) => (format!("{value}% (minimum {minimum}%)"), false),
+        Some(minimum)
+            if verdict.baseline.as_ref().is_some_and(|baseline| baseline.global_accepted) =>
+        {
+            (format!("{value}% (minimum {minimum}%, in the baseline)"), false)
+        }
         Some(minimum) => (format!("{value}%, below the minimum of {minimum}%"), true),
     })
+}
+
+/// What the baseline did, if there is one.
+fn baseline(verdict: &Verdict) -> Option<String> {
+    let baseline = verdict.baseline.as_ref()?;
+    let accepted = format!("{} accepted", count(baseline.accepted, "known failure"));
+    Some(match baseline.improvements.len() {
+        0 => accepted,
+        improved => format!("{accepted}; {improved} improved, which --update-baseline locks in"),
+    })
+}
+
+/// The first few improvements on the baseline, one a line.
+fn improvements(verdict: &Verdict) -> impl Iterator<Item = String> {
+    let all = verdict.baseline.as_ref().map_or(&[][..], |baseline| &baseline.improvements);
+    let shown = all.iter().take(IMPROVEMENT_LIMIT).map(|one| {
+        let source = one.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
+        format!(
+            "{source}{} {} → {}",
+            one.rule,
+            one.was,
+            one.now.as_deref().unwrap_or("no longer checked")
+        )
+    });
+    shown.chain(
+        (all.len() > IMPROVEMENT_LIMIT)
+            .then(|| format!("and {} more", all.len() - IMPROVEMENT_LIMIT)),
+    )
 }
 
 /// As `2 of 14 files fail`.
 fn headline(verdict: &Verdict) -> String {
     let (all, failed) =
         (verdict.files().count(), verdict.files().filter(|file| !file.passed).count());
+    let since = verdict.since.as_ref().map(|since| format!(" changed since {}", since.revision));
+    let files = count(all, "file") + since.as_deref().unwrap_or_default();
     match failed {
         0 if !verdict.passed => "global coverage is too low".to_owned(),
-        0 if all == 0 => "no source to judge".to_owned(),
-        0 => format!("{} checked", count(all, "file")),
-        1 => format!("1 of {} fails", count(all, "file")),
-        _ => format!("{failed} of {all} files fail"),
+        0 if all == 0 => {
+            format!("no source or own test{}", since.as_deref().unwrap_or(" to judge"))
+        }
+        0 if since.is_some() => format!("checked {files}"),
+        0 => format!("{files} checked"),
+        1 => format!("1 of {files} fails"),
+        _ => format!("{failed} of {files} fail"),
     }
 }

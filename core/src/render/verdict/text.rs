@@ -2,7 +2,9 @@
 
 use anstyle::Style;
 
-use super::{cells, columns, errors, global, headline, missed, only_looks_covered};
+use super::{
+    baseline, cells, columns, errors, global, headline, improvements, missed, only_looks_covered,
+};
 use crate::ownership::{FileVerdict, StructureVerdict, Verdict};
 use crate::render::table::{Align, Cell, Table};
 use crate::render::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, paint};
@@ -57,12 +59,19 @@ fn row(structure: &StructureVerdict, file: &FileVerdict) -> Vec<Cell> {
     let figures = cells(file).map(|(text, outcome)| {
         let style = match text {
             _ if !outcome.passed => BAD,
+            _ if outcome.baselined.is_some() => CAUTION,
             "-" => FAINT,
             _ => PLAIN,
         };
         (text.to_owned(), style)
     });
-    let mark = if file.passed { ("✓".to_owned(), GOOD) } else { ("✗".to_owned(), BAD) };
+    let mark = if file.is_baselined() {
+        ("baseline".to_owned(), CAUTION)
+    } else if file.passed {
+        ("✓".to_owned(), GOOD)
+    } else {
+        ("✗".to_owned(), BAD)
+    };
     [(within(&structure.source_path, &file.source), PLAIN), test]
         .into_iter()
         .chain(figures)
@@ -87,11 +96,15 @@ fn summary(verdict: &Verdict) -> String {
         ("Global coverage", global(verdict)),
         ("Per file, all tests (Cov)", per_file(|file| file.measure.all)),
         ("Per file, own tests (Match)", per_file(|file| file.measure.own)),
+        ("Baseline", baseline(verdict).map(|text| (text, false))),
     ];
     let shown = lines.into_iter().filter_map(|(label, figure)| {
         figure.map(|(text, fails)| {
             format!("{label:<29}{}\n", paint(if fails { BAD } else { PLAIN }, text))
         })
     });
-    shown.chain(["\n".to_owned()]).collect()
+    shown
+        .chain(improvements(verdict).map(|line| format!("  {}\n", paint(GOOD, line))))
+        .chain(["\n".to_owned()])
+        .collect()
 }
