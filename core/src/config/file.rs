@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::rules::RuleEntry;
+use super::speed::{CacheEntry, Jobs};
 use super::values::{Flag, Percent, Scalar, Seconds, Text, Texts};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -64,6 +65,10 @@ pub(super) struct TestBlock {
     pub(super) include: Option<Texts>,
     /// Environment variables. Values may hold placeholders.
     pub(super) env: Option<BTreeMap<String, Scalar>>,
+    /// How many test files run side by side. Default: 1.
+    pub(super) jobs: Option<Jobs>,
+    /// Reuses a passing test's report while nothing that it depends on changes. Default: false.
+    pub(super) cache: Option<CacheEntry>,
 }
 
 /// A folder of sources, the folder of their tests, and the rules between them.

@@ -4,6 +4,7 @@ pub(crate) mod document;
 mod file;
 mod resolve;
 mod rules;
+mod speed;
 mod values;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,8 @@ use std::time::Duration;
 
 use self::document::Document;
 pub(crate) use self::document::Key;
+pub(crate) use self::speed::CacheRules;
+pub use self::speed::Jobs;
 pub use self::values::timeout;
 use crate::ownership::pattern::TestPattern;
 use crate::ownership::rules::Rule;
@@ -23,6 +26,8 @@ pub struct Config {
     /// Where coverage may be. The first that exists is read.
     coverage_paths: Vec<String>,
     reports: String,
+    jobs: Jobs,
+    pub(crate) cache: CacheRules,
     pub(crate) min_coverage_global: Option<Threshold>,
     pub(crate) settings: Settings,
     pub(crate) runner: Runner,
@@ -100,6 +105,15 @@ impl Config {
     /// Where `parity test` writes, unless told otherwise.
     pub fn reports(&self) -> &str {
         &self.reports
+    }
+
+    pub fn jobs(&self) -> Jobs {
+        self.jobs
+    }
+
+    /// Whether `parity test` reuses reports, unless told otherwise.
+    pub fn caches(&self) -> bool {
+        self.cache.enabled
     }
 
     /// The folders in which sources and tests are looked for.

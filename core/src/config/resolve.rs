@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::document::{Document, Key};
 use super::file::{File, SettingsBlock, StructureBlock, TestBlock};
 use super::rules::LinkOptions;
+use super::speed::CacheEntry;
 use super::values::{Text, Texts};
-use super::{Config, Runner, Settings, Structure};
+use super::{CacheRules, Config, Runner, Settings, Structure};
 use crate::ownership::pattern::TestPattern;
 use crate::ownership::rules::Rule;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
@@ -38,6 +39,8 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
     let reports =
         resolver.run_wide("reports", |test| test.reports.as_ref().map(|path| path.0.clone()));
     let reports = reports.unwrap_or_else(|| REPORTS.to_owned());
+    let jobs = resolver.run_wide("jobs", |test| test.jobs).unwrap_or_default();
+    let cache = resolver.cache();
     let coverage_paths = match file.coverage_xml {
         Some(Texts(paths)) => paths.iter().map(|path| path.replace('\\', "/")).collect(),
         // `check` should find what `test` wrote.
@@ -46,7 +49,17 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
             .into(),
     };
     let min_coverage_global = file.min_coverage_global.map(|min| min.0);
-    Config { coverage_paths, reports, min_coverage_global, settings, runner, structures, document }
+    Config {
+        coverage_paths,
+        reports,
+        jobs,
+        cache,
+        min_coverage_global,
+        settings,
+        runner,
+        structures,
+        document,
+    }
 }
 
 struct Resolver<'a> {
@@ -282,6 +295,27 @@ impl Resolver<'_> {
             env: env.map(|(name, value)| (name.clone(), value.0.clone())).collect(),
             include: self.accept(&key.child("include"), include).unwrap_or_default(),
             key,
+        }
+    }
+
+    fn cache(&mut self) -> CacheRules {
+        let block = match self.run_wide("cache", |test| test.cache.clone()) {
+            Some(CacheEntry::Rules(block)) => block,
+            entry => {
+                let enabled = entry == Some(CacheEntry::Flag(true));
+                return CacheRules { enabled, ..CacheRules::default() };
+            }
+        };
+        let key = Key::default().child("test").child("cache");
+        let list = |texts: Option<Texts>| texts.map(|texts| texts.0).unwrap_or_default();
+        let mut globs = |name, texts| {
+            self.accept(&key.child(name), Globs::new(list(texts))).unwrap_or_default()
+        };
+        CacheRules {
+            enabled: true,
+            ignore: globs("ignore", block.ignore),
+            always: globs("always", block.always),
+            env: list(block.env),
         }
     }
 

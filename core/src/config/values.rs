@@ -28,7 +28,7 @@ impl TryFrom<Value> for Text {
 }
 
 /// One string, or a list of them.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "Value")]
 #[schemars(with = "Value", extend("type" = ["string", "array"], "items" = {"type": "string"}))]
 pub(super) struct Texts(pub(super) Vec<String>);

@@ -23,7 +23,7 @@ use self::logs::Logs;
 use self::progress::Progress;
 use self::scratch::Scratch;
 use crate::input;
-use crate::supervisor::{Ending, SHELL, Supervisor};
+use crate::supervisor::{Ending, Finished, SHELL, Supervisor};
 use crate::workspace::Workspace;
 
 pub(crate) struct Run<'a> {
@@ -110,10 +110,15 @@ impl Run<'_> {
 
         progress.start(test.file);
         let (started, timeout) = (Instant::now(), self.timeout.unwrap_or(test.timeout));
-        let ending =
-            self.supervisor.run(command, timeout, &mut logs.stdout.file, &mut logs.stderr.file);
+        let ending = self.supervisor.run(
+            command,
+            Some(timeout),
+            &mut logs.stdout.file,
+            &mut logs.stderr.file,
+        );
         let duration_ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-        let ending = ending.map_err(|cause| {
+        let ending = ending.and_then(|mut end| end.capture_error.take().map_or(Ok(end), Err));
+        let Finished { ending, status: exit, .. } = ending.map_err(|cause| {
             Diagnostic::error(
                 "cannot-run",
                 format!("cannot be run, or its output cannot be logged: {cause}"),
@@ -122,18 +127,18 @@ impl Run<'_> {
         })?;
 
         let (status, result) = match ending {
-            Ending::Exited(exit) if exit.success() => {
+            Ending::Exited if exit.success() => {
                 match self.collect(test, &scratch, duration_ms, collected) {
                     Ok(()) => (Status::Passed, Ok(())),
                     Err(error) => (Status::Failed, Err(error)),
                 }
             }
-            Ending::Exited(exit) => (Status::Failed, Err(failed(exit))),
+            Ending::Exited => (Status::Failed, Err(failed(exit))),
             Ending::TimedOut => (Status::TimedOut, Err(timed_out(timeout))),
             Ending::Cancelled => (Status::Cancelled, Ok(())),
         };
         let output = if result.is_err() { logs.excerpt() } else { String::new() };
-        let code = if let Ending::Exited(exit) = ending { exit.code() } else { None };
+        let code = exit.code();
         let error = result.err().map(|error| match runs::advice(code, &output) {
             Some(advice) => error.with_help(advice).in_file(test.file),
             None => error.in_file(test.file),

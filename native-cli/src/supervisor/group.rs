@@ -1,8 +1,9 @@
-//! Process groups, and the watchdog that ends one if Parity itself is killed.
+//! Process groups, and the watchdog that ends them if Parity itself is killed.
 
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
@@ -18,7 +19,7 @@ pub(super) struct Group<'a> {
 impl<'a> Group<'a> {
     pub(super) fn led_by(child: &Child, watchdog: &'a Watchdog) -> Self {
         let id = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        watchdog.watch(id);
+        watchdog.update(|groups| groups.extend(id));
         Self { id, watchdog }
     }
 
@@ -35,14 +36,15 @@ impl<'a> Group<'a> {
         }
     }
 
-    pub(super) async fn kill(&self, leader: &mut Child) -> io::Result<()> {
+    /// Gives the leader's exit status.
+    pub(super) async fn kill(&self, leader: &mut Child) -> io::Result<ExitStatus> {
         self.send(Signal::KILL);
         // The leader may have moved to another group. If it is gone, there is nothing to kill.
         let _ = leader.start_kill();
-        leader.wait().await?;
+        let status = leader.wait().await?;
         // Where nothing reaps orphans, as in many containers, dead ones stay in the group for ever.
         let _ = timeout(Duration::from_millis(100), self.emptied()).await;
-        Ok(())
+        Ok(status)
     }
 
     /// Fails only if the group is empty already.
@@ -54,17 +56,21 @@ impl<'a> Group<'a> {
 impl Drop for Group<'_> {
     fn drop(&mut self) {
         self.send(Signal::KILL);
-        self.watchdog.watch(None);
+        self.watchdog.update(|groups| groups.retain(|id| Some(*id) != self.id));
     }
 }
 
-/// A shell that is told the running group, and kills it when its input closes.
+/// A shell that is told the running groups, and kills them when its input closes.
 ///
 /// After a SIGKILL, a test left running could otherwise write into the next run's artifact.
-pub(super) struct Watchdog(std::process::Child);
+pub(super) struct Watchdog {
+    shell: std::process::Child,
+    groups: Mutex<Vec<Pid>>,
+}
 
 impl Watchdog {
-    const SCRIPT: &str = r#"last=; while read -r group; do last=$group; done; [ -z "$last" ] || kill -KILL "-$last""#;
+    const SCRIPT: &str = r#"last=; while read -r groups; do last=$groups; done
+        for group in $last; do kill -KILL "-$group"; done"#;
 
     pub(super) fn start() -> io::Result<Self> {
         let mut command = std::process::Command::new(crate::supervisor::SHELL);
@@ -73,19 +79,23 @@ impl Watchdog {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        command.process_group(0).spawn().map(Self)
+        Ok(Self { shell: command.process_group(0).spawn()?, groups: Mutex::default() })
     }
 
-    fn watch(&self, group: Option<Pid>) {
-        let line = group.map_or("\n".to_owned(), |id| format!("{}\n", id.as_raw_nonzero()));
+    /// The lock is held while writing, so that the last line is always the present list.
+    fn update(&self, change: impl FnOnce(&mut Vec<Pid>)) {
+        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        change(&mut groups);
+        let ids: Vec<_> = groups.iter().map(|id| id.as_raw_nonzero().to_string()).collect();
+        let line = ids.join(" ") + "\n";
         // A run can do without a watchdog that someone has killed.
-        let _ = self.0.stdin.as_ref().map(|mut input| input.write_all(line.as_bytes()));
+        let _ = self.shell.stdin.as_ref().map(|mut input| input.write_all(line.as_bytes()));
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
         // Waiting closes its input first.
-        let _ = self.0.wait();
+        let _ = self.shell.wait();
     }
 }

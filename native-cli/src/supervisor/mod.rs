@@ -3,15 +3,17 @@
 mod group;
 mod signals;
 
+use std::future::pending;
 use std::io::{self, Write};
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use parity_core::Diagnostic;
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 use tokio::runtime::Runtime;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::sync::watch;
+use tokio::time::sleep;
 
 use self::group::{Group, Watchdog};
 pub(crate) use self::signals::Signal;
@@ -26,12 +28,24 @@ pub(crate) const SHELL: &str = "/bin/sh";
 pub(crate) struct Supervisor {
     runtime: Runtime,
     signals: Signals,
+    cancelled: watch::Sender<bool>,
     watchdog: Watchdog,
 }
 
+pub(crate) struct Finished {
+    pub(crate) ending: Ending,
+    /// The child's own, also when it was made to end.
+    pub(crate) status: ExitStatus,
+    /// False if the output may be cut short, as when a daemon held the pipes open.
+    pub(crate) drained: bool,
+    /// Why the output could not be copied. The group was then killed, and counts as cancelled.
+    pub(crate) capture_error: Option<io::Error>,
+}
+
 /// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
-    Exited(ExitStatus),
+    Exited,
     TimedOut,
     Cancelled,
 }
@@ -45,7 +59,12 @@ impl Supervisor {
                 .worker_threads(1)
                 .enable_all()
                 .build()?;
-            Ok(Self { signals: Signals::listen(&runtime)?, watchdog: Watchdog::start()?, runtime })
+            Ok(Self {
+                signals: Signals::listen(&runtime)?,
+                cancelled: watch::Sender::new(false),
+                watchdog: Watchdog::start()?,
+                runtime,
+            })
         };
         start().map_err(|cause: io::Error| {
             Diagnostic::error("cannot-run", format!("cannot start processes: {cause}"))
@@ -63,61 +82,85 @@ impl Supervisor {
         })
     }
 
+    /// Ends every running child as a signal would, and any that is started later.
+    pub(crate) fn cancel(&self) {
+        self.cancelled.send_replace(true);
+    }
+
     /// Runs `command` in a process group of its own, copying its output as it arrives.
-    /// However this returns, the group is gone.
+    /// However this returns, the group is gone. Several threads may call it at once.
     pub(crate) fn run(
         &self,
         mut command: Command,
-        timeout: Duration,
+        timeout: Option<Duration>,
         stdout: &mut dyn Write,
         stderr: &mut dyn Write,
-    ) -> io::Result<Ending> {
+    ) -> io::Result<Finished> {
         self.runtime.block_on(async {
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
             let mut child = command.process_group(0).spawn()?;
             let group = Group::led_by(&child, &self.watchdog);
             let pipes = (child.stdout.take(), child.stderr.take());
-            let (drained, mut is_drained) = tokio::sync::watch::channel(false);
+            let closed = watch::Sender::new(false);
             let drain = async {
-                tokio::try_join!(copy(pipes.0, stdout), copy(pipes.1, stderr))?;
-                drained.send_replace(true);
-                std::future::pending().await
-            };
-            let watch = async {
-                let ending = tokio::select! {
-                    biased;
-                    () = self.signals.reach(1) => Ending::Cancelled,
-                    status = child.wait() => Ending::Exited(status?),
-                    () = sleep(timeout) => Ending::TimedOut,
-                };
-                let deadline = Instant::now() + GRACE;
-                let wind_down = async {
-                    if matches!(ending, Ending::Exited(_)) {
-                        // Something that the child left behind may still be writing its output.
-                        tokio::select! {
-                            _ = is_drained.wait_for(|drained| *drained) => {}
-                            () = self.signals.reach(1) => {}
-                        }
-                    }
-                    group.terminate();
-                    let _ = child.wait().await;
-                    group.emptied().await;
-                    let _ = is_drained.wait_for(|drained| *drained).await;
-                };
-                tokio::select! {
-                    () = wind_down => {}
-                    () = sleep_until(deadline) => {}
-                    () = self.signals.reach(2) => {}
+                if let Err(cause) = tokio::try_join!(copy(pipes.0, stdout), copy(pipes.1, stderr)) {
+                    return cause;
                 }
-                group.kill(&mut child).await?;
-                Ok(ending)
+                closed.send_replace(true);
+                pending().await
             };
-            tokio::select! {
-                ending = watch => ending,
-                failure = drain => failure,
-            }
+            let (ending, drained, capture_error) = tokio::select! {
+                watched = self.watch(&mut child, &group, timeout, &closed) => {
+                    let (ending, drained) = watched?;
+                    (ending, drained, None)
+                }
+                cause = drain => (Ending::Cancelled, false, Some(cause)),
+            };
+            Ok(Finished { ending, status: group.kill(&mut child).await?, drained, capture_error })
         })
     }
+
+    /// Waits for the child's end, and gives the group time to follow. Also says whether the
+    /// output was read to its end.
+    async fn watch(
+        &self,
+        child: &mut Child,
+        group: &Group<'_>,
+        timeout: Option<Duration>,
+        closed: &watch::Sender<bool>,
+    ) -> io::Result<(Ending, bool)> {
+        let ending = tokio::select! {
+            biased;
+            () = self.signals.reach(1) => Ending::Cancelled,
+            status = child.wait() => status.map(|_| Ending::Exited)?,
+            () = raised(&self.cancelled) => Ending::Cancelled,
+            () = sleep(timeout.unwrap_or_default()), if timeout.is_some() => Ending::TimedOut,
+        };
+        let mut drained = false;
+        let wind_down = async {
+            if ending == Ending::Exited {
+                // Something that the child left behind may still be writing its output.
+                tokio::select! {
+                    () = raised(closed) => drained = true,
+                    () = self.signals.reach(1) => {}
+                }
+            }
+            group.terminate();
+            let _ = child.wait().await;
+            group.emptied().await;
+            raised(closed).await;
+        };
+        tokio::select! {
+            () = wind_down => {}
+            () = sleep(GRACE) => {}
+            () = self.signals.reach(2) => {}
+        }
+        Ok((ending, drained || (ending != Ending::Exited && *closed.borrow())))
+    }
+}
+
+async fn raised(flag: &watch::Sender<bool>) {
+    let _ = flag.subscribe().wait_for(|raised| *raised).await;
 }
 
 async fn copy(pipe: Option<impl AsyncRead + Unpin>, sink: &mut dyn Write) -> io::Result<()> {
