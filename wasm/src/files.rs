@@ -1,0 +1,214 @@
+//! JavaScript's values as core's artifacts, folders and projects.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
+
+use js_sys::{Array, Object, Reflect, Symbol};
+use parity_core::artifact::Artifact;
+use parity_core::{Diagnostic, Folder, ProjectPath};
+use wasm_bindgen::prelude::*;
+
+use crate::arguments::{self, invalid, is_absent, kind, wrong_type};
+use crate::content::{content, is_content, not_content};
+use crate::reply::describe;
+
+/// Folders that never hold a project's own files.
+const FOREIGN: [&str; 3] = [".git", ".parity", "node_modules"];
+
+/// The symbol under which `readArtifact` leaves the path that it read.
+const PATH: &str = "parity-evidence.path";
+
+/// An artifact that was passed in.
+pub(crate) struct Input {
+    name: String,
+    content: Content,
+}
+
+enum Content {
+    File(Box<dyn BufRead>),
+    Folder(Files),
+}
+
+impl Input {
+    /// Problems call the artifact by its argument's `name`, unless it knows its path.
+    pub(crate) fn new(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
+        let content = match kind(value).as_str() {
+            "Object" => Content::Folder(Files::new(name, value)?),
+            _ if is_content(value) => Content::File(content(name, value)?),
+            _ => {
+                return Err(wrong_type(name, "a string, a Uint8Array or an object of them", value));
+            }
+        };
+        let path = value.is_object().then(|| Reflect::get(value, &Symbol::for_(PATH)).ok());
+        let path = path.flatten().and_then(|path| path.as_string());
+        Ok(Self {
+            name: path.unwrap_or_else(|| name.trim_start_matches("options.").into()),
+            content,
+        })
+    }
+
+    pub(crate) fn optional(name: &str, value: &JsValue) -> Result<Option<Self>, Diagnostic> {
+        (!is_absent(value)).then(|| Self::new(name, value)).transpose()
+    }
+
+    /// One artifact, or an array of at least one.
+    pub(crate) fn several(
+        name: &str,
+        value: &JsValue,
+        names: Option<&[String]>,
+    ) -> Result<Vec<Self>, Diagnostic> {
+        let inputs: Vec<_> = match value.dyn_ref::<Array>() {
+            Some(values) => (values.iter().enumerate())
+                .map(|(index, value)| Self::new(&format!("{name}[{index}]"), &value))
+                .collect::<Result<_, _>>()?,
+            None => vec![Self::new("artifact", value)?],
+        };
+        match names {
+            _ if inputs.is_empty() => Err(invalid(name, "the array is empty")),
+            None => Ok(inputs),
+            Some(names) if names.len() == inputs.len() => {
+                let named = |(input, name): (Self, &String)| input.named(Some(name.clone()));
+                Ok(inputs.into_iter().zip(names).map(named).collect())
+            }
+            Some(_) => Err(invalid("options.names", "expected one name for each artifact")),
+        }
+    }
+
+    pub(crate) fn named(self, name: Option<String>) -> Self {
+        Self { name: name.unwrap_or(self.name), ..self }
+    }
+
+    pub(crate) fn open(self) -> Artifact<'static> {
+        match self.content {
+            Content::File(input) => Artifact::file(self.name, input),
+            Content::Folder(files) => Artifact::folder(self.name, files),
+        }
+    }
+}
+
+/// An object of path → content. A member that is a getter is read only when core opens it.
+#[derive(Default)]
+pub(crate) struct Files {
+    /// Absent where only the paths were given.
+    object: Option<JsValue>,
+    /// Each path's key, as the caller spelt it.
+    keys: BTreeMap<ProjectPath, JsValue>,
+}
+
+impl Files {
+    pub(crate) fn new(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
+        if kind(value) != "Object" {
+            return Err(wrong_type(name, "an object of path → content", value));
+        }
+        let object: &Object = value.unchecked_ref();
+        let mut files = Self { object: Some(value.clone()), keys: BTreeMap::new() };
+        let (getter, plain) = (JsValue::from("get"), JsValue::from("value"));
+        for key in Object::keys(object).iter() {
+            let (path, member) = (path(name, &key)?, descriptor(object, &key));
+            let part = |part| Reflect::get(&member, part).unwrap_or_default();
+            if part(&getter).is_undefined() && !is_content(&part(&plain)) {
+                return Err(not_content(format_args!("{name}[\"{path}\"]"), &part(&plain)));
+            }
+            if files.keys.insert(path.clone(), key).is_some() {
+                return Err(invalid(name, format_args!("two keys name the file `{path}`")));
+            }
+        }
+        Ok(files)
+    }
+
+    fn read(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead>> {
+        let key = self.keys.get(path).ok_or(io::ErrorKind::NotFound)?;
+        let object = self.object.as_ref().ok_or_else(|| {
+            io::Error::other("only its path was given; pass `projectFiles` as path → content")
+        })?;
+        let value =
+            Reflect::get(object, key).map_err(|cause| io::Error::other(describe(&cause)))?;
+        content(path, &value).map_err(io::Error::other)
+    }
+}
+
+impl Folder for Files {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.read(path)
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        Ok(self.keys.keys().cloned().collect())
+    }
+}
+
+/// A project's folder, which lists only the project's own files.
+#[derive(Default)]
+pub(crate) struct ProjectFiles(Files);
+
+impl ProjectFiles {
+    pub(crate) fn new(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
+        Files::new(name, value).map(Self)
+    }
+
+    /// Also takes an array of paths, or nothing.
+    pub(crate) fn listed(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
+        match value.dyn_ref::<Array>() {
+            Some(paths) => {
+                let keys = paths.iter().map(|key| Ok((path(name, &key)?, JsValue::UNDEFINED)));
+                Ok(Self(Files { object: None, keys: keys.collect::<Result<_, Diagnostic>>()? }))
+            }
+            None if is_absent(value) => Ok(Self::default()),
+            None => Self::new(name, value),
+        }
+    }
+
+    pub(crate) fn file(&self, name: &str) -> Result<Option<Box<dyn BufRead>>, Diagnostic> {
+        let path = ProjectPath::parse(name).filter(|path| self.0.keys.contains_key(path));
+        let opened = path.map(|path| self.0.read(&path)).transpose();
+        opened.map_err(|cause| Diagnostic::unreadable(name, &cause))
+    }
+
+    /// Whether there is such a file or folder.
+    pub(crate) fn exists(&self, name: &str) -> bool {
+        ProjectPath::parse(name).is_some_and(|path| {
+            self.0.keys.keys().any(|file| *file == path || file.beneath(&path).is_some())
+        })
+    }
+
+    /// The file or folder at a path that [`Self::exists`].
+    pub(crate) fn input(&self, name: &str) -> Result<Input, Diagnostic> {
+        let folder = ProjectPath::parse(name);
+        let inside = |(path, key): (&ProjectPath, &JsValue)| {
+            Some((ProjectPath::parse(path.beneath(folder.as_ref()?)?)?, key.clone()))
+        };
+        let content = match self.file(name)? {
+            Some(input) => Content::File(input),
+            None => Content::Folder(Files {
+                object: self.0.object.clone(),
+                keys: self.0.keys.iter().filter_map(inside).collect(),
+            }),
+        };
+        Ok(Input { name: name.into(), content })
+    }
+}
+
+impl Folder for ProjectFiles {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.0.read(path)
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let is_own = |path: &&ProjectPath| !path.as_str().split('/').any(|s| FOREIGN.contains(&s));
+        Ok(self.0.keys.keys().filter(is_own).cloned().collect())
+    }
+}
+
+fn path(name: &str, key: &JsValue) -> Result<ProjectPath, Diagnostic> {
+    let text = arguments::text(name, key)?;
+    ProjectPath::parse(&text).filter(|path| !path.is_root()).ok_or_else(|| {
+        invalid(name, format_args!("`{text}` is not the path of a file within the folder"))
+            .with_help("use relative paths, such as `src/cart.js`")
+    })
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = Object, js_name = getOwnPropertyDescriptor)]
+    fn descriptor(object: &Object, key: &JsValue) -> JsValue;
+}

@@ -1,0 +1,127 @@
+//! Parity's core for JavaScript. Each export converts its arguments, calls core and converts the
+//! result; no parsing or rule lives here.
+//!
+//! No export throws. Each gives the reply of `reply.rs`, from which `npm/src` makes a value or a
+//! `ParityError`.
+
+mod arguments;
+mod content;
+mod files;
+pub mod options;
+mod reply;
+
+use parity_core::artifact::{self, Conversion, Format, Output};
+use parity_core::config::Config;
+use parity_core::ownership::{self, Layout};
+use parity_core::{Diagnostic, Problems, Project, template};
+use wasm_bindgen::prelude::*;
+
+use crate::files::{Input, ProjectFiles};
+use crate::options::{
+    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ValidateOptions,
+};
+use crate::reply::{json, reply};
+
+const CONFIG: &str = "parity.yaml";
+
+#[wasm_bindgen]
+pub fn slug(text: JsValue) -> JsValue {
+    reply(|_| Ok(parity_core::slug(&arguments::text("text", &text)?).into()))
+}
+
+#[wasm_bindgen]
+pub fn expand(template: JsValue, values: JsValue, options: JsValue) -> JsValue {
+    reply(|_| {
+        let template = arguments::text("template", &template)?;
+        let values = arguments::object("values", &values)?;
+        let options: ExpandOptions = arguments::object("options", &options)?;
+        Ok(match options.shell {
+            true => template::expand_command(&template, &values)?.into(),
+            false => template::expand(&template, &values).into(),
+        })
+    })
+}
+
+#[wasm_bindgen]
+pub fn formats() -> JsValue {
+    reply(|_| json(&Format::readable().map(FormatInfo::of).collect::<Vec<_>>()))
+}
+
+#[wasm_bindgen]
+pub fn validate(artifact: JsValue, options: JsValue) -> JsValue {
+    reply(|_| {
+        let input = Input::new("artifact", &artifact)?;
+        let options: ValidateOptions = arguments::object("options", &options)?;
+        json(&artifact::validate(input.named(options.name).open()))
+    })
+}
+
+#[wasm_bindgen]
+pub fn normalize(artifact: JsValue, options: JsValue) -> JsValue {
+    reply(|problems| {
+        let input = Input::new("artifact", &artifact)?;
+        let options: NormalizeOptions = arguments::object("options", &options)?;
+        let inputs = vec![input.named(options.name.clone())];
+        reply::parsed(conversion(inputs, &options.into(), problems)?)
+    })
+}
+
+#[wasm_bindgen]
+pub fn convert(artifacts: JsValue, options: JsValue) -> JsValue {
+    reply(|problems| {
+        let options: ConvertOptions = arguments::object("options", &options)?;
+        let inputs = Input::several("artifacts", &artifacts, options.names.as_deref())?;
+        reply::output(conversion(inputs, &options, problems)?)
+    })
+}
+
+#[wasm_bindgen]
+pub fn check(options: JsValue) -> JsValue {
+    reply(|problems| {
+        let options: CheckOptions = arguments::object("options", &options)?;
+        let files = ProjectFiles::new("options.files", &options.files.0)?;
+        let coverage = Input::optional("options.coverage", &options.coverage.0)?;
+        let config = match arguments::is_absent(&options.config.0) {
+            true => files.file(CONFIG)?.ok_or_else(no_config)?,
+            false => content::content("options.config", &options.config.0)?,
+        };
+        let config = Config::parse(CONFIG, config, problems)?;
+        let project = Project::new(options.root.as_deref(), &files)?;
+        let layout = Layout::new(&config, &project, problems)?;
+        let mut settings = ownership::CheckOptions::default();
+        settings.show_tests = options.show_tests;
+        settings.allow_stale = options.allow_stale;
+        let coverage = match coverage {
+            Some(coverage) => coverage,
+            None => files.input(config.find_coverage(|path| files.exists(path))?)?,
+        };
+        let recorded_root = options.recorded_root.as_deref();
+        let reading = artifact::read_coverage(coverage.open(), &project, recorded_root, problems)?;
+        json(&ownership::check(&layout, &reading, &settings, problems)?)
+    })
+}
+
+fn conversion(
+    inputs: Vec<Input>,
+    options: &ConvertOptions,
+    problems: &mut Problems,
+) -> Result<Output, Diagnostic> {
+    let files = ProjectFiles::listed("options.projectFiles", &options.project_files.0)?;
+    let project = Project::new(options.root.as_deref(), &files)?;
+    let settings = artifact::Options {
+        from: options.from.as_deref().map(str::parse).transpose()?,
+        test: options.test.as_deref(),
+        recorded_root: options.recorded_root.as_deref(),
+    };
+    let mut conversion = Conversion::new(options.to.parse()?, &project, settings)?;
+    for input in inputs {
+        conversion.add(input.open(), problems)?;
+    }
+    conversion.finish()
+}
+
+fn no_config() -> Diagnostic {
+    Diagnostic::error("no-config", "there is no such file")
+        .in_file(CONFIG)
+        .with_help("put it in `files`, or pass its text as `config`")
+}

@@ -1,0 +1,161 @@
+//! What JavaScript may pass. The package's TypeScript types are made from these, comments included.
+
+use parity_core::artifact::Format;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+
+/// Options of `expand`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExpandOptions {
+    /// Quotes each value so that it stays one literal word to `sh`.
+    pub(crate) shell: bool,
+}
+
+/// Options of `validate`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ValidateOptions {
+    /// What the result and its problems call the artifact.
+    pub(crate) name: Option<String>,
+}
+
+/// Options of `normalize`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct NormalizeOptions {
+    /// The test to credit with every covered line.
+    #[schemars(required)]
+    test: Option<String>,
+    /// The format to read, which is otherwise told from the content.
+    #[serde(default)]
+    #[schemars(schema_with = "readable")]
+    from: Option<String>,
+    /// The absolute path of the project here.
+    root: Option<String>,
+    /// Where the project was when the artifact was written, if it cannot be inferred.
+    recorded_root: Option<String>,
+    /// The project's files, by which recorded paths are placed. Go needs each `go.mod`'s content.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "readonly string[] | Files"))]
+    project_files: Value,
+    /// What problems call the artifact.
+    pub(crate) name: Option<String>,
+    #[serde(default, rename = "onWarning")]
+    _on_warning: Listener,
+}
+
+/// Options of `convert`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ConvertOptions {
+    /// The format to write.
+    #[schemars(schema_with = "writable")]
+    pub(crate) to: String,
+    /// The format to read, which is otherwise told from the content.
+    #[serde(default)]
+    #[schemars(schema_with = "readable")]
+    pub(crate) from: Option<String>,
+    /// The test to credit with every covered line.
+    pub(crate) test: Option<String>,
+    /// The absolute path of the project here.
+    pub(crate) root: Option<String>,
+    /// Where the project was when the artifacts were written, if it cannot be inferred.
+    pub(crate) recorded_root: Option<String>,
+    /// The project's files, by which recorded paths are placed. Go needs each `go.mod`'s content.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "readonly string[] | Files"))]
+    pub(crate) project_files: Value,
+    /// What problems call each artifact.
+    pub(crate) names: Option<Vec<String>>,
+    #[serde(default, rename = "onWarning")]
+    _on_warning: Listener,
+}
+
+/// Options of `check`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct CheckOptions {
+    /// The project's files.
+    #[schemars(extend("tsType" = "Files"))]
+    pub(crate) files: Value,
+    /// The text of `parity.yaml`. By default it is taken from `files`.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Content"))]
+    pub(crate) config: Value,
+    /// By default, the first of the config's coverage paths that is in `files`.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Artifact"))]
+    pub(crate) coverage: Value,
+    /// The absolute path of the project here.
+    pub(crate) root: Option<String>,
+    /// Where the project was when the coverage was written, if it cannot be inferred.
+    pub(crate) recorded_root: Option<String>,
+    /// Lists the tests that cover each file.
+    #[serde(default)]
+    pub(crate) show_tests: bool,
+    /// Accepts reports whose sources or tests have changed since.
+    #[serde(default)]
+    pub(crate) allow_stale: bool,
+    #[serde(default, rename = "onWarning")]
+    _on_warning: Listener,
+}
+
+/// A format that can be read.
+#[derive(Serialize, JsonSchema)]
+pub struct FormatInfo {
+    #[schemars(schema_with = "readable")]
+    name: &'static str,
+    /// Whether `convert` writes it too.
+    writable: bool,
+    /// Whether it is an object of files, and not one text.
+    folder: bool,
+}
+
+impl FormatInfo {
+    pub(crate) fn of(format: Format) -> Self {
+        let writable = Format::writable().any(|other| other == format);
+        Self { name: format.name(), writable, folder: format.is_folder() }
+    }
+}
+
+impl From<NormalizeOptions> for ConvertOptions {
+    fn from(options: NormalizeOptions) -> Self {
+        let NormalizeOptions { test, from, root, recorded_root, project_files, .. } = options;
+        let (to, _on_warning) = (Format::Report.name().into(), Listener::default());
+        Self { to, from, test, root, recorded_root, project_files, names: None, _on_warning }
+    }
+}
+
+// A value that stays on JavaScript's side, and is checked where it is used.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline)]
+pub(crate) struct Value(
+    #[serde(deserialize_with = "serde_wasm_bindgen::preserve::deserialize")]
+    #[schemars(with = "serde_json::Value")]
+    pub(crate) JsValue,
+);
+
+/// Called with each problem that the command line would print beside the result.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(inline, extend("tsType" = "(warning: Diagnostic) => void"))]
+struct Listener {}
+
+impl TryFrom<Value> for Listener {
+    type Error = &'static str;
+
+    fn try_from(Value(value): Value) -> Result<Self, Self::Error> {
+        value.is_function().then_some(Self {}).ok_or("expected a function")
+    }
+}
+
+fn readable(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"enum": Format::readable().map(Format::name).collect::<Vec<_>>()})
+}
+
+fn writable(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"enum": Format::writable().map(Format::name).collect::<Vec<_>>()})
+}
