@@ -84,7 +84,28 @@ impl Scratch {
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.root).stdin(Stdio::null()).env("NO_COLOR", "1");
+        // The CI job that runs these tests has a summary of its own.
+        command.env_remove("GITHUB_STEP_SUMMARY");
         command
+    }
+
+    /// Runs git, whatever this machine's settings for it are.
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = self
+            .command("git", &["-c", "user.name=Parity", "-c", "user.email=parity@example.invalid"]);
+        Run::of(
+            git.args(arguments)
+                .env("GIT_CONFIG_GLOBAL", "/dev/null")
+                .env("GIT_CONFIG_NOSYSTEM", "1"),
+        )
+        .exits(0);
+    }
+
+    #[track_caller]
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--message=Change"]);
     }
 
     pub fn parity_command(&self, arguments: &[&str]) -> Command {

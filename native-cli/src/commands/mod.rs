@@ -19,9 +19,16 @@ use clap::{Parser, Subcommand};
 
 use crate::exit::Exit;
 
+const EXAMPLES: &str = "\
+Examples:
+  parity init                         write a parity.yaml for this project
+  parity test                         run each test file, then check
+  parity check --since origin/main    judge what a branch changed
+  parity report                       see the result in a browser";
+
 /// Shows whether each file's own test covers it, in any language.
 #[derive(Parser)]
-#[command(name = "parity", version)]
+#[command(name = "parity", version, after_help = EXAMPLES)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,

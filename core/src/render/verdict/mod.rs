@@ -14,7 +14,7 @@ use crate::ownership::rules::{self, Outcome};
 use crate::ownership::{FileVerdict, StructureVerdict, Verdict};
 
 /// How many points Match must lie below Cov for a file to be pointed out.
-const GAP: f64 = 25.0;
+pub(crate) const GAP: f64 = 25.0;
 /// How many runs of missed lines are spelt out.
 const RANGE_LIMIT: usize = 12;
 const IMPROVEMENT_LIMIT: usize = 20;
