@@ -39,6 +39,6 @@ pub use digest::{Digest, slug};
 pub use folder::{Folder, MemoryFolder};
 use globs::Globs;
 pub use path::ProjectPath;
-pub use project::Project;
+pub use project::{FOREIGN_FOLDERS, Project};
 pub use ratio::{Ratio, Threshold};
 pub use snapshot::Snapshot;

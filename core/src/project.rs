@@ -8,6 +8,9 @@ use crate::{Diagnostic, Folder, ProjectPath, text};
 /// The largest source, test or config file that is read as text.
 const TEXT_LIMIT: u64 = 32 << 20;
 
+/// Folders that never hold a project's own files.
+pub const FOREIGN_FOLDERS: [&str; 3] = [".git", ".parity", "node_modules"];
+
 /// A project: where it is, which files it has, and a way to read them.
 pub struct Project<'a> {
     root: Option<&'a str>,

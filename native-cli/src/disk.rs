@@ -5,10 +5,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
-use parity_core::{Diagnostic, Folder, Project, ProjectPath};
-
-/// Folders that never hold a project's own files.
-const FOREIGN: [&str; 3] = [".git", ".parity", "node_modules"];
+use parity_core::{Diagnostic, FOREIGN_FOLDERS, Folder, Project, ProjectPath};
 
 pub(crate) fn open(path: &Path) -> io::Result<BufReader<File>> {
     Ok(BufReader::with_capacity(64 << 10, File::open(path)?))
@@ -69,7 +66,9 @@ impl Folder for ProjectFolder {
             // Only the project's own ignore files count, so that every machine sees the same list.
             let mut walk = WalkBuilder::new(start);
             walk.standard_filters(false).git_ignore(skip_ignored).require_git(false);
-            walk.filter_entry(|entry| !FOREIGN.iter().any(|name| entry.file_name() == *name));
+            walk.filter_entry(|entry| {
+                !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name)
+            });
             list(&self.root, &walk)
         };
         // Someone else's folder, such as a container's volume, matters only where sources may be.

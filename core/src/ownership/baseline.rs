@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Verdict;
 use super::rules::{CHANGED_COVERAGE, Outcome};
 use crate::json::{self, Object, VersionOne};
-use crate::{Diagnostic, Project, ProjectPath, Ratio};
+use crate::{Diagnostic, Project, ProjectPath, Ratio, text};
 
 /// Beside `parity.yaml`.
 pub const BASELINE: &str = "parity-baseline.json";
@@ -61,7 +61,9 @@ pub(crate) struct Improvement {
 impl Baseline {
     pub(super) fn read(project: &Project<'_>) -> Result<Option<Self>, Diagnostic> {
         let read = match project.folder().open(&ProjectPath::parse(BASELINE).unwrap_or_default()) {
-            Ok(input) => json::read(input).map(|Object(baseline)| Some(baseline)),
+            Ok(input) => {
+                json::read(text::decode(input, None)).map(|Object(baseline)| Some(baseline))
+            }
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(Diagnostic::unreadable(BASELINE, &cause)),
         };
