@@ -1,9 +1,17 @@
 //! The `roboticks.*` properties of a case: its identity, its requirements and its files.
 
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use super::{Case, Property};
-use crate::{Diagnostic, slug};
+use crate::text::excerpt;
+use crate::{Diagnostic, json, slug};
+
+/// What the name of every property of the wire contract starts with.
+pub(super) const PREFIX: &str = "roboticks.";
+
+/// The most requirements, and the most tags, of one case.
+const LIST_LIMIT: usize = 10_000;
 
 /// What a case's properties say about it. The `key`s are empty until a run is stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,7 +23,8 @@ pub struct Links {
     pub deadline_ms: Option<u64>,
     /// `engine` or `engine:gpu`.
     pub requires_sim: Option<Box<str>>,
-    pub fault_injection: Option<Box<Value>>,
+    /// One JSON value, as text, so that its numbers and the order of its members stay as written.
+    pub fault_injection: Option<Box<str>>,
     pub mcap: Option<Box<Mcap>>,
     pub attachments: Vec<Attachment>,
     pub stdout_key: Option<Box<str>>,
@@ -55,6 +64,27 @@ impl Links {
     pub fn nodeid_slug(&self) -> Option<String> {
         self.nodeid.as_deref().map(slug)
     }
+
+    /// Hands `take` the properties that would give these links: each name, less [`PREFIX`].
+    pub(super) fn for_each_property(&self, mut take: impl FnMut(&str, &str)) {
+        let list = |items: &[Box<str>]| (!items.is_empty()).then(|| items.join(","));
+        for (name, value) in [
+            ("nodeid", self.nodeid.as_deref()),
+            ("confirms", list(&self.confirms).as_deref()),
+            ("tags", list(&self.tags).as_deref()),
+            ("deadline_ms", self.deadline_ms.map(|deadline| deadline.to_string()).as_deref()),
+            ("requires_sim", self.requires_sim.as_deref()),
+            ("fault_injection", self.fault_injection.as_deref()),
+            ("mcap.path", self.mcap.as_ref().map(|mcap| &*mcap.path)),
+        ] {
+            if let Some(value) = value {
+                take(name, value);
+            }
+        }
+        for attachment in &self.attachments {
+            take(&format!("attach.{}", attachment.kind), &attachment.path);
+        }
+    }
 }
 
 impl Case {
@@ -75,7 +105,7 @@ impl Case {
             Err(fault) => {
                 let message = format!("{} of {} {fault}", property.name, self.test_id());
                 let warning = Diagnostic::warning("malformed-property", message);
-                Some(warning.with_help("It is kept as text, and has no other effect."))
+                Some(warning.with_help("correct it; until then it is kept as text and has no effect"))
             }
         };
         self.properties.push(property);
@@ -84,21 +114,17 @@ impl Case {
 
     /// Whether the links now hold the property, or what is wrong with its value.
     fn link(&mut self, name: &str, value: &str) -> Result<bool, String> {
-        let Some(name) = name.strip_prefix("roboticks.") else { return Ok(false) };
+        let Some(name) = name.strip_prefix(PREFIX) else { return Ok(false) };
         match name {
             "nodeid" => set(&mut self.links_mut().nodeid, filled(value)?)?,
-            "confirms" => extend(&mut self.links_mut().confirms, value),
-            "tags" => extend(&mut self.links_mut().tags, value),
+            "confirms" => extend(&mut self.links_mut().confirms, value)?,
+            "tags" => extend(&mut self.links_mut().tags, value)?,
             "deadline_ms" => {
-                let not_whole = |_| format!("is {value:?}, not a whole number");
+                let not_whole = |_| format!("is {}, not a whole number", excerpt(value.as_bytes()));
                 set(&mut self.links_mut().deadline_ms, value.trim().parse().map_err(not_whole)?)?;
             }
             "requires_sim" => set(&mut self.links_mut().requires_sim, filled(value)?)?,
-            "fault_injection" => {
-                let faults =
-                    serde_json::from_str(value).map_err(|e| format!("is not JSON: {e}"))?;
-                set(&mut self.links_mut().fault_injection, faults)?;
-            }
+            "fault_injection" => set(&mut self.links_mut().fault_injection, one_value(value)?)?,
             "mcap.path" | "mcap" => {
                 set(
                     &mut self.links_mut().mcap,
@@ -115,6 +141,21 @@ impl Case {
     }
 }
 
+/// Whether version 2 of the contract has a case property of this name.
+pub(super) fn is_known(name: &str) -> bool {
+    Case::new(0, "", "", super::Status::Passed).link(name, "") != Ok(false)
+}
+
+fn one_value(text: &str) -> Result<Box<str>, String> {
+    let value: &RawValue =
+        serde_json::from_str(text).map_err(|cause| format!("is not JSON: {cause}"))?;
+    // It must still be within the limits where it stands in test-result JSON, two levels down.
+    let nested = format!("[[{value}]]");
+    json::read::<IgnoredAny>(nested.as_bytes())
+        .map_err(|error| format!("cannot be kept: {}", error.message))?;
+    Ok(value.get().into())
+}
+
 fn filled(value: &str) -> Result<Box<str>, String> {
     if value.trim().is_empty() { Err("is empty".into()) } else { Ok(value.into()) }
 }
@@ -129,10 +170,18 @@ fn set<T: PartialEq>(slot: &mut Option<T>, value: T) -> Result<(), String> {
     Ok(())
 }
 
-fn extend(list: &mut Vec<Box<str>>, items: &str) {
+/// Adds the items of a comma list that are not there yet.
+fn extend(list: &mut Vec<Box<str>>, items: &str) -> Result<(), String> {
+    let before = list.len();
     for item in items.split(',').map(str::trim).filter(|item| !item.is_empty()) {
-        if !list.iter().any(|known| **known == *item) {
-            list.push(item.into());
+        if list.iter().any(|known| **known == *item) {
+            continue;
         }
+        if list.len() == LIST_LIMIT {
+            list.truncate(before);
+            return Err(format!("makes the list longer than the limit of {LIST_LIMIT}"));
+        }
+        list.push(item.into());
     }
+    Ok(())
 }

@@ -1,9 +1,41 @@
 //! What tests did: the [`Results`] model, and the JUnit and JSON forms of it.
 
+mod handshake;
+mod json;
+mod junit;
 mod links;
 mod model;
+mod status;
+#[cfg(test)]
+mod tests;
 
+pub use handshake::Strictness;
+pub use json::write as write_json;
+pub(crate) use json::{Record, read as read_json};
+pub(crate) use junit::read as read_junit;
+pub use junit::write as write_junit;
 pub use links::{Attachment, Links, Mcap};
-pub use model::{
-    Case, Counts, Fault, Note, NoteKind, Output, Property, Results, Status, Suite, Time, TimeSource,
-};
+pub use model::{Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource};
+pub use status::{Counts, NoteKind, Status};
+
+use crate::Diagnostic;
+
+/// The most cases and suites, together, of one file.
+const ENTRY_LIMIT: usize = 5_000_000;
+/// How deep suites may nest.
+const NESTING_LIMIT: usize = 100;
+
+impl Results {
+    /// Refuses to grow past the limit.
+    fn check_room(&self) -> Result<(), Diagnostic> {
+        if self.cases.len() + self.suites.len() < ENTRY_LIMIT {
+            return Ok(());
+        }
+        let message = format!("there are more cases and suites than the limit of {ENTRY_LIMIT}");
+        Err(Diagnostic::error("too-large", message))
+    }
+}
+
+fn too_deep() -> Diagnostic {
+    Diagnostic::error("too-deep", format!("suites nest deeper than the limit of {NESTING_LIMIT}"))
+}

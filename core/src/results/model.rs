@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Links;
+use super::{Counts, Links, NoteKind, Status};
 
 /// The outcome of every test of one or more runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,20 +68,6 @@ pub struct Case {
     pub(super) links: Option<Box<Links>>,
 }
 
-/// How a test ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Passed,
-    Failed,
-    Error,
-    Skipped,
-    /// A Go benchmark that printed its result.
-    Benchmarked,
-    /// It started, and the evidence does not say how it ended.
-    Incomplete,
-}
-
 /// How long something took, and how we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Time {
@@ -114,22 +100,6 @@ pub struct Note {
     pub output: Output,
 }
 
-/// Named as the JUnit elements are. Go's reason for an incomplete test is an `Error`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum NoteKind {
-    Failure,
-    Error,
-    Skipped,
-    Warning,
-    /// A failed attempt at a test that passed in the end.
-    FlakyFailure,
-    FlakyError,
-    /// A further attempt at a test that never passed.
-    RerunFailure,
-    RerunError,
-}
-
 /// Captured text. Go mixes both streams, and they are kept as `stdout`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
@@ -144,18 +114,6 @@ pub struct Output {
 pub struct Property {
     pub name: Box<str>,
     pub value: Box<str>,
-}
-
-/// How many cases ended in each way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Counts {
-    pub total: u64,
-    pub passed: u64,
-    pub failed: u64,
-    pub error: u64,
-    pub skipped: u64,
-    pub benchmarked: u64,
-    pub incomplete: u64,
 }
 
 impl Results {
@@ -217,25 +175,6 @@ impl Case {
     }
 }
 
-impl Status {
-    /// The word that the JSON formats use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Error => "error",
-            Self::Skipped => "skipped",
-            Self::Benchmarked => "benchmarked",
-            Self::Incomplete => "incomplete",
-        }
-    }
-
-    /// Whether it counts against a run. Missing evidence does.
-    pub fn is_failing(self) -> bool {
-        matches!(self, Self::Failed | Self::Error | Self::Incomplete)
-    }
-}
-
 impl Time {
     pub fn measured(nanoseconds: u64) -> Self {
         Self { nanoseconds, source: TimeSource::Measured }
@@ -248,6 +187,12 @@ impl Time {
     /// Rounded to the nearest, with a half going up.
     pub fn milliseconds(self) -> u64 {
         self.nanoseconds.saturating_add(500_000) / 1_000_000
+    }
+}
+
+impl Output {
+    pub fn is_empty(&self) -> bool {
+        self.stdout.is_empty() && self.stderr.is_empty()
     }
 }
 
@@ -264,37 +209,9 @@ impl Note {
     }
 }
 
-impl NoteKind {
-    /// Whether it tells of an attempt other than the one that decided the result.
-    pub fn is_retry(self) -> bool {
-        !matches!(self, Self::Failure | Self::Error | Self::Skipped | Self::Warning)
-    }
-}
-
 impl Property {
     pub fn new(name: impl Into<Box<str>>, value: impl Into<Box<str>>) -> Self {
         Self { name: name.into(), value: value.into() }
     }
 }
 
-impl Counts {
-    pub fn add(&mut self, status: Status) {
-        self.total += 1;
-        *match status {
-            Status::Passed => &mut self.passed,
-            Status::Failed => &mut self.failed,
-            Status::Error => &mut self.error,
-            Status::Skipped => &mut self.skipped,
-            Status::Benchmarked => &mut self.benchmarked,
-            Status::Incomplete => &mut self.incomplete,
-        } += 1;
-    }
-}
-
-impl FromIterator<Status> for Counts {
-    fn from_iter<I: IntoIterator<Item = Status>>(statuses: I) -> Self {
-        let mut counts = Self::default();
-        statuses.into_iter().for_each(|status| counts.add(status));
-        counts
-    }
-}

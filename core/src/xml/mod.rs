@@ -10,12 +10,12 @@ mod source;
 use std::borrow::Cow;
 use std::io::BufRead;
 
+use quick_xml::Reader;
 use quick_xml::errors::{Error, SyntaxError};
-use quick_xml::escape::{EscapeError, ParseCharRefError};
-use quick_xml::events::{BytesRef, BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+use quick_xml::events::{BytesStart, Event};
 
-pub(crate) use self::escape::{Escaped, is_illegal};
+pub(crate) use self::escape::{Escaped, PICTURES, is_illegal, is_plain_name, push_attribute, push_text};
+use self::escape::{attribute_value, resolve, without_pictures};
 pub(crate) use self::head::{declared_encoding, root};
 use self::source::Source;
 use crate::{Diagnostic, text};
@@ -48,6 +48,7 @@ pub(crate) fn walk(input: &mut dyn BufRead, visitor: &mut impl Visitor) -> Resul
 
 fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result<(), Diagnostic> {
     let (mut buffer, mut open, mut has_root) = (Vec::new(), Vec::new(), false);
+    let (mut has_pictures, mut character) = (false, [0; 4]);
     loop {
         let place = open.last().copied().unwrap_or_default();
         reader.config_mut().trim_text_start = visitor.text(place).is_none();
@@ -66,8 +67,8 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
                     let message = format!("elements nest deeper than the limit of {DEPTH_LIMIT}");
                     return Err(Diagnostic::error("too-deep", message));
                 }
-                let inner =
-                    visitor.open(place, &Element { tag, line: &|| reader.get_ref().line() })?;
+                let line = &|| reader.get_ref().line();
+                let inner = visitor.open(place, &Element { tag, line, has_pictures })?;
                 match event {
                     Event::Start(_) => open.push(inner),
                     _ => visitor.close(inner)?,
@@ -79,10 +80,15 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
                 visitor.close(place)?;
                 continue;
             }
+            Event::Text(text) if has_pictures => without_pictures(text.xml10_content()),
             Event::Text(text) => text.xml10_content(),
             Event::CData(text) => text.xml10_content(),
-            Event::GeneralRef(reference) => resolve(reference)?,
-            Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => continue,
+            Event::GeneralRef(reference) => Cow::from(&*resolve(reference)?.encode_utf8(&mut character)),
+            Event::Comment(comment) => {
+                has_pictures |= !has_root && comment.xml10_content() == PICTURES;
+                continue;
+            }
+            Event::Decl(_) | Event::PI(_) | Event::DocType(_) => continue,
             Event::Eof if !has_root => return Err(text::cut_off("before its first element")),
             Event::Eof if !open.is_empty() => return Err(text::cut_off("before its closing tag")),
             Event::Eof => return Ok(()),
@@ -101,6 +107,7 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
 pub(crate) struct Element<'a> {
     tag: &'a BytesStart<'a>,
     line: &'a dyn Fn() -> u64,
+    has_pictures: bool,
 }
 
 impl<'a> Element<'a> {
@@ -119,17 +126,25 @@ impl<'a> Element<'a> {
         &self,
         names: [&str; N],
     ) -> Result<[Option<Cow<'a, str>>; N], Diagnostic> {
+        self.attributes_and_others(names, |_, _| Ok(()))
+    }
+
+    /// As [`Self::attributes`], and each of the others goes to `other`, which may ask for its value.
+    #[inline]
+    pub(crate) fn attributes_and_others<const N: usize>(
+        &self,
+        names: [&str; N],
+        mut other: impl FnMut(&'a str, Value<'a>) -> Result<(), Diagnostic>,
+    ) -> Result<[Option<Cow<'a, str>>; N], Diagnostic> {
         let mut values = [const { None }; N];
         for attribute in self.tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(malformed)?;
             let key = attribute.key.into_inner();
-            let Some(index) = names.iter().position(|name| *name == key) else { continue };
-            let value = match attribute.value.bytes().any(|byte| byte == b'&' || byte < b' ') {
-                true => attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?,
-                false => attribute.value,
-            };
-            if values[index].replace(value).is_some() {
-                return Err(malformed(format!("the attribute `{key}` is repeated")));
+            let value = Value { raw: attribute.value, has_pictures: self.has_pictures };
+            match names.iter().position(|name| *name == key) {
+                Some(index) if values[index].is_some() => return Err(repeated(key)),
+                Some(index) => values[index] = Some(value.text()?),
+                None => other(key, value)?,
             }
         }
         Ok(values)
@@ -148,21 +163,21 @@ impl<'a> Element<'a> {
     }
 }
 
-fn resolve(reference: &BytesRef) -> Result<Cow<'static, str>, Diagnostic> {
-    let character = match reference.resolve_char_ref() {
-        // Test runners copy any output into their reports, NUL included.
-        Err(Error::Escape(EscapeError::InvalidCharRef(ParseCharRefError::IllegalCharacter(
-            code,
-        )))) => char::from_u32(code),
-        other => other.map_err(malformed)?,
-    };
-    if let Some(character) = character {
-        return Ok(character.to_string().into());
+/// An attribute's value, which is decoded only on demand.
+pub(crate) struct Value<'a> {
+    raw: Cow<'a, str>,
+    has_pictures: bool,
+}
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub(crate) fn text(self) -> Result<Cow<'a, str>, Diagnostic> {
+        attribute_value(if self.has_pictures { without_pictures(self.raw) } else { self.raw })
     }
-    quick_xml::escape::resolve_xml_entity(reference).map(Cow::Borrowed).ok_or_else(|| {
-        let name = text::excerpt(reference.as_bytes());
-        malformed(format!("the entity {name} is not predefined, and no other is expanded"))
-    })
+}
+
+pub(crate) fn repeated(attribute: &str) -> Diagnostic {
+    malformed(format!("the attribute `{attribute}` is repeated"))
 }
 
 fn explain(error: Error, source: &mut Source) -> Diagnostic {
@@ -214,8 +229,8 @@ mod tests {
 
     #[test]
     fn text_keeps_its_spaces_and_control_characters() {
-        let document = "<r a='&#xE9;&lt;'> x &amp; \x1b&#0;\r\n<![CDATA[<&>]]></r>\n<!-- -->\n";
-        assert_eq!(transcript(document.as_bytes()).unwrap(), "é< x & \x1b\0\n<&>");
+        let document = "<r a='&#xE9;&#0;&#xD83D;\r\n&lt;'> x &amp; \x1b&#0;\r\n<![CDATA[<&>]]></r>\n<!-- -->\n";
+        assert_eq!(transcript(document.as_bytes()).unwrap(), "é\0\u{fffd} < x & \x1b\0\n<&>");
     }
 
     #[test]
@@ -250,6 +265,15 @@ mod tests {
         let text = Escaped("<a b=\"c\" d='e'>&amp;\t\r\n]]>é");
         let document = format!("<r a=\"{text}\">{text}</r>");
         assert_eq!(transcript(document.as_bytes()).unwrap(), text.0.repeat(2));
-        assert_eq!(Escaped("a\0\x1b\u{ffff}").to_string(), "a\u{2400}\u{241b}\u{fffd}");
+    }
+
+    #[test]
+    fn control_characters_are_pictures_that_only_a_marked_document_turns_back() {
+        let text = Escaped("\0\x1b␛\u{ffff}␦→");
+        assert_eq!(text.to_string(), "␀␛&#9243;␦&#9254;→");
+        let document = format!("<r a=\"{text}\">{text}</r>");
+        assert_eq!(transcript(document.as_bytes()).unwrap(), "␀␛␛␦␦→".repeat(2));
+        let marked = format!("<!--{PICTURES}-->{document}");
+        assert_eq!(transcript(marked.as_bytes()).unwrap(), text.0.repeat(2));
     }
 }

@@ -1,0 +1,10 @@
+//! JUnit XML, in the dialects that real runners write.
+
+mod read;
+mod tags;
+mod time;
+mod write;
+
+pub(crate) use read::read;
+pub(super) use tags::{CASE_ATTRIBUTES, NOTE_ATTRIBUTES, SUITE_ATTRIBUTES};
+pub use write::write;
