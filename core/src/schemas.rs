@@ -5,20 +5,42 @@ use schemars::{JsonSchema, Schema};
 
 use crate::artifact::Validation;
 use crate::coverage::parity_json::ParityJson;
+use crate::ownership::baseline::Baseline;
+use crate::ownership::{Coverers, Refusal, Verdict};
+use crate::results::Record;
+use crate::runs::RunSummary;
 use crate::per_test::{Evidence, manifest::Manifest, report::Report};
 
 /// Each schema, with the name of its file in `schemas/`.
 pub fn all() -> Vec<(&'static str, Schema)> {
     vec![
+        ("baseline.schema.json", written::<Baseline>()),
+        ("check.schema.json", or_refusal::<Verdict>()),
+        ("config.schema.json", crate::config::schema()),
         ("evidence.schema.json", written::<Evidence>()),
         ("index.schema.json", written::<Manifest>()),
         ("parity-json.schema.json", written::<ParityJson<'_>>()),
         ("report.schema.json", written::<Report<'_>>()),
+        ("results.schema.json", written::<Vec<Record<'_>>>()),
+        ("test.schema.json", written::<RunSummary<'_>>()),
         ("validate.schema.json", written::<Validation>()),
+        ("who.schema.json", or_refusal::<Coverers>()),
     ]
 }
 
 /// The schema of a type as it is written, so a member that is always there is required.
 fn written<T: JsonSchema>() -> Schema {
     SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+}
+
+/// The schema of a command that prints a [`Refusal`] when it has no answer.
+fn or_refusal<T: JsonSchema>() -> Schema {
+    #[derive(JsonSchema)]
+    #[schemars(untagged, rename = "{T}OrRefusal")]
+    #[expect(dead_code, reason = "only its schema is used")]
+    enum Either<T> {
+        Answer(T),
+        Refused(Refusal),
+    }
+    written::<Either<T>>()
 }

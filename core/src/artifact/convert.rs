@@ -3,8 +3,11 @@
 use std::io::{self, Write};
 
 use super::format::{Format, Need, Target, WriteText, Writer, names};
-use super::{Artifact, read};
+use super::{Artifact, read, results};
 use crate::coverage::model::{Attribution, Coverage, TestName};
+use crate::ownership::names::{Owner, TestFiles};
+use crate::render::terminal::some_of;
+use crate::results::{Results, Strictness};
 use crate::{Diagnostic, Problems, Project, ProjectPath};
 
 /// What a conversion may be told besides its target.
@@ -16,15 +19,18 @@ pub struct Options<'a> {
     pub test: Option<&'a str>,
     /// Where the project was when the inputs were written.
     pub recorded_root: Option<&'a str>,
+    /// How closely JUnit must follow the wire contract.
+    pub strictness: Strictness,
 }
 
-/// A conversion under way. Inputs are merged one by one, so memory does not grow with their number.
+/// A conversion under way. Coverage is merged input by input, so memory does not grow with their number.
 pub struct Conversion<'a> {
     project: &'a Project<'a>,
     to: Format,
     writer: Writer,
     options: Options<'a>,
     merged: Option<Coverage>,
+    results: Results,
 }
 
 /// The result of a conversion.
@@ -35,9 +41,11 @@ pub enum Output {
 }
 
 /// A file that is ready to be streamed out.
-pub struct Document {
-    coverage: Coverage,
-    write: WriteText,
+pub struct Document(Content);
+
+enum Content {
+    Coverage(Coverage, WriteText<Coverage>),
+    Results(Results, WriteText<Results>),
 }
 
 impl<'a> Conversion<'a> {
@@ -50,12 +58,16 @@ impl<'a> Conversion<'a> {
             Diagnostic::error("unknown-format", format!("Parity does not write {to}"))
                 .with_help(format!("it writes {}", names(Format::writable())))
         })?;
+        if to.holds_results() && options.test.is_some() {
+            let message = format!("--test credits covered lines, and {to} holds test results");
+            return Err(Diagnostic::error("cannot-convert", message).with_help("leave it out"));
+        }
         let fault = match options.test {
             Some(test) if test.trim().is_empty() => "the name given with --test is empty",
-            None if matches!(writer.needs, Need::OneTest) => {
+            None if matches!(writer, Writer::Coverage(Need::OneTest, _)) => {
                 "a report belongs to one test, and none is named"
             }
-            _ => return Ok(Self { project, to, writer, options, merged: None }),
+            _ => return Ok(Self { project, to, writer, options, merged: None, results: Results::default() }),
         };
         Err(Diagnostic::error("needs-test", fault)
             .with_help("pass --test ID to credit every covered line to that test"))
@@ -66,10 +78,13 @@ impl<'a> Conversion<'a> {
         artifact: Artifact<'_>,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
-        let (name, Options { from, test, recorded_root }) = (artifact.name.clone(), self.options);
+        let (name, Options { from, test, recorded_root, .. }) = (artifact.name.clone(), self.options);
+        let Writer::Coverage(needs, _) = self.writer else {
+            return self.add_results(artifact, problems);
+        };
         let mut coverage =
             read::read_as(artifact, from, self.project, recorded_root, problems)?.coverage;
-        if matches!(self.writer.needs, Need::TestNames) && test.is_none() {
+        if matches!(needs, Need::TestNames) && test.is_none() {
             self.resolve_labels(&mut coverage);
             self.require_test_names(&coverage).map_err(|error| error.in_file(name))?;
         }
@@ -80,27 +95,54 @@ impl<'a> Conversion<'a> {
         Ok(())
     }
 
+    fn add_results(&mut self, artifact: Artifact<'_>, problems: &mut Problems) -> Result<(), Diagnostic> {
+        let (name, Options { from, strictness, .. }) = (artifact.name.clone(), self.options);
+        let read = results::read_as(artifact, from, strictness, problems)?.results;
+        let faults = read.suites.iter().flat_map(|suite| &suite.faults);
+        let lost: Vec<_> = faults.map(|fault| &fault.message).collect();
+        if self.to == Format::Results && !lost.is_empty() {
+            let message = format!("what failed outside any test has no object here: {}", some_of(lost));
+            let warning = Diagnostic::warning("suite-failure", message).in_file(name);
+            problems.push(warning.with_help("`--to junit` shows it as a failing case"));
+        } else if read.cases.is_empty() && lost.is_empty() {
+            problems.push(Diagnostic::warning("no-tests", "there is no test case").in_file(name));
+        }
+        self.results.append(read);
+        Ok(())
+    }
+
     pub fn finish(self) -> Result<Output, Diagnostic> {
+        let (needs, target) = match self.writer {
+            Writer::Coverage(needs, target) => (needs, target),
+            Writer::Results(write) => {
+                return Ok(Output::File(Document(Content::Results(self.results, write))));
+            }
+        };
         let mut coverage = self.merged.unwrap_or_default();
         super::require_executable_line(&coverage)?;
-        if let Need::Lines(can_hold) = self.writer.needs {
+        if let Need::Lines(can_hold) = needs {
             can_hold(&coverage)?;
         }
         if let Some(test) = self.options.test {
             credit(&mut coverage, &test.into());
         }
-        Ok(match self.writer.target {
-            Target::Text(write) => Output::File(Document { coverage, write }),
+        Ok(match target {
+            Target::Text(write) => Output::File(Document(Content::Coverage(coverage, write))),
             Target::Folder(write) => Output::Folder(write(&coverage)),
         })
     }
 
-    /// Keeps the labels that name a file of the project, as tests.
+    /// Keeps the labels that resolve to one file of the project, as tests.
     fn resolve_labels(&self, coverage: &mut Coverage) {
         if coverage.attribution != Attribution::Labels {
             return;
         }
-        coverage.tests.retain(|label| self.project.contains(label));
+        let files = TestFiles::of_project(self.project);
+        coverage.tests.retain(|label| match files.owner(label) {
+            // A label such as `cart` is more likely about the source of that name than a test.
+            Owner::File(path) => path.as_str() == &**label || !coverage.files.contains_key(path),
+            Owner::Tie(_) | Owner::Nobody => false,
+        });
         for file in coverage.files.values_mut() {
             file.tests.retain(|label, _| coverage.tests.contains(label));
         }
@@ -128,7 +170,10 @@ impl<'a> Conversion<'a> {
 
 impl Document {
     pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
-        (self.write)(&self.coverage, output)
+        match &self.0 {
+            Content::Coverage(coverage, write) => write(coverage, output),
+            Content::Results(results, write) => write(results, output),
+        }
     }
 }
 

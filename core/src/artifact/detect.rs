@@ -78,7 +78,7 @@ impl Kind {
                     .with_help("give the whole folder, with its index")
             }
             Self::Other(what, help) => {
-                unrecognised(format!("this is {what}, not a coverage report")).with_help(help)
+                unrecognised(format!("this is {what}, which Parity does not read")).with_help(help)
             }
             Self::Damaged(error) => error,
             Self::Foreign | Self::Unknown => {
@@ -110,12 +110,10 @@ fn xml_kind(head: &str, is_whole: bool) -> Kind {
         ("phpunit", "build" | "project") => Kind::Index(Format::PhpunitXml),
         ("phpunit", "file") => Kind::Part(Format::PhpunitXml),
         ("" | "coverage" | "report" | "phpunit", "") if is_whole => {
-            Kind::Damaged(text::cut_off("or broken before any coverage begins"))
+            Kind::Damaged(text::cut_off("or broken before its content begins"))
         }
         ("phpunit", _) => Kind::Other("PHPUnit's configuration", "run PHPUnit with --coverage-xml"),
-        ("testsuites" | "testsuite", _) => {
-            Kind::Other("a JUnit file of test results", "give the runner's coverage output")
-        }
+        ("testsuites" | "testsuite", _) => Kind::Report(Format::Junit),
         ("html" | "HTML", _) => {
             Kind::Other("an HTML page", "have the tool write LCOV, Cobertura or Clover too")
         }
@@ -128,7 +126,11 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
     let outline = Outline::of(head);
     let any = |patterns: &[&str]| patterns.iter().any(|pattern| outline.has(pattern));
     // Members may come in any order, so each format has a sign among its first in sorted order too.
-    if any(&["indexDigest", "emptyFiles"]) {
+    if any(&["[] test_id", "[] nodeid", "[] artifacts attachments"]) || is_just(head, "[]") {
+        Kind::Report(Format::Results)
+    } else if any(&["test_id"]) {
+        Kind::Other("one test result on its own", "put it in an array")
+    } else if any(&["indexDigest", "emptyFiles"]) {
         Kind::Part(Format::PerTest)
     } else if any(&["reports [] test", "reports [] path"]) || (any(&["kind"]) && any(&["reports"]))
     {
@@ -158,13 +160,17 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         match json::read::<IgnoredAny>(head.as_bytes()) {
             Err(error) if is_whole || error.code != "truncated" => Kind::Damaged(error),
             // Istanbul writes this when it has measured nothing.
-            _ if head.split_whitespace().collect::<String>() == "{}" => Kind::Damaged(
+            _ if is_just(head, "{}") => Kind::Damaged(
                 Diagnostic::error("empty", "the file holds only `{}`: nothing was measured")
                     .with_help("check which files the coverage tool is set to measure"),
             ),
             _ => Kind::Foreign,
         }
     }
+}
+
+fn is_just(head: &str, json: &str) -> bool {
+    head.chars().filter(|character| !character.is_whitespace()).eq(json.chars())
 }
 
 fn line_kind(head: &str) -> Kind {

@@ -8,6 +8,7 @@ use crate::coverage::{
     Coverage, clover, cobertura, coveragepy, go_profile, istanbul, jacoco, lcov, parity_json,
     phpunit_xml,
 };
+use crate::results::{self, Results, Strictness};
 use crate::{Diagnostic, Folder, Problems, ProjectPath, per_test};
 
 /// A kind of artifact. Where one run is written in several, the earliest here says the most.
@@ -25,6 +26,9 @@ pub enum Format {
     Lcov,
     Cobertura,
     Clover,
+    /// Test-result JSON.
+    Results,
+    Junit,
     /// `parity.yaml`, which can only be validated.
     Config,
 }
@@ -36,14 +40,18 @@ pub(super) enum Reader {
     Folder(fn(&dyn Folder, &mut Problems) -> Result<Recording, Diagnostic>),
     Report,
     PerTest,
+    Results(ReadResults),
     Config,
 }
 
-/// How a format is written, and what it cannot be written without.
+type ReadResults = fn(&mut dyn BufRead, Strictness, &mut Problems) -> Result<Results, Diagnostic>;
+
+/// How a format is written.
 #[derive(Clone, Copy)]
-pub(super) struct Writer {
-    pub(super) needs: Need,
-    pub(super) target: Target,
+pub(super) enum Writer {
+    /// With what it cannot be written without.
+    Coverage(Need, Target),
+    Results(WriteText<Results>),
 }
 
 #[derive(Clone, Copy)]
@@ -56,16 +64,17 @@ pub(super) enum Need {
     OneTest,
 }
 
-pub(super) type WriteText = fn(&Coverage, &mut dyn Write) -> io::Result<()>;
+pub(super) type WriteText<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
+type WriteFolder = fn(&Coverage) -> Vec<(ProjectPath, Vec<u8>)>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Target {
-    Text(WriteText),
-    Folder(fn(&Coverage) -> Vec<(ProjectPath, Vec<u8>)>),
+    Text(WriteText<Coverage>),
+    Folder(WriteFolder),
 }
 
 impl Format {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 14] = [
         Self::PerTest,
         Self::Report,
         Self::PhpunitXml,
@@ -77,14 +86,16 @@ impl Format {
         Self::Lcov,
         Self::Cobertura,
         Self::Clover,
+        Self::Results,
+        Self::Junit,
         Self::Config,
     ];
 
     fn row(self) -> (&'static str, Reader, Option<Writer>) {
         use Need::{Lines, OneTest, TestNames};
         use Reader::Text;
-        let text = |write, needs| Some(Writer { needs, target: Target::Text(write) });
-        let folder = |write, needs| Some(Writer { needs, target: Target::Folder(write) });
+        let text = |write, needs| Some(Writer::Coverage(needs, Target::Text(write)));
+        let folder = |write, needs| Some(Writer::Coverage(needs, Target::Folder(write)));
         match self {
             Self::PerTest => ("per-test", Reader::PerTest, folder(per_test::split, TestNames)),
             Self::Report => ("report", Reader::Report, text(per_test::write_report, OneTest)),
@@ -105,6 +116,8 @@ impl Format {
             Self::Clover => {
                 ("clover", Text(clover::read), text(clover::write, Lines(clover::can_hold)))
             }
+            Self::Results => ("results", Reader::Results(results::read_json), Some(Writer::Results(results::write_json))),
+            Self::Junit => ("junit", Reader::Results(results::read_junit), Some(Writer::Results(results::write_junit))),
             Self::Config => ("config", Reader::Config, None),
         }
     }
@@ -116,7 +129,7 @@ impl Format {
 
     /// The formats that a conversion can start from.
     pub fn readable() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|format| *format != Self::Config)
+        Self::ALL.into_iter().filter(|format| format.holds_coverage() || format.holds_results())
     }
 
     pub fn writable() -> impl Iterator<Item = Self> {
@@ -125,6 +138,15 @@ impl Format {
 
     pub fn is_folder(self) -> bool {
         matches!(self.reader(), Reader::Folder(_) | Reader::PerTest)
+    }
+
+    /// Whether it tells how tests ended, and not which lines they ran.
+    pub fn holds_results(self) -> bool {
+        matches!(self.reader(), Reader::Results(_))
+    }
+
+    pub(super) fn holds_coverage(self) -> bool {
+        matches!(self.reader(), Reader::Text(_) | Reader::Folder(_) | Reader::Report | Reader::PerTest)
     }
 
     pub(super) fn reader(self) -> Reader {

@@ -6,14 +6,17 @@ mod convert;
 mod detect;
 mod format;
 mod read;
+mod results;
 mod search;
 mod validate;
+mod visit;
 
 use std::io::BufRead;
 
 pub use convert::{Conversion, Document, Options, Output};
 pub use format::Format;
 pub use read::{Reading, read_coverage};
+pub use results::{ResultsReading, read_results};
 pub use validate::{Validated, Validation, validate};
 
 use crate::coverage::Coverage;

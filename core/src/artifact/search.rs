@@ -5,15 +5,18 @@ use std::io::{self, BufRead};
 
 use super::Format;
 use super::detect::{Kind, Opened};
+use super::visit::Subject;
 use crate::{Diagnostic, Folder, Problems, ProjectPath, per_test, text};
 
 /// Content decides what a report is. A name only decides whether a file that is no report is
 /// a damaged one or a by-product.
-const REPORT_EXTENSIONS: [&str; 6] = ["xml", "json", "info", "lcov", "out", "cov"];
+const COVERAGE_EXTENSIONS: [&str; 6] = ["xml", "json", "info", "lcov", "out", "cov"];
+const RESULTS_EXTENSIONS: [&str; 3] = ["xml", "json", "jsonl"];
 
 /// The reports of a folder, in path order. The root path stands for the folder itself.
 pub(super) fn reports(
     folder: &dyn Folder,
+    subject: Subject,
     problems: &mut Problems,
 ) -> Result<BTreeMap<ProjectPath, Format>, Diagnostic> {
     let files = folder.files().map_err(|cause| text::unreadable(&cause))?;
@@ -30,7 +33,8 @@ pub(super) fn reports(
 
     // Indexes come first, so that the files which belong to one are never opened here.
     let mut found = BTreeMap::new();
-    for path in files.iter().filter(|path| matches!(path.file_name(), "index.json" | "index.xml")) {
+    let is_index = |path: &&ProjectPath| matches!(path.file_name(), "index.json" | "index.xml");
+    for path in files.iter().filter(is_index).filter(|_| subject != Subject::Results) {
         if let Kind::Index(format) = kind(path) {
             found.entry(path.parent()).or_insert(format);
         }
@@ -41,6 +45,7 @@ pub(super) fn reports(
             continue;
         }
         match kind(path) {
+            Kind::Report(format) | Kind::Index(format) | Kind::Part(format) if !subject.includes(format) => {}
             // Read one by one, the reports of a set with a bad manifest would escape its checks.
             Kind::Report(Format::Report) if path.parent().file_name() == per_test::REPORTS => {
                 found.insert(path.parent().parent(), Format::PerTest);
@@ -48,7 +53,7 @@ pub(super) fn reports(
             Kind::Part(Format::PerTest) => drop(found.insert(path.parent(), Format::PerTest)),
             Kind::Report(Format::Config) | Kind::Other(..) | Kind::Foreign => {}
             Kind::Report(format) => drop(found.insert(path.clone(), format)),
-            kind => damaged.extend(complaint(path, kind).map(|problem| (path, problem))),
+            kind => damaged.extend(complaint(path, kind, subject).map(|problem| (path, problem))),
         }
     }
     for (path, problem) in damaged.into_iter().filter(|(path, _)| !is_inside(&found, path)) {
@@ -58,10 +63,13 @@ pub(super) fn reports(
 }
 
 /// What to say of a file that may have been meant as a report.
-fn complaint(path: &ProjectPath, kind: Kind) -> Option<Diagnostic> {
+fn complaint(path: &ProjectPath, kind: Kind, subject: Subject) -> Option<Diagnostic> {
     let name = path.file_name();
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
-    let is_named_as_report = extension.is_some_and(|found| REPORT_EXTENSIONS.contains(&&*found));
+    let is_named_as_report = extension.is_some_and(|found| {
+        (subject != Subject::Results && COVERAGE_EXTENSIONS.contains(&&*found))
+            || (subject != Subject::Coverage && RESULTS_EXTENSIONS.contains(&&*found))
+    });
     match kind {
         _ if name.starts_with('.') => None,
         Kind::Damaged(error) if !is_named_as_report => matches!(error.code, "empty" | "unreadable")

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Artifact, Format, read};
+use super::visit::{Request, Subject, visit};
+use super::{Artifact, Format};
+use crate::results::Strictness;
 use crate::per_test::report::UNSORTED_FILES;
 use crate::render::terminal::{self, BAD, FAINT, GOOD, count, inert, paint};
 use crate::{Diagnostic, Problems, Severity};
@@ -30,9 +32,10 @@ pub struct Validated {
 }
 
 /// Checks an artifact on its own, with no project: its paths are not placed.
-pub fn validate(artifact: Artifact<'_>) -> Validated {
+pub fn validate(artifact: Artifact<'_>, strictness: Strictness) -> Validated {
     let (path, mut problems) = (artifact.name.clone(), Problems::default());
-    let format = read::visit(artifact, None, &mut problems, &mut |_, _, _| Ok(()));
+    let request = Request { subject: Subject::Anything, from: None, strictness };
+    let format = visit(artifact, request, &mut problems, &mut |_, _, _| Ok(()));
     let mut problems = problems.into_vec();
     for problem in problems.iter_mut().filter(|problem| problem.code == UNSORTED_FILES) {
         problem.severity = Severity::Error;

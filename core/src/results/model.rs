@@ -135,6 +135,12 @@ impl Results {
         self.cases.iter().map(|case| case.status).collect()
     }
 
+    /// The suites that failed in a way that none of the cases shows.
+    pub fn failures_outside_cases(&self) -> impl Iterator<Item = &Suite> {
+        let has_failed = |suite: &&Suite| !suite.faults.is_empty() || Status::of(&suite.notes).is_failing();
+        self.suites.iter().filter(has_failed)
+    }
+
     /// The index of `suite` and of each suite around it, innermost first.
     pub fn lineage(&self, suite: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(suite), |&index| self.suites[index].parent)

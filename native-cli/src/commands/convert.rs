@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use parity_core::artifact::{Conversion, Document, Format, Options, Output};
-use parity_core::{Diagnostic, Folder, Problems, ProjectPath, per_test};
+use parity_core::{Diagnostic, Folder, MemoryFolder, Problems, Project, ProjectPath, per_test};
 
 use crate::disk::{DiskFolder, ProjectFolder};
 use crate::exit::Exit;
@@ -19,10 +19,12 @@ Examples:
   parity convert shards/ --to lcov -o merged.info
   parity convert coverage.json --to per-test -o .parity/per-test
   parity convert clover.xml --to report --test 'Tests\\CartTest' --recorded-root /app
+  parity convert junit.xml --to results -o results.json
+  go test -json ./... | parity convert - --to junit -o junit.xml
 
-Exit status: 0 converted, 2 not.";
+Exit status: 0 converted, whatever the tests did; 2 not.";
 
-/// Merge coverage reports and write them in another format
+/// Merge coverage reports or test results, and write them in another format
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
@@ -47,6 +49,9 @@ pub(crate) struct Arguments {
     /// Where the project was when the inputs were written, if it cannot be inferred
     #[arg(long, value_name = "PATH")]
     recorded_root: Option<String>,
+    /// Read JUnit to the letter of the wire contract: no version means no links
+    #[arg(long)]
+    strict: bool,
 }
 
 fn one_of(formats: impl Iterator<Item = Format>) -> impl TypedValueParser<Value = Format> {
@@ -69,12 +74,17 @@ fn convert(arguments: &Arguments) -> Result<(), Diagnostic> {
         let message = format!("{} is a folder, so it cannot go to standard output", arguments.to);
         return Err(Diagnostic::error("needs-output", message).with_help("pass -o DIR"));
     }
-    let folder = ProjectFolder::new(&arguments.root, Vec::new())?;
-    let project = folder.project()?;
+    let (folder, no_files) = (ProjectFolder::new(&arguments.root, Vec::new())?, MemoryFolder::new());
+    // Results have no paths to place, so the project need not be listed.
+    let project = match arguments.to.holds_results() {
+        true => Project::new(None, &no_files)?,
+        false => folder.project()?,
+    };
     let options = Options {
         from: arguments.from,
         test: arguments.test.as_deref(),
         recorded_root: arguments.recorded_root.as_deref(),
+        strictness: arguments.strict.into(),
     };
     let mut conversion = Conversion::new(arguments.to, &project, options)?;
     for path in &arguments.inputs {

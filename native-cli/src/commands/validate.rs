@@ -11,10 +11,11 @@ const EXAMPLES: &str = "\
 Examples:
   parity validate parity.yaml .parity/per-test
   parity validate coverage/lcov.info --format json
+  parity validate junit.xml --strict
 
 Exit status: 0 valid, 1 invalid, 2 a path cannot be read.";
 
-/// List everything that is wrong with reports or a parity.yaml
+/// List everything that is wrong with coverage, test results or a parity.yaml
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
@@ -24,6 +25,9 @@ pub(crate) struct Arguments {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Style::Table)]
     format: Style,
+    /// Read JUnit to the letter of the wire contract: a missing nodeid is an error
+    #[arg(long)]
+    strict: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,7 +38,7 @@ enum Style {
 
 pub(crate) fn run(arguments: &Arguments) -> Exit {
     let artifacts = arguments.paths.iter().map(|path| match input::argument(path) {
-        Ok(artifact) => artifact::validate(artifact),
+        Ok(artifact) => artifact::validate(artifact, arguments.strict.into()),
         Err(error) => Validated::refused(path.to_string_lossy(), error),
     });
     let validation = Validation::new(artifacts.collect());

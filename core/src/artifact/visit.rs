@@ -1,0 +1,243 @@
+//! Recognises and parses each report of an artifact, for whoever reads or validates it.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use super::detect::{Kind, Opened};
+use super::format::{Format, Reader};
+use super::search::{self, Subfolder};
+use super::{Artifact, Content};
+use crate::config::Config;
+use crate::coverage::Coverage;
+use crate::coverage::recording::Recording;
+use crate::per_test::{self, Evidence};
+use crate::results::{Results, Strictness};
+use crate::text::unreadable;
+use crate::{Diagnostic, Folder, Location, Problems, ProjectPath};
+
+/// What a caller wants of an artifact.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub(super) subject: Subject,
+    /// Stands in for detection, or picks among a folder's reports.
+    pub(super) from: Option<Format>,
+    pub(super) strictness: Strictness,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    Coverage,
+    Results,
+    Anything,
+}
+
+/// The content of one report.
+pub(super) enum Parsed {
+    Recording(Recording),
+    /// From a format whose paths are project-relative by contract.
+    Placed(Coverage, Option<Evidence>),
+    Results(Results),
+    /// From a format that can only be validated.
+    Nothing,
+}
+
+type Take<'t> = dyn FnMut(Format, Parsed, &mut Problems) -> Result<(), Diagnostic> + 't;
+
+/// As [`visit`], and any error at all gives `Err`. Further ones, and warnings, go to `problems`.
+pub(super) fn visit_sound(
+    artifact: Artifact<'_>,
+    request: Request,
+    problems: &mut Problems,
+    take: &mut Take<'_>,
+) -> Result<(), Diagnostic> {
+    let mut found = Problems::default();
+    visit(artifact, request, &mut found, take);
+    let verdict = found.take_error();
+    problems.extend(found.into_vec());
+    verdict
+}
+
+/// Parses each report of an artifact and hands the sound ones to `take`, one at a time.
+/// Every problem is pushed, with its file. Gives the best format that was recognised.
+pub(super) fn visit(
+    artifact: Artifact<'_>,
+    request: Request,
+    problems: &mut Problems,
+    take: &mut Take<'_>,
+) -> Option<Format> {
+    let Artifact { name, content } = artifact;
+    let mut hand_over = |name: &str, format, parsed: Option<Parsed>, problems: &mut Problems| {
+        let taken =
+            parsed.map(|parsed| problems.in_file(name, |found| take(format, parsed, found)));
+        if let Some(Err(error)) = taken {
+            problems.push(error);
+        }
+    };
+    match content {
+        Content::File(input) => {
+            let (format, opened) = within(&name, problems, |_| {
+                let opened = Opened::new(input).map_err(|cause| unreadable(&cause))?;
+                let format = file_format(&name, opened.kind(), request.from)?;
+ request.subject.require(format)?;
+ Ok((format, opened))
+            })?;
+            let parsed = within(&name, problems, |problems| parse_file(format, opened, request.strictness, problems));
+            hand_over(&name, format, parsed, problems);
+            Some(format)
+        }
+        Content::Folder(folder) => {
+            let mut reports = BTreeMap::new();
+            within(&name, problems, |problems| {
+                reports = folder_reports(&*folder, request, problems)?;
+                Ok(())
+            });
+            for (path, &format) in &reports {
+                let name = inside(&name, path.as_str());
+                let parsed =
+                    within(&name, problems, |found| parse_inside(format, &*folder, path, request.strictness, found));
+                hand_over(&name, format, parsed, problems);
+            }
+            reports.into_values().min()
+        }
+    }
+}
+
+fn file_format(name: &str, kind: Kind, from: Option<Format>) -> Result<Format, Diagnostic> {
+    match (kind, from) {
+        (Kind::Damaged(error), _) if error.code == "empty" => Err(error),
+        (_, Some(format)) => Ok(format),
+        // A configuration can be too broken to show what it is, and deserves its own errors.
+        (Kind::Unknown | Kind::Foreign | Kind::Damaged(_), None)
+            if name.ends_with(".yaml") || name.ends_with(".yml") =>
+        {
+            Ok(Format::Config)
+        }
+        (kind, None) => kind.into_format(),
+    }
+}
+
+fn folder_reports(
+    folder: &dyn Folder,
+    request: Request,
+    problems: &mut Problems,
+) -> Result<BTreeMap<ProjectPath, Format>, Diagnostic> {
+    let mut reports = search::reports(folder, request.subject, problems)?;
+    reports.retain(|_, format| request.from.is_none_or(|from| from == *format));
+    if reports.is_empty() && !problems.has_errors() { Err(request.no_report()) } else { Ok(reports) }
+}
+
+fn parse_inside(
+    format: Format,
+    whole: &dyn Folder,
+    path: &ProjectPath,
+    strictness: Strictness,
+    problems: &mut Problems,
+) -> Result<Parsed, Diagnostic> {
+    let folder = Subfolder { whole, path };
+    match format.reader() {
+        Reader::Folder(read) => read(&folder, problems).map(Parsed::Recording),
+        Reader::PerTest => per_test::read(&folder, problems)
+            .map(|(coverage, evidence)| Parsed::Placed(coverage, evidence)),
+        _ => {
+            let opened = whole.open(path).and_then(Opened::new);
+            parse_file(format, opened.map_err(|cause| unreadable(&cause))?, strictness, problems)
+        }
+    }
+}
+
+fn parse_file(
+    format: Format,
+    opened: Opened<'_>,
+    strictness: Strictness,
+    problems: &mut Problems,
+) -> Result<Parsed, Diagnostic> {
+    let mut text = opened.into_text();
+    match format.reader() {
+        Reader::Text(read) => read(&mut text, problems).map(Parsed::Recording),
+        Reader::Report => {
+            per_test::read_report(&mut text, problems).map(|found| Parsed::Placed(found, None))
+        }
+        Reader::Results(read) => read(&mut text, strictness, problems).map(Parsed::Results),
+        Reader::Config => {
+            problems.extend(config_problems(text));
+            Ok(Parsed::Nothing)
+        }
+        Reader::Folder(_) | Reader::PerTest => {
+            let message = format!("this is a file, and {format} is a folder");
+            Err(Diagnostic::error("unrecognised", message).with_help("give the whole folder"))
+        }
+    }
+}
+
+/// Every problem of a `parity.yaml`, in the order of its lines.
+fn config_problems(text: impl Read) -> Vec<Diagnostic> {
+    let mut problems = Problems::default();
+    let first = Config::parse("", text, &mut problems).err();
+    let mut all: Vec<_> = first.into_iter().chain(problems.into_vec()).collect();
+    all.sort_by_key(|problem| match problem.location {
+        Some(Location::Line(line)) => line,
+        _ => u64::MAX,
+    });
+    all
+}
+
+/// Runs `work` on the file or folder `name`, and gives its result only if it met no error.
+/// A problem that names a file inside the folder gets the whole path.
+fn within<T>(
+    name: &str,
+    problems: &mut Problems,
+    work: impl FnOnce(&mut Problems) -> Result<T, Diagnostic>,
+) -> Option<T> {
+    let mut found = Problems::default();
+    let result = work(&mut found).map_err(|error| found.push(error)).ok();
+    let result = result.filter(|_| !found.has_errors());
+    for mut problem in found.into_vec() {
+        problem.file = Some(inside(name, problem.file.as_deref().unwrap_or_default()).into());
+        problems.push(problem);
+    }
+    result
+}
+
+fn inside(folder: &str, path: &str) -> String {
+    match path {
+        "" | "." => folder.into(),
+        _ => format!("{}/{path}", folder.trim_end_matches('/')),
+    }
+}
+
+impl Request {
+    pub(super) fn no_report(self) -> Diagnostic {
+        let (what, help) = match self.subject {
+            Subject::Coverage => ("coverage report", "have the runner write one, such as LCOV, Cobertura or Clover; HTML is not read"),
+            Subject::Results => ("test results", "have the runner write JUnit XML"),
+            Subject::Anything => ("coverage report and no test results", "name a file, such as parity.yaml"),
+        };
+        let what = self.from.map_or(what.into(), |format| format!("{format} report"));
+        Diagnostic::error("no-report", format!("the folder holds no {what}")).with_help(help)
+    }
+}
+
+impl Subject {
+    pub(super) fn includes(self, format: Format) -> bool {
+        match self {
+            Self::Coverage => format.holds_coverage(),
+            Self::Results => format.holds_results(),
+            Self::Anything => true,
+        }
+    }
+
+    fn require(self, format: Format) -> Result<(), Diagnostic> {
+        let (wanted, help) = match self {
+            _ if self.includes(format) => return Ok(()),
+            Self::Results => ("test results", "give the runner's JUnit XML, or the output of `go test -json`"),
+            _ => ("coverage", "give the runner's coverage output"),
+        };
+        let found = match format {
+            _ if format.holds_coverage() => "coverage",
+            _ if format.holds_results() => "test results",
+            _ => "settings or metadata",
+        };
+        let message = format!("this holds {found} ({format}), not {wanted}");
+        Err(Diagnostic::error("wrong-format", message).with_help(help))
+    }
+}
