@@ -7,9 +7,9 @@ use crate::artifact::Validation;
 use crate::coverage::parity_json::ParityJson;
 use crate::ownership::baseline::Baseline;
 use crate::ownership::{Coverers, Refusal, Verdict};
+use crate::per_test::{Evidence, manifest::Manifest, report::Report};
 use crate::results::Record;
 use crate::runs::RunSummary;
-use crate::per_test::{Evidence, manifest::Manifest, report::Report};
 
 /// Each schema, with the name of its file in `schemas/`.
 pub fn all() -> Vec<(&'static str, Schema)> {

@@ -67,7 +67,16 @@ impl<'a> Conversion<'a> {
             None if matches!(writer, Writer::Coverage(Need::OneTest, _)) => {
                 "a report belongs to one test, and none is named"
             }
-            _ => return Ok(Self { project, to, writer, options, merged: None, results: Results::default() }),
+            _ => {
+                return Ok(Self {
+                    project,
+                    to,
+                    writer,
+                    options,
+                    merged: None,
+                    results: Results::default(),
+                });
+            }
         };
         Err(Diagnostic::error("needs-test", fault)
             .with_help("pass --test ID to credit every covered line to that test"))
@@ -78,7 +87,8 @@ impl<'a> Conversion<'a> {
         artifact: Artifact<'_>,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
-        let (name, Options { from, test, recorded_root, .. }) = (artifact.name.clone(), self.options);
+        let (name, Options { from, test, recorded_root, .. }) =
+            (artifact.name.clone(), self.options);
         let Writer::Coverage(needs, _) = self.writer else {
             return self.add_results(artifact, problems);
         };
@@ -95,13 +105,18 @@ impl<'a> Conversion<'a> {
         Ok(())
     }
 
-    fn add_results(&mut self, artifact: Artifact<'_>, problems: &mut Problems) -> Result<(), Diagnostic> {
+    fn add_results(
+        &mut self,
+        artifact: Artifact<'_>,
+        problems: &mut Problems,
+    ) -> Result<(), Diagnostic> {
         let (name, Options { from, strictness, .. }) = (artifact.name.clone(), self.options);
         let read = results::read_as(artifact, from, strictness, problems)?.results;
         let faults = read.suites.iter().flat_map(|suite| &suite.faults);
         let lost: Vec<_> = faults.map(|fault| &fault.message).collect();
         if self.to == Format::Results && !lost.is_empty() {
-            let message = format!("what failed outside any test has no object here: {}", some_of(lost));
+            let message =
+                format!("what failed outside any test has no object here: {}", some_of(lost));
             let warning = Diagnostic::warning("suite-failure", message).in_file(name);
             problems.push(warning.with_help("`--to junit` shows it as a failing case"));
         } else if read.cases.is_empty() && lost.is_empty() {

@@ -116,8 +116,16 @@ impl Format {
             Self::Clover => {
                 ("clover", Text(clover::read), text(clover::write, Lines(clover::can_hold)))
             }
-            Self::Results => ("results", Reader::Results(results::read_json), Some(Writer::Results(results::write_json))),
-            Self::Junit => ("junit", Reader::Results(results::read_junit), Some(Writer::Results(results::write_junit))),
+            Self::Results => (
+                "results",
+                Reader::Results(results::read_json),
+                Some(Writer::Results(results::write_json)),
+            ),
+            Self::Junit => (
+                "junit",
+                Reader::Results(results::read_junit),
+                Some(Writer::Results(results::write_junit)),
+            ),
             Self::Config => ("config", Reader::Config, None),
         }
     }
@@ -146,7 +154,10 @@ impl Format {
     }
 
     pub(super) fn holds_coverage(self) -> bool {
-        matches!(self.reader(), Reader::Text(_) | Reader::Folder(_) | Reader::Report | Reader::PerTest)
+        matches!(
+            self.reader(),
+            Reader::Text(_) | Reader::Folder(_) | Reader::Report | Reader::PerTest
+        )
     }
 
     pub(super) fn reader(self) -> Reader {

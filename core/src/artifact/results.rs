@@ -33,7 +33,8 @@ pub(super) fn read_as(
     strictness: Strictness,
     problems: &mut Problems,
 ) -> Result<ResultsReading, Diagnostic> {
-    let (name, request) = (artifact.name.clone(), Request { subject: Subject::Results, from, strictness });
+    let (name, request) =
+        (artifact.name.clone(), Request { subject: Subject::Results, from, strictness });
     let mut by_format = BTreeMap::<Format, Results>::new();
     visit_sound(artifact, request, problems, &mut |format, parsed, _| {
         if let Parsed::Results(results) = parsed {
@@ -41,7 +42,8 @@ pub(super) fn read_as(
         }
         Ok(())
     })?;
-    let (format, mut results) = by_format.pop_first().ok_or_else(|| request.no_report().in_file(name))?;
+    let (format, mut results) =
+        by_format.pop_first().ok_or_else(|| request.no_report().in_file(name))?;
     for mut lesser in by_format.into_values() {
         // A stored run holds its cases twice. One that ended or links differently is news.
         let known: BTreeSet<_> = results.cases.iter().map(identity).collect();

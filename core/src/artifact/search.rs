@@ -45,7 +45,8 @@ pub(super) fn reports(
             continue;
         }
         match kind(path) {
-            Kind::Report(format) | Kind::Index(format) | Kind::Part(format) if !subject.includes(format) => {}
+            Kind::Report(format) | Kind::Index(format) | Kind::Part(format)
+                if !subject.includes(format) => {}
             // Read one by one, the reports of a set with a bad manifest would escape its checks.
             Kind::Report(Format::Report) if path.parent().file_name() == per_test::REPORTS => {
                 found.insert(path.parent().parent(), Format::PerTest);

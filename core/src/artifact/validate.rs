@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::visit::{Request, Subject, visit};
 use super::{Artifact, Format};
-use crate::results::Strictness;
 use crate::per_test::report::UNSORTED_FILES;
 use crate::render::terminal::{self, BAD, FAINT, GOOD, count, inert, paint};
+use crate::results::Strictness;
 use crate::{Diagnostic, Problems, Severity};
 
 /// The output of `parity validate --format json`.

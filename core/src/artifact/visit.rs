@@ -78,10 +78,12 @@ pub(super) fn visit(
             let (format, opened) = within(&name, problems, |_| {
                 let opened = Opened::new(input).map_err(|cause| unreadable(&cause))?;
                 let format = file_format(&name, opened.kind(), request.from)?;
- request.subject.require(format)?;
- Ok((format, opened))
+                request.subject.require(format)?;
+                Ok((format, opened))
             })?;
-            let parsed = within(&name, problems, |problems| parse_file(format, opened, request.strictness, problems));
+            let parsed = within(&name, problems, |problems| {
+                parse_file(format, opened, request.strictness, problems)
+            });
             hand_over(&name, format, parsed, problems);
             Some(format)
         }
@@ -93,8 +95,9 @@ pub(super) fn visit(
             });
             for (path, &format) in &reports {
                 let name = inside(&name, path.as_str());
-                let parsed =
-                    within(&name, problems, |found| parse_inside(format, &*folder, path, request.strictness, found));
+                let parsed = within(&name, problems, |found| {
+                    parse_inside(format, &*folder, path, request.strictness, found)
+                });
                 hand_over(&name, format, parsed, problems);
             }
             reports.into_values().min()
@@ -123,7 +126,11 @@ fn folder_reports(
 ) -> Result<BTreeMap<ProjectPath, Format>, Diagnostic> {
     let mut reports = search::reports(folder, request.subject, problems)?;
     reports.retain(|_, format| request.from.is_none_or(|from| from == *format));
-    if reports.is_empty() && !problems.has_errors() { Err(request.no_report()) } else { Ok(reports) }
+    if reports.is_empty() && !problems.has_errors() {
+        Err(request.no_report())
+    } else {
+        Ok(reports)
+    }
 }
 
 fn parse_inside(
@@ -208,9 +215,14 @@ fn inside(folder: &str, path: &str) -> String {
 impl Request {
     pub(super) fn no_report(self) -> Diagnostic {
         let (what, help) = match self.subject {
-            Subject::Coverage => ("coverage report", "have the runner write one, such as LCOV, Cobertura or Clover; HTML is not read"),
+            Subject::Coverage => (
+                "coverage report",
+                "have the runner write one, such as LCOV, Cobertura or Clover; HTML is not read",
+            ),
             Subject::Results => ("test results", "have the runner write JUnit XML"),
-            Subject::Anything => ("coverage report and no test results", "name a file, such as parity.yaml"),
+            Subject::Anything => {
+                ("coverage report and no test results", "name a file, such as parity.yaml")
+            }
         };
         let what = self.from.map_or(what.into(), |format| format!("{format} report"));
         Diagnostic::error("no-report", format!("the folder holds no {what}")).with_help(help)
@@ -229,7 +241,9 @@ impl Subject {
     fn require(self, format: Format) -> Result<(), Diagnostic> {
         let (wanted, help) = match self {
             _ if self.includes(format) => return Ok(()),
-            Self::Results => ("test results", "give the runner's JUnit XML, or the output of `go test -json`"),
+            Self::Results => {
+                ("test results", "give the runner's JUnit XML, or the output of `go test -json`")
+            }
             _ => ("coverage", "give the runner's coverage output"),
         };
         let found = match format {

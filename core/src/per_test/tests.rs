@@ -29,7 +29,7 @@ fn edited(mut set: MemoryFolder, file: &str, old: &str, new: &str) -> MemoryFold
 
 /// Each error as its code and its place.
 fn errors(set: MemoryFolder) -> Vec<String> {
-    let problems = validate(Artifact::folder("set", set)).problems;
+    let problems = validate(Artifact::folder("set", set), Default::default()).problems;
     let show = |problem: Diagnostic| match problem.location {
         Some(location) => format!("{} {location}", problem.code),
         None => format!("{} {}", problem.code, problem.file.unwrap()),

@@ -177,7 +177,11 @@ fn no_version(strictness: Strictness) -> Diagnostic {
         .with_help(format!("give the <testsuite> a {VERSION} property: 2 with nodeids, else 1"))
 }
 
-fn no_nodeid(new: fn(&'static str, String) -> Diagnostic, case: &Case, others: usize) -> Diagnostic {
+fn no_nodeid(
+    new: fn(&'static str, String) -> Diagnostic,
+    case: &Case,
+    others: usize,
+) -> Diagnostic {
     let subject = match others {
         0 => format!("{} has", case.test_id()),
         _ => format!("{} and {} have", case.test_id(), count(others, "other case")),

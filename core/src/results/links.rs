@@ -105,7 +105,10 @@ impl Case {
             Err(fault) => {
                 let message = format!("{} of {} {fault}", property.name, self.test_id());
                 let warning = Diagnostic::warning("malformed-property", message);
-                Some(warning.with_help("correct it; until then it is kept as text and has no effect"))
+                Some(
+                    warning
+                        .with_help("correct it; until then it is kept as text and has no effect"),
+                )
             }
         };
         self.properties.push(property);

@@ -137,7 +137,8 @@ impl Results {
 
     /// The suites that failed in a way that none of the cases shows.
     pub fn failures_outside_cases(&self) -> impl Iterator<Item = &Suite> {
-        let has_failed = |suite: &&Suite| !suite.faults.is_empty() || Status::of(&suite.notes).is_failing();
+        let has_failed =
+            |suite: &&Suite| !suite.faults.is_empty() || Status::of(&suite.notes).is_failing();
         self.suites.iter().filter(has_failed)
     }
 
@@ -220,4 +221,3 @@ impl Property {
         Self { name: name.into(), value: value.into() }
     }
 }
-

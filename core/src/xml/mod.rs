@@ -14,7 +14,9 @@ use quick_xml::Reader;
 use quick_xml::errors::{Error, SyntaxError};
 use quick_xml::events::{BytesStart, Event};
 
-pub(crate) use self::escape::{Escaped, PICTURES, is_illegal, is_plain_name, push_attribute, push_text};
+pub(crate) use self::escape::{
+    Escaped, PICTURES, is_illegal, is_plain_name, push_attribute, push_text,
+};
 use self::escape::{attribute_value, resolve, without_pictures};
 pub(crate) use self::head::{declared_encoding, root};
 use self::source::Source;
@@ -83,7 +85,9 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
             Event::Text(text) if has_pictures => without_pictures(text.xml10_content()),
             Event::Text(text) => text.xml10_content(),
             Event::CData(text) => text.xml10_content(),
-            Event::GeneralRef(reference) => Cow::from(&*resolve(reference)?.encode_utf8(&mut character)),
+            Event::GeneralRef(reference) => {
+                Cow::from(&*resolve(reference)?.encode_utf8(&mut character))
+            }
             Event::Comment(comment) => {
                 has_pictures |= !has_root && comment.xml10_content() == PICTURES;
                 continue;

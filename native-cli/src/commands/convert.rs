@@ -74,7 +74,8 @@ fn convert(arguments: &Arguments) -> Result<(), Diagnostic> {
         let message = format!("{} is a folder, so it cannot go to standard output", arguments.to);
         return Err(Diagnostic::error("needs-output", message).with_help("pass -o DIR"));
     }
-    let (folder, no_files) = (ProjectFolder::new(&arguments.root, Vec::new())?, MemoryFolder::new());
+    let (folder, no_files) =
+        (ProjectFolder::new(&arguments.root, Vec::new())?, MemoryFolder::new());
     // Results have no paths to place, so the project need not be listed.
     let project = match arguments.to.holds_results() {
         true => Project::new(None, &no_files)?,

@@ -99,7 +99,7 @@ fn every_case_is_valid_and_no_prefix_of_its_xml_or_json_is() {
             let whole = bytes.trim_ascii_end().len();
             // Every cut near either end, and a spread between them, keeps the test quick.
             for end in (0..whole).filter(|end| *end < 150 || end + 40 > whole || end % 211 == 0) {
-                let prefix = validate(Artifact::file("prefix", &bytes[..end]));
+                let prefix = validate(Artifact::file("prefix", &bytes[..end]), Default::default());
                 assert!(!prefix.valid, "{} cut at {end}", case.artifact);
             }
         }

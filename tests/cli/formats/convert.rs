@@ -117,6 +117,8 @@ fn test_names_are_never_invented() {
     };
     convert("").exits(2).says("needs test names");
     convert("nightly").exits(2).says("needs test names");
+    convert("a").exits(2).says("needs test names");
+    convert("a.test").exits(0).prints(r#""coveredBy":["a.test"]"#);
     convert("tests/a.test.js").exits(0).prints(r#""coveredBy":["tests/a.test.js"]"#);
 }
 

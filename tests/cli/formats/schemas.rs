@@ -4,7 +4,8 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, fixture, repository};
+use super::LCOV;
+use crate::support::{Scratch, cases, fixture, repository};
 
 #[test]
 fn the_schemas_are_current() {
@@ -39,6 +40,55 @@ fn real_output_satisfies_its_schema() {
         ("validate", validation.json()),
     ] {
         assert_eq!(check(name, &output), Ok(()));
+        assert!(check(name, &json!({"version": 2})).is_err(), "{name} accepts anything");
+    }
+}
+
+#[test]
+fn the_results_of_every_junit_case_satisfy_their_schema() {
+    let project = Scratch::new(&[]);
+    for case in cases("junit").iter().filter(|case| !case.ends_with("truncated-report")) {
+        let input = case.join("junit.xml");
+        let run = project.parity(&["convert", input.to_str().unwrap(), "--to", "results"]);
+        assert_eq!(check("results", &run.exits(0).json()), Ok(()));
+    }
+    assert_eq!(check("results", &project.json(fixture("stored/results-v2/results.json"))), Ok(()));
+    assert!(check("results", &json!([{"test_id": "a::b"}])).is_err());
+}
+
+#[test]
+fn a_config_and_the_answers_about_its_project_satisfy_their_schemas() {
+    // JSON is YAML, so one value serves as the file and as what the schema is tried on.
+    let config = json!({
+        "settings": {"source_extension": ".js", "test_suffix": ".test"},
+        "test": {"command": "cp in.info {coverage} # {test_abs}", "coverage": ".parity/tmp/{slug}.info"},
+        "structure": [{"name": "App", "paths": {"source": "src", "test": "tests"},
+            "rules": ["test-exists", {"minimum-coverage": {"min": 80}}]}],
+    });
+    let text = config.to_string();
+    let project = Scratch::new(&[
+        ("src/a.js", ""),
+        ("tests/a.test.js", ""),
+        ("in.info", LCOV),
+        ("parity.yaml", &text),
+    ]);
+    let answer = |line: &str, status| {
+        let arguments: Vec<_> = line.split(' ').chain(["--format=json"]).collect();
+        project.parity(&arguments).exits(status).json()
+    };
+    for (name, output) in [
+        ("config", config),
+        ("check", answer("check", 1)),
+        ("who", answer("who absent.js:1", 2)),
+        ("test", answer("test --no-check", 0)),
+        ("test", answer("test", 1)),
+        ("test", answer("test --config absent.yaml", 1)),
+        ("check", answer("check --show-tests", 1)),
+        ("who", answer("who src/a.js:1", 0)),
+        ("check", answer("check --update-baseline", 0)),
+        ("baseline", project.json("parity-baseline.json")),
+    ] {
+        assert_eq!(check(name, &output), Ok(()), "{output}");
         assert!(check(name, &json!({"version": 2})).is_err(), "{name} accepts anything");
     }
 }

@@ -33,3 +33,18 @@ fn a_stored_set_with_evidence_of_version_one_still_opens() {
     // Only the evidence knows that line 2 is the one that was missed.
     project.parity(&["convert", ".", "--to", "lcov"]).exits(0).prints("DA:1,1\nDA:2,0\nDA:3,1\n");
 }
+
+#[test]
+fn a_config_has_all_its_problems_listed_in_the_order_of_its_lines() {
+    let good = "structure:\n  - name: App\n    paths: {source: src, test: tests}\n";
+    let project = Scratch::new(&[("parity.yaml", good), ("broken.yml", "a: [")]);
+    project.parity(&["validate", "parity.yaml"]).exits(0).prints("valid    config");
+    project.parity(&["validate", "broken.yml"]).exits(1).prints("not valid YAML");
+    project.parity(&["convert", "parity.yaml", "--to", "lcov"]).exits(2).says("not coverage");
+    project.write("parity.yaml", format!("min_coverage: 120\n{good}    rulez: []\nzeal: 1\n"));
+    let result = project.parity(&["validate", "parity.yaml", "--format=json"]).exits(1).json();
+    let problems = result["artifacts"][0]["problems"].as_array().unwrap();
+    let places: Vec<_> = problems.iter().map(|problem| &problem["location"]).collect();
+    assert_eq!(json!(places), json!(["line 1", "line 5", "line 6"]));
+    assert!(problems.iter().all(|problem| problem["file"] == "parity.yaml"));
+}

@@ -1,1 +1,4 @@
-//! JUnit and results.
+//! Test results in `convert` and `validate`.
+
+mod cases;
+mod commands;

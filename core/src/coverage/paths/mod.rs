@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use self::anchor::Anchor;
 use self::go_modules::Modules;
+pub(crate) use self::go_modules::module_path;
 use super::Coverage;
 use super::recording::{PathKind, Recording};
 use crate::{Diagnostic, Problems, Project, ProjectPath};

@@ -88,7 +88,8 @@ impl Record<'_> {
         let is_rounded = exact.is_none() || exact == self.duration_ms;
         require(is_rounded, "/duration_ms", "this is not `duration_ns`, rounded");
         let shown = Status::of_kinds(self.messages.iter().map(|message| message.kind));
-        let is_no_better = self.result.is_failing() || [Status::Passed, self.result].contains(&shown);
+        let is_no_better =
+            self.result.is_failing() || [Status::Passed, self.result].contains(&shown);
         require(is_no_better, "/result", "the messages tell of a worse result");
         for (pointer, list) in [("/confirms", &self.confirms), ("/tags", &self.tags)] {
             let is_item = |item: &str| !item.trim().is_empty() && !item.contains(',');
@@ -96,12 +97,14 @@ impl Record<'_> {
             require(are_items, pointer, "an item is empty or holds a comma");
         }
         if self.schema_version == 0 {
-            faults.extend(parse_version("0").err().map(|fault| fault.at_pointer("/schema_version")));
+            faults
+                .extend(parse_version("0").err().map(|fault| fault.at_pointer("/schema_version")));
         }
 
         // A value that could not be read stays among the attributes, under its own name.
         let is_timeless = self.duration_ms.is_none();
-        let is_free = |name: &str| (name == "time" && is_timeless) || (name == "line" && self.line.is_none());
+        let is_free =
+            |name: &str| (name == "time" && is_timeless) || (name == "line" && self.line.is_none());
         let is_taken = |name: &str| CASE_ATTRIBUTES.contains(&name) && !is_free(name);
         faults.extend(unwritable("", &self.attributes, &self.messages, is_taken));
         for (index, suite) in self.opens_suites.iter().enumerate() {
@@ -127,10 +130,12 @@ fn unwritable(
     let first_bad = |attributes: &[Property], is_taken: &dyn Fn(&str) -> bool| {
         let mut seen = BTreeSet::new();
         let mut names = attributes.iter().map(|attribute| &*attribute.name);
-        let bad = names.find(|name| !xml::is_plain_name(name) || is_taken(name) || !seen.insert(*name))?;
+        let bad = names
+            .find(|name| !xml::is_plain_name(name) || is_taken(name) || !seen.insert(*name))?;
         Some(format!("{} is repeated, reserved or no XML name", excerpt(bad.as_bytes())))
     };
-    let own = first_bad(attributes, &is_taken).map(|fault| invalid(&format!("{pointer}/attributes"), &fault));
+    let own = first_bad(attributes, &is_taken)
+        .map(|fault| invalid(&format!("{pointer}/attributes"), &fault));
     let of_messages = messages.iter().enumerate().filter_map(|(index, message)| {
         let fault = first_bad(&message.attributes, &|name| NOTE_ATTRIBUTES.contains(&name))?;
         Some(invalid(&format!("{pointer}/messages/{index}/attributes"), &fault))

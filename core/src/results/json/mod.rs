@@ -43,6 +43,7 @@ pub(crate) struct Record<'a> {
     artifacts: Artifacts<'a>,
 
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     fault_injection: Option<Box<RawValue>>,
     /// The MCAP file as the test named it.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -103,8 +103,11 @@ fn message(note: &Note) -> Message<'_> {
 
 fn printed(output: &Output) -> Option<Printed<'_>> {
     let Output { stdout, stderr, clipped } = output;
-    (*clipped || !output.is_empty())
-        .then(|| Printed { stdout: stdout.into(), stderr: stderr.into(), clipped: *clipped })
+    (*clipped || !output.is_empty()).then(|| Printed {
+        stdout: stdout.into(),
+        stderr: stderr.into(),
+        clipped: *clipped,
+    })
 }
 
 fn estimated(time: Option<Time>) -> Option<TimeSource> {

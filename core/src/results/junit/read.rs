@@ -80,7 +80,11 @@ impl Visitor for Reader<'_> {
         let name = element.name();
         let stream = |owner, is_of_note| {
             let is_stderr = name == "system-err";
-            (is_stderr || name == "system-out").then_some(Place::Stream { owner, is_of_note, is_stderr })
+            (is_stderr || name == "system-out").then_some(Place::Stream {
+                owner,
+                is_of_note,
+                is_stderr,
+            })
         };
         match parent {
             Place::Document if matches!(name, "testsuites" | "testsuite") => {
@@ -90,7 +94,9 @@ impl Visitor for Reader<'_> {
             Place::Document => Err(element.is_not("JUnit")),
             Place::In(owner) | Place::Within(owner) => match (name, NoteKind::named(name)) {
                 ("testcase", _) => self.open_case(self.suite_of(owner), element),
-                ("testsuite" | "testsuites", _) => self.open_suite(Some(self.suite_of(owner)), element),
+                ("testsuite" | "testsuites", _) => {
+                    self.open_suite(Some(self.suite_of(owner)), element)
+                }
                 ("property", _) => {
                     let [name, value] = element.attributes(["name", "value"])?;
                     self.property = Some((name.unwrap_or_default().into(), value.map(Into::into)));
@@ -156,7 +162,11 @@ impl Visitor for Reader<'_> {
 }
 
 impl Reader<'_> {
-    fn open_suite(&mut self, parent: Option<usize>, element: &Element) -> Result<Place, Diagnostic> {
+    fn open_suite(
+        &mut self,
+        parent: Option<usize>,
+        element: &Element,
+    ) -> Result<Place, Diagnostic> {
         self.results.check_room()?;
         let depth = parent.map_or(0, |parent| self.results.lineage(parent).count());
         if depth > NESTING_LIMIT {
@@ -174,7 +184,12 @@ impl Reader<'_> {
         Ok(Place::In(Owner::Case(self.results.cases.len() - 1)))
     }
 
-    fn open_note(&mut self, owner: Owner, kind: NoteKind, element: &Element) -> Result<Place, Diagnostic> {
+    fn open_note(
+        &mut self,
+        owner: Owner,
+        kind: NoteKind,
+        element: &Element,
+    ) -> Result<Place, Diagnostic> {
         if let (Owner::Suite(index), NoteKind::Error | NoteKind::Failure) = (owner, kind) {
             let name = &self.results.suites[index].name;
             let message = format!("the suite `{name}` has a <{}> outside any case", kind.name());

@@ -91,7 +91,9 @@ impl Writer<'_> {
         for child in &branch.children {
             match *child {
                 Child::Case(index) => self.case(&results.cases[index], depth),
-                Child::Suite(index) => self.suite(&results.suites[index], &tree.suites[index], depth)?,
+                Child::Suite(index) => {
+                    self.suite(&results.suites[index], &tree.suites[index], depth)?
+                }
             }
             if self.markup.len() >= CHUNK {
                 self.flush()?;
@@ -208,7 +210,9 @@ impl Writer<'_> {
     fn totals(&mut self, counts: Counts) {
         let Counts { total, failed, error, incomplete, skipped, .. } = counts;
         let errors = error + incomplete;
-        for (name, count) in [("tests", total), ("failures", failed), ("errors", errors), ("skipped", skipped)] {
+        for (name, count) in
+            [("tests", total), ("failures", failed), ("errors", errors), ("skipped", skipped)]
+        {
             push_attribute(&mut self.markup, name, itoa::Buffer::new().format(count));
         }
     }

@@ -4,7 +4,8 @@ use super::{read, refusal, to_json, to_junit};
 use crate::results::{Case, Fault, Results, Status, Suite, Time};
 
 fn case(rest: &str) -> (Case, Vec<&'static str>) {
-    let (mut results, codes) = read(&format!("<testsuite><testcase name='a' {rest}</testcase></testsuite>"));
+    let (mut results, codes) =
+        read(&format!("<testsuite><testcase name='a' {rest}</testcase></testsuite>"));
     (results.cases.remove(0), codes)
 }
 
@@ -72,7 +73,10 @@ fn an_attempt_keeps_its_own_trace_and_output() {
 
 #[test]
 fn a_link_may_be_an_attribute_or_the_text_of_a_property() {
-    for rest in ["roboticks.confirms='REQ-1'>", "><properties><property name='roboticks.confirms'>\n REQ-1\n</property></properties>"] {
+    for rest in [
+        "roboticks.confirms='REQ-1'>",
+        "><properties><property name='roboticks.confirms'>\n REQ-1\n</property></properties>",
+    ] {
         assert_eq!(case(rest).0.links().confirms, ["REQ-1".into()], "{rest}");
     }
 }
@@ -102,7 +106,8 @@ fn input_past_a_limit_or_of_another_kind_is_refused() {
 
 #[test]
 fn go_results_are_gathered_by_package_and_never_look_green() {
-    let fault = Fault { name: "[build]".into(), message: "no build".into(), trace: "a.go:1".into() };
+    let fault =
+        Fault { name: "[build]".into(), message: "no build".into(), trace: "a.go:1".into() };
     let suite = |name: &str| Suite { name: name.into(), ..Suite::default() };
     let mut results = Results {
         suites: vec![suite("a"), suite("b"), Suite { faults: vec![fault], ..suite("c") }],

@@ -16,7 +16,8 @@ fn properties(list: &[(&str, &str)]) -> String {
 }
 
 fn suite(version: Option<&str>, of_case: &[(&str, &str)]) -> String {
-    let of_suite = properties(version.map(|version| ("roboticks_schema_version", version)).as_slice());
+    let of_suite =
+        properties(version.map(|version| ("roboticks_schema_version", version)).as_slice());
     let case = format!("<testcase classname='t' name='a'>{}</testcase>", properties(of_case));
     format!("<testsuite name='s'>{of_suite}{case}</testsuite>")
 }
@@ -88,7 +89,11 @@ fn stock_junit_is_unlinked_and_quiet() {
 
 #[test]
 fn a_missing_version_is_inferred_with_one_warning() {
-    let xml = format!("<testsuites>{}{}</testsuites>", suite(None, &[NODEID, CONFIRMS]), suite(None, &[CONFIRMS]));
+    let xml = format!(
+        "<testsuites>{}{}</testsuites>",
+        suite(None, &[NODEID, CONFIRMS]),
+        suite(None, &[CONFIRMS])
+    );
     let (results, codes) = read(&xml);
     assert_eq!(codes, ["missing-version"]);
     let versions: Vec<_> = results.suites.iter().map(|suite| &*suite.properties[0].value).collect();
@@ -122,19 +127,22 @@ fn a_version_reaches_inner_suites_from_any_place_and_no_sibling() {
 #[test]
 fn every_property_of_the_contract_is_read() {
     for mcap in ["roboticks.mcap.path", "roboticks.mcap"] {
-        let (case, codes) = lenient(Some("2"), &[
-            NODEID,
-            NODEID,
-            ("roboticks.confirms", " REQ-1, REQ-2,,"),
-            ("roboticks.confirms", "REQ-3,REQ-1"),
-            ("roboticks.tags", "a b,c"),
-            ("roboticks.deadline_ms", "100"),
-            ("roboticks.requires_sim", "gazebo:gpu"),
-            ("roboticks.fault_injection", r#"[{"topic": "/scan", "rate": 0.5}]"#),
-            (mcap, "run.mcap"),
-            FILE,
-            FILE,
-        ]);
+        let (case, codes) = lenient(
+            Some("2"),
+            &[
+                NODEID,
+                NODEID,
+                ("roboticks.confirms", " REQ-1, REQ-2,,"),
+                ("roboticks.confirms", "REQ-3,REQ-1"),
+                ("roboticks.tags", "a b,c"),
+                ("roboticks.deadline_ms", "100"),
+                ("roboticks.requires_sim", "gazebo:gpu"),
+                ("roboticks.fault_injection", r#"[{"topic": "/scan", "rate": 0.5}]"#),
+                (mcap, "run.mcap"),
+                FILE,
+                FILE,
+            ],
+        );
         let file = json!({"kind": "logs", "key": null, "path": "a.log"});
         for (member, expected) in [
             ("confirms", json!(["REQ-1", "REQ-2", "REQ-3"])),
@@ -142,7 +150,10 @@ fn every_property_of_the_contract_is_read() {
             ("deadline_ms", json!(100)),
             ("requires_sim", json!("gazebo:gpu")),
             ("fault_injection", json!([{"topic": "/scan", "rate": 0.5}])),
-            ("artifacts", json!({"mcap": "run.mcap", "stdout": null, "stderr": null, "attachments": [file, file]})),
+            (
+                "artifacts",
+                json!({"mcap": "run.mcap", "stdout": null, "stderr": null, "attachments": [file, file]}),
+            ),
             ("properties", Value::Null),
         ] {
             assert_eq!(case[member], expected, "{member}");

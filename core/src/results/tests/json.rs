@@ -34,7 +34,8 @@ fn every_fault_is_listed_with_its_pointer() {
     );
     let problems = from_json(&input).1;
     assert!(problems.iter().all(|problem| problem.is_error()));
-    let places: Vec<_> = problems.iter().map(|one| one.location.as_ref().unwrap().to_string()).collect();
+    let places: Vec<_> =
+        problems.iter().map(|one| one.location.as_ref().unwrap().to_string()).collect();
     assert_eq!(
         places.join(" "),
         "/0/test_id /0/duration_ms /0/result /0/tags/0 /1 /2/result /3/classname /3/nodeid_slug \

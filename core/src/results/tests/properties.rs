@@ -12,8 +12,30 @@ use crate::{Problems, xml};
 /// Text as it stands in a document, in an attribute or an element.
 fn text() -> impl Strategy<Value = String> {
     let pieces = &[
-        "a", "é", " ", "\n", "\r\n", "\t", ":", "::", ",", "1", "0.0015", "\"", "]]&gt;", "&lt;&amp;",
-        "&#13;", "&#10;", "&#0;", "\x1b", "␛", "\u{ffff}", "␦", "\u{85}", "\u{2028}", "😀",
+        "a",
+        "é",
+        " ",
+        "\n",
+        "\r\n",
+        "\t",
+        ":",
+        "::",
+        ",",
+        "1",
+        "0.0015",
+        "\"",
+        "]]&gt;",
+        "&lt;&amp;",
+        "&#13;",
+        "&#10;",
+        "&#0;",
+        "\x1b",
+        "␛",
+        "\u{ffff}",
+        "␦",
+        "\u{85}",
+        "\u{2028}",
+        "😀",
     ];
     vec(select(pieces), 0..4).prop_map(|pieces| pieces.concat())
 }
@@ -27,39 +49,59 @@ fn attributes(names: &'static [&str]) -> impl Strategy<Value = String> {
 
 fn property() -> impl Strategy<Value = String> {
     let names = &[
-        "ticket", "roboticks.nodeid", "roboticks.confirms", "roboticks.tags", "roboticks.deadline_ms",
-        "roboticks.requires_sim", "roboticks.fault_injection", "roboticks.mcap", "roboticks.attach.logs",
+        "ticket",
+        "roboticks.nodeid",
+        "roboticks.confirms",
+        "roboticks.tags",
+        "roboticks.deadline_ms",
+        "roboticks.requires_sim",
+        "roboticks.fault_injection",
+        "roboticks.mcap",
+        "roboticks.attach.logs",
         "roboticks.unknown",
     ];
     let value = prop_oneof![3 => text(), 1 => select(&["null", r#"{"b": 0.30000000000000004, "a": []}"#]).prop_map(String::from)];
-    (select(names), value).prop_map(|(name, value)| format!("<properties><property name='{name}' value='{value}'/></properties>"))
+    (select(names), value).prop_map(|(name, value)| {
+        format!("<properties><property name='{name}' value='{value}'/></properties>")
+    })
 }
 
 fn stream() -> impl Strategy<Value = String> {
-    (select(&["system-out", "system-err"]), text()).prop_map(|(name, text)| format!("<{name}>{text}</{name}>"))
+    (select(&["system-out", "system-err"]), text())
+        .prop_map(|(name, text)| format!("<{name}>{text}</{name}>"))
 }
 
 fn note() -> impl Strategy<Value = String> {
     let names = &["failure", "error", "skipped", "warning", "flakyFailure", "rerunError"];
     let trace = text().prop_map(|text| format!("<stackTrace>{text}</stackTrace>"));
     let body = vec(prop_oneof![text(), stream(), trace], 0..3);
-    (select(names), attributes(&["message", "type", "time"]), body)
-        .prop_map(|(name, attributes, body)| format!("<{name}{attributes}>{}</{name}>", body.concat()))
+    (select(names), attributes(&["message", "type", "time"]), body).prop_map(
+        |(name, attributes, body)| format!("<{name}{attributes}>{}</{name}>", body.concat()),
+    )
 }
 
 fn document() -> impl Strategy<Value = String> {
     let detail = || prop_oneof![3 => property(), 1 => stream(), 1 => note()];
-    let case = (attributes(&["name", "classname", "time", "file", "line", "status"]), vec(detail(), 0..5))
-        .prop_map(|(attributes, body)| format!("<testcase{attributes}>{}</testcase>", body.concat()));
-    let version = || select(&["", "1", "2", "3"]).prop_map(|version| match version {
-        "" => String::new(),
-        _ => format!(" roboticks_schema_version='{version}'"),
-    });
+    let case =
+        (attributes(&["name", "classname", "time", "file", "line", "status"]), vec(detail(), 0..5))
+            .prop_map(|(attributes, body)| {
+                format!("<testcase{attributes}>{}</testcase>", body.concat())
+            });
+    let version = || {
+        select(&["", "1", "2", "3"]).prop_map(|version| match version {
+            "" => String::new(),
+            _ => format!(" roboticks_schema_version='{version}'"),
+        })
+    };
     let child = prop_oneof![4 => case, 1 => detail()].prop_recursive(3, 12, 3, move |child| {
-        (version(), attributes(&["name", "time", "tests", "hostname"]), vec(child, 0..4))
-            .prop_map(|(version, attributes, body)| format!("<testsuite{version}{attributes}>{}</testsuite>", body.concat()))
+        (version(), attributes(&["name", "time", "tests", "hostname"]), vec(child, 0..4)).prop_map(
+            |(version, attributes, body)| {
+                format!("<testsuite{version}{attributes}>{}</testsuite>", body.concat())
+            },
+        )
     });
-    (version(), vec(child, 0..4)).prop_map(|(version, body)| format!("<testsuites{version}>{}</testsuites>", body.concat()))
+    (version(), vec(child, 0..4))
+        .prop_map(|(version, body)| format!("<testsuites{version}>{}</testsuites>", body.concat()))
 }
 
 proptest! {

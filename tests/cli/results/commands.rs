@@ -1,0 +1,142 @@
+//! Inputs, flags and refusals, where test results meet `convert` and `validate`.
+
+use serde_json::json;
+
+use crate::support::{Scratch, fixture};
+
+/// The facts of the wire contract's example.
+const EXAMPLE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<testsuites>
+  <testsuite name="tests" tests="1" failures="0" errors="0" skipped="0" time="0.082">
+    <properties>
+      <property name="roboticks_schema_version" value="2"/>
+      <property name="roboticks.sdk.version" value="0.2.0a0"/>
+      <property name="roboticks.python.version" value="3.13.1"/>
+    </properties>
+    <testcase name="test_estop_halts_motion" classname="tests.test_estop" time="0.082">
+      <properties>
+        <property name="roboticks.nodeid" value="tests/test_estop.py::test_estop_halts_motion"/>
+        <property name="roboticks.confirms" value="REQ-001,REQ-014"/>
+        <property name="roboticks.tags" value="safety,smoke"/>
+        <property name="roboticks.deadline_ms" value="100"/>
+        <property name="roboticks.attach.mcap" value="/tmp/run/test_estop.mcap"/>
+        <property name="roboticks.attach.attachments" value="/tmp/run/before.png"/>
+      </properties>
+    </testcase>
+  </testsuite>
+</testsuites>
+"#;
+
+const LCOV: &str = "SF:a.js\nDA:1,1\nend_of_record\n";
+
+#[test]
+fn the_contracts_example_gives_its_json() {
+    let project = Scratch::new(&[("junit.xml", EXAMPLE)]);
+    let run = project.parity(&["convert", "junit.xml", "--to", "results", "--strict"]).exits(0);
+    let expected = json!({
+        "schema_version": 2,
+        "test_id": "tests.test_estop::test_estop_halts_motion",
+        "nodeid": "tests/test_estop.py::test_estop_halts_motion",
+        "nodeid_slug": "f6aff2b9207f29d8",
+        "result": "passed",
+        "duration_ms": 82,
+        "confirms": ["REQ-001", "REQ-014"],
+        "tags": ["safety", "smoke"],
+        "deadline_ms": 100,
+        "requires_sim": null,
+        "artifacts": {"mcap": null, "stdout": null, "stderr": null, "attachments": [
+            {"kind": "mcap", "key": null, "path": "/tmp/run/test_estop.mcap"},
+            {"kind": "attachments", "key": null, "path": "/tmp/run/before.png"},
+        ]},
+    });
+    for (member, value) in expected.as_object().unwrap() {
+        assert_eq!(run.json()[0].get(member), Some(value), "{member}");
+    }
+    assert_eq!(run.stderr, "");
+}
+
+#[test]
+fn bad_input_names_its_cause_and_leaves_the_output() {
+    for (text, cause) in [
+        ("", "is empty"),
+        (&EXAMPLE[..700], "cut off"),
+        (&EXAMPLE.replace(r#"value="2""#, r#"value="0""#), "bad:5: schema version 0"),
+        (LCOV, "holds coverage (lcov), not test results"),
+        (r#"{"test_id": "a::b"}"#, "put it in an array"),
+        (r#"[{"test_id": "a::b", "schema_version": 2}]"#, "at /0/result"),
+    ] {
+        let project = Scratch::new(&[("good", EXAMPLE), ("bad", text), ("out", "old")]);
+        let run = project.parity(&["convert", "good", "bad", "--to", "results", "-o", "out"]);
+        run.exits(2).says("]: bad").says(cause);
+        assert_eq!(project.read("out"), "old");
+    }
+}
+
+#[test]
+fn results_are_no_coverage() {
+    let project = Scratch::new(&[("junit.xml", EXAMPLE)]);
+    project.parity(&["convert", "junit.xml", "--to", "lcov"]).exits(2).says("holds test results");
+    project
+        .parity(&["convert", "junit.xml", "--to", "junit", "--test", "T"])
+        .exits(2)
+        .says("--test");
+}
+
+#[test]
+fn strict_reaches_both_commands() {
+    let project = Scratch::new(&[("junit.xml", &EXAMPLE.replace("roboticks.nodeid", "id"))]);
+    project.parity(&["validate", "junit.xml"]).exits(0).prints("0 errors, 1 warning");
+    project.parity(&["validate", "junit.xml", "--strict"]).exits(1).prints("junit.xml:9");
+    let convert = ["convert", "junit.xml", "--to", "results", "--strict"];
+    project.parity(&convert[..4]).exits(0).says("missing-nodeid").prints("REQ-001");
+    project.parity(&convert).exits(2).says("missing-nodeid");
+}
+
+#[test]
+fn a_folder_gives_each_kind_its_own_files_and_a_case_once() {
+    let other = r#"<testsuite><testcase classname="b" name="c"/></testsuite>"#;
+    let project =
+        Scratch::new(&[("out/a.xml", EXAMPLE), ("out/b/TEST", other), ("out/lcov.info", LCOV)]);
+    let count = || {
+        project
+            .parity(&["convert", "out", "--to", "results"])
+            .exits(0)
+            .json()
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    assert_eq!(count(), 2);
+    project.parity(&["convert", "out/a.xml", "--to", "results", "-o", "out/results.json"]).exits(0);
+    assert_eq!(count(), 2);
+    project.edit("out/a.xml", "</testcase>", "<failure/></testcase>");
+    assert_eq!(count(), 3);
+
+    project.write("out/a.xml", &EXAMPLE[..700]);
+    project.parity(&["convert", "out", "--to", "results"]).exits(2).says("out/a.xml");
+    project.parity(&["validate", "out"]).exits(1).prints("out/a.xml");
+    project.parity(&["convert", "out", "--to", "lcov"]).exits(0).prints("DA:1,1");
+}
+
+#[test]
+fn saved_forms_of_one_file_give_one_answer() {
+    let text = EXAMPLE.replace("</testcase>", "<failure>café\nprix</failure></testcase>");
+    let project = Scratch::new(&[("clean", &text)]);
+    let convert = |name| project.parity(&["convert", name, "--to", "results"]).exits(0).stdout;
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let latin = text.replace("UTF-8", "ISO-8859-1").chars().map(|letter| letter as u8).collect();
+    for bytes in
+        [windows.encode_utf16().flat_map(u16::to_be_bytes).collect(), windows.into_bytes(), latin]
+    {
+        project.write("saved", bytes);
+        assert_eq!(convert("saved"), convert("clean"));
+    }
+}
+
+#[test]
+fn stored_json_of_version_two_still_opens_unchanged() {
+    let project = Scratch::copy_of(&fixture("stored/results-v2"));
+    project.parity(&["validate", "results.json"]).exits(0).prints("valid    results");
+    let run = project.parity(&["convert", "results.json", "--to", "results"]).exits(0);
+    assert_eq!(run.json(), project.json("results.json"));
+}
