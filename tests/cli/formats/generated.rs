@@ -4,7 +4,7 @@ use crate::support::{Run, Scratch, repository};
 
 #[test]
 fn totals_equal_the_generators() {
-    let project = Scratch::new(&[("go.mod", "module example.com/app\n")]);
+    let project = Scratch::new(&[("app/go.mod", "module example.com/app\n")]);
     let script = repository().join("tests/bench/generate.py");
     // At a smaller scale some shards are empty, which is an error.
     let arguments = [script.to_str().unwrap(), "data", "--scale", "0.05"];
@@ -12,8 +12,9 @@ fn totals_equal_the_generators() {
     let truth = project.json("data/truth.json");
 
     for input in ["lcov.info", "shards", "cobertura.xml", "clover.xml"] {
-        let lcov =
-            project.parity(&["convert", &format!("data/{input}"), "--to", "lcov"]).exits(0).stdout;
+        // A small shard may name only files of `data/project`, and would be placed there.
+        let arguments = ["convert", &format!("data/{input}"), "--to", "lcov", "--root", "app"];
+        let lcov = project.parity(&arguments).exits(0).stdout;
         let sum = |record: &str| -> u64 {
             let values =
                 lcov.lines().filter_map(|line| line.strip_prefix(record)?.rsplit(',').next());
@@ -35,6 +36,15 @@ fn totals_equal_the_generators() {
             }
         }
     }
+
+    // No two blocks share a line, and each spans one line more than it has statements.
+    let arguments = ["convert", "data/coverage.out", "--to", "lcov", "--root", "app"];
+    let lcov = project.parity(&arguments).exits(0).stdout;
+    let lines: Vec<_> = lcov.lines().filter(|line| line.starts_with("DA:")).collect();
+    let known = |total: &str| truth["coverage.out"][total].as_u64().unwrap() as usize;
+    assert_eq!(lines.len(), known("statements") + known("blocks"));
+    let covered = lines.iter().filter(|line| !line.ends_with(",0")).count();
+    assert_eq!(covered, known("statements_covered") + known("blocks_covered"));
 
     let arguments = ["convert", "data/project/.parity/per-test", "--to", "report", "--test", "T"];
     let report = project.parity(&arguments).exits(0).json();

@@ -121,7 +121,10 @@ impl Anchor {
             // A folder in the project must explain half of the paths, since one name can be chance.
             let is_credible = |(base, needed): (String, usize)| {
                 let rival = Self { base, root: anchor.root.clone() };
-                (2 * count(&rival.matches(records, project)) >= needed).then_some(rival)
+                let explains = 2 * count(&rival.matches(records, project)) >= needed;
+                // Files come and go, but many in folders that it lacks show a mere look-alike.
+                let fits = || needed == 0 || 4 * rival.count_strays(records, project) <= needed;
+                (explains && fits()).then_some(rival)
             };
             inside.chain(above.map(|base| (base, 0))).filter_map(is_credible).collect()
         })
@@ -160,6 +163,18 @@ impl Anchor {
     fn matches<'a>(&self, records: &[Record], project: &'a Project) -> Matches<'a> {
         let find = |path: &String| self.with_rest(path, |rest| written::existing(rest, project));
         records.iter().map(|record| record.iter().find_map(find)).collect()
+    }
+
+    /// Counts the records whose first folder is not there, beneath the base.
+    fn count_strays(&self, records: &[Record], project: &Project) -> usize {
+        let is_stray = |path: &String| {
+            let first = path.split_once('/').map(|(first, _)| first).filter(|first| *first != "..");
+            let folder = first
+                .filter(|_| !is_dependency(path))
+                .and_then(|first| self.locate(first, project));
+            folder.is_some_and(|folder| project.beneath(&folder).next().is_none())
+        };
+        records.iter().filter(|record| record.iter().all(is_stray)).collect::<BTreeSet<_>>().len()
     }
 
     /// Whether the paths lead to files that the project ignores: `dist/a.js` is then not `a.js`.

@@ -251,3 +251,14 @@ fn the_overall_figure_goes_with_any_dropped_file() {
         );
     }
 }
+
+#[test]
+fn a_folder_that_lacks_the_folders_of_many_paths_is_a_look_alike() {
+    let files = "web/src/a.js web/src/b.js";
+    PLAIN.check(files, "src/a.js src/b.js lib/c.js", "lib/c.js src/a.js src/b.js");
+    PLAIN.check(
+        files,
+        "src/a.js src/b.js src/gone.js",
+        "web/src/a.js web/src/b.js web/src/gone.js",
+    );
+}
