@@ -127,6 +127,8 @@ impl Case {
                 set(&mut self.links_mut().deadline_ms, value.trim().parse().map_err(not_whole)?)?;
             }
             "requires_sim" => set(&mut self.links_mut().requires_sim, filled(value)?)?,
+            // The JSON could not tell this from having none.
+            "fault_injection" if value.trim() == "null" => return Ok(false),
             "fault_injection" => set(&mut self.links_mut().fault_injection, one_value(value)?)?,
             "mcap.path" | "mcap" => {
                 set(

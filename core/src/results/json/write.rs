@@ -61,7 +61,6 @@ fn record<'a>(case: &'a Case, test_id: &'a str) -> Record<'a> {
             attachments: attachments.collect(),
         },
         fault_injection: (links.fault_injection.as_deref())
-            .filter(|faults| *faults != "null")
             .and_then(|faults| RawValue::from_string(faults.into()).ok()),
         mcap_path,
         classname: (!is_split_plainly).then(|| Text::from(&*case.classname)),
