@@ -7,6 +7,12 @@ import { compile } from "json-schema-to-typescript";
  * @typedef {Record<string, Schema>} Definitions
  */
 
+/**
+ * Rust names that say too little outside their module, or that TypeScript has taken.
+ * @type {Record<string, string>}
+ */
+const NAMES = { Artifacts: "TestArtifacts", Entry: "ReportEntry", Outcome: "RuleOutcome", Record: "TestResult" };
+
 // Rust sees these as opaque JavaScript values, so they have no schema.
 const PREAMBLE = `// Generated from the Rust types.
 
@@ -25,9 +31,10 @@ export type Artifact = Content | Files;
 export async function declarations({ results, options, written }) {
   /** @type {Definitions} */
   const definitions = {};
-  const stored = written.flatMap(({ $defs, ...root }) => [$defs, { [String(root.title)]: root }]);
+  const stored = written.flatMap(({ $defs, ...root }) => [$defs, root.type === "array" ? {} : { [String(root.title)]: root }]);
   for (const group of [results, options, ...stored]) {
-    for (const [name, schema] of Object.entries(group ?? {})) {
+    for (const [rustName, schema] of Object.entries(group ?? {})) {
+      const name = NAMES[rustName] ?? rustName;
       if (name in definitions && JSON.stringify(definitions[name]) !== JSON.stringify(schema)) {
         throw new Error(`Two Rust types are called ${name}. Give one a #[schemars(rename)].`);
       }
@@ -51,5 +58,6 @@ export async function declarations({ results, options, written }) {
  */
 function plainReference(_key, value) {
   if (typeof value?.$ref !== "string") return value;
-  return { description: value.description, tsType: value.$ref.split("/").pop() };
+  const name = value.$ref.split("/").pop();
+  return { description: value.description, tsType: NAMES[name] ?? name };
 }

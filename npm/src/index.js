@@ -69,6 +69,16 @@ export function convert(artifacts, options) {
 }
 
 /**
+ * `parity convert --to results`, as an array: one object for each test of JUnit XML or Go events.
+ * @param {types.Artifact | readonly types.Artifact[]} artifacts
+ * @param {types.ResultsOptions} [options]
+ * @returns {types.TestResult[]}
+ */
+export function results(artifacts, options) {
+  return call(() => core.results(artifacts, options), options);
+}
+
+/**
  * `parity check --format json`. A project that fails gives `passed: false`; one that cannot be judged throws.
  * @param {types.CheckOptions} options
  * @returns {types.Verdict}

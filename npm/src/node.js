@@ -14,7 +14,7 @@ initFrom(readFileSync(new URL("../dist/parity_bg.wasm", import.meta.url)));
 
 /**
  * Reads a file, or a folder with everything in it. Problems will call the artifact by this path.
- * @param {string | URL} path
+ * @param {string | {href: string}} path A path or a file URL.
  * @returns {Uint8Array | Record<string, Uint8Array>}
  */
 export function readArtifact(path) {
@@ -27,7 +27,7 @@ export function readArtifact(path) {
 
 /**
  * A project's folder, for `files` and `projectFiles`. A file is read only when it is needed.
- * @param {string | URL} path
+ * @param {string | {href: string}} path A path or a file URL.
  * @returns {Files}
  */
 export function readProject(path) {

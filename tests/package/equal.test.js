@@ -1,7 +1,7 @@
 // Feeds every fixture to both the binary and the package, and requires equal results and problems.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as parity from "../../npm/src/node.js";
@@ -73,7 +73,7 @@ function sameCheck(root, options = {}) {
 }
 
 test("validate: every file and folder", () => {
-  sameValidation(everything(FIXTURES));
+  for (const strict of [false, true]) sameValidation(everything(FIXTURES), { strict });
 });
 
 test("validate: every artifact, damaged", () => {
@@ -112,6 +112,50 @@ test("normalize: every coverage artifact", () => {
       parity.normalize(readArtifact(path), { ...options, root, projectFiles: readProject(root), onWarning });
     same(["convert", path, "--to=report", ...flags(options)], root, call);
   }
+});
+
+test("results: every artifact that is not coverage", () => {
+  let tests = 0;
+  for (const { path, root } of cases().filter((found) => !found.recordedRoot)) {
+    for (const strict of [false, true]) {
+      const call = (onWarning) => parity.results(readArtifact(path), { strict, onWarning });
+      tests += same(["convert", path, "--to=results", ...flags({ strict })], root, call)?.length ?? 0;
+    }
+  }
+  assert.ok(tests > 100);
+});
+
+test("results: text in other encodings, which the package leaves to JavaScript's decoder", () => {
+  const text = { "windows-1252": "80e999", "ISO-8859-2": "b1e8", "KOI8-R": "f4c5d3d4", Shift_JIS: "836583588367", GBK: "b2e2cad4" };
+  Object.assign(text, { "EUC-JP": "a5c6a5b9", "EUC-KR": "c5d7bdba", Big5: "b4fab8d5", "UTF-8": "f09f9880e282ff" });
+  const document = (name, content) => `<?xml version="1.0" encoding="${name}"?><testsuite><testcase name="${content}"/></testsuite>`;
+  // Long and at an odd offset, so that characters lie across the ends of chunks.
+  const files = Object.entries(text).flatMap(([name, hex]) =>
+    ["", "a"].map((start) => Buffer.from(document(name, start + Buffer.from(hex, "hex").toString("latin1").repeat(40_000)), "latin1")),
+  );
+  const wide = Buffer.from(`\ufeff${document("UTF-16", "é😀".repeat(40_000))}`, "utf16le");
+  for (const [index, bytes] of [...files, wide, Buffer.from(wide).swap16()].entries()) {
+    const path = join(work, `encoded-${index}`);
+    writeFileSync(path, bytes);
+    assert.equal(same(["convert", path, "--to=results"], work, (onWarning) => parity.results(readArtifact(path), { onWarning })).length, 1);
+  }
+});
+
+test("convert: accents as macOS spells them", () => {
+  const path = join(work, "accents.info");
+  writeFileSync(path, "SF:/ci/\u00e9/src/old import/cafe\u0301.js\nDA:1,1\nend_of_record\n");
+  const converted = sameConversion([path], join(FIXTURES, "projects/webcart"), { to: "lcov", recordedRoot: "/ci/e\u0301" });
+  assert.match(converted, /SF:src\/old import\/caf\u00e9.js/);
+});
+
+test("check: a baseline, and stale reports", () => {
+  const root = join(work, "gate");
+  const failing = everything(join(FIXTURES, "compat")).find((path) => existsSync(join(path, "parity.yaml")) && sameCheck(path)?.passed === false);
+  cpSync(failing, root, { recursive: true });
+  binary(["check", "--update-baseline"], root);
+  assert.equal(sameCheck(root).passed, true);
+  writeFileSync(join(root, "parity-baseline.json"), "{");
+  assert.equal(sameCheck(root), undefined);
 });
 
 test("check: every project with a config", () => {

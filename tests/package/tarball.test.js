@@ -87,6 +87,7 @@ test("it runs in Chromium, as a plain module and bundled by Vite", async (contex
       early: "not-loaded",
       missing: "load-failed",
       files: [{ path: "src/é.js", totalExecutableLines: 2, coveredLines: [1] }],
+      id: "a::€é",
       empty: "empty",
     });
   }

@@ -8,7 +8,8 @@ use std::error::Error;
 use parity_core::artifact::{Format, Validated};
 use parity_core::ownership::Verdict;
 use parity_wasm::options::{
-    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ValidateOptions,
+    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions,
+    ValidateOptions,
 };
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
@@ -47,6 +48,7 @@ fn options() -> Value {
     types.subschema_for::<ConvertOptions>();
     types.subschema_for::<ExpandOptions>();
     types.subschema_for::<NormalizeOptions>();
+    types.subschema_for::<ResultsOptions>();
     types.subschema_for::<ValidateOptions>();
     let mut types = types.take_definitions(true);
     let folders = Format::writable().filter(|format| format.is_folder()).map(Format::name);
@@ -58,7 +60,7 @@ fn options() -> Value {
 
 /// The stored formats that functions return, whose Rust types are private to core.
 fn written() -> Value {
-    let returned = |name: &str| ["report.schema.json"].contains(&name);
+    let returned = |name: &str| ["report.schema.json", "results.schema.json"].contains(&name);
     let schemas = parity_core::schemas::all().into_iter().filter(|(name, _)| returned(name));
     schemas.map(|(_, schema)| schema.to_value()).collect()
 }

@@ -18,7 +18,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::files::{Input, ProjectFiles};
 use crate::options::{
-    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ValidateOptions,
+    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions,
+    ValidateOptions,
 };
 use crate::reply::{json, reply};
 
@@ -52,7 +53,7 @@ pub fn validate(artifact: JsValue, options: JsValue) -> JsValue {
     reply(|_| {
         let input = Input::new("artifact", &artifact)?;
         let options: ValidateOptions = arguments::object("options", &options)?;
-        json(&artifact::validate(input.named(options.name).open()))
+        json(&artifact::validate(input.named(options.name).open(), options.strict.into()))
     })
 }
 
@@ -72,6 +73,16 @@ pub fn convert(artifacts: JsValue, options: JsValue) -> JsValue {
         let options: ConvertOptions = arguments::object("options", &options)?;
         let inputs = Input::several("artifacts", &artifacts, options.names.as_deref())?;
         reply::output(conversion(inputs, &options, problems)?)
+    })
+}
+
+#[wasm_bindgen]
+pub fn results(artifacts: JsValue, options: JsValue) -> JsValue {
+    reply(|problems| {
+        let options = arguments::object::<ResultsOptions>("options", &options)?;
+        let options = ConvertOptions::from(options);
+        let inputs = Input::several("artifacts", &artifacts, options.names.as_deref())?;
+        reply::parsed(conversion(inputs, &options, problems)?)
     })
 }
 
@@ -112,6 +123,7 @@ fn conversion(
         from: options.from.as_deref().map(str::parse).transpose()?,
         test: options.test.as_deref(),
         recorded_root: options.recorded_root.as_deref(),
+        strictness: options.strict.into(),
     };
     let mut conversion = Conversion::new(options.to.parse()?, &project, settings)?;
     for input in inputs {

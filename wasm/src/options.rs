@@ -19,6 +19,9 @@ pub struct ExpandOptions {
 pub struct ValidateOptions {
     /// What the result and its problems call the artifact.
     pub(crate) name: Option<String>,
+    /// Reads the JUnit wire contract to the letter: no version means no links.
+    #[serde(default)]
+    pub(crate) strict: bool,
 }
 
 /// Options of `normalize`.
@@ -47,7 +50,7 @@ pub struct NormalizeOptions {
 }
 
 /// Options of `convert`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ConvertOptions {
     /// The format to write.
@@ -67,8 +70,28 @@ pub struct ConvertOptions {
     #[serde(default)]
     #[schemars(extend("tsType" = "readonly string[] | Files"))]
     pub(crate) project_files: Value,
+    /// Reads the JUnit wire contract to the letter: no version means no links.
+    #[serde(default)]
+    pub(crate) strict: bool,
     /// What problems call each artifact.
     pub(crate) names: Option<Vec<String>>,
+    #[serde(default, rename = "onWarning")]
+    _on_warning: Listener,
+}
+
+/// Options of `results`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ResultsOptions {
+    /// The format to read, which is otherwise told from the content.
+    #[serde(default)]
+    #[schemars(schema_with = "readable")]
+    from: Option<String>,
+    /// Reads the JUnit wire contract to the letter: no version means no links.
+    #[serde(default)]
+    strict: bool,
+    /// What problems call each artifact.
+    names: Option<Vec<String>>,
     #[serde(default, rename = "onWarning")]
     _on_warning: Listener,
 }
@@ -123,8 +146,14 @@ impl FormatInfo {
 impl From<NormalizeOptions> for ConvertOptions {
     fn from(options: NormalizeOptions) -> Self {
         let NormalizeOptions { test, from, root, recorded_root, project_files, .. } = options;
-        let (to, _on_warning) = (Format::Report.name().into(), Listener::default());
-        Self { to, from, test, root, recorded_root, project_files, names: None, _on_warning }
+        let to = Format::Report.name().into();
+        Self { to, from, test, root, recorded_root, project_files, ..Self::default() }
+    }
+}
+
+impl From<ResultsOptions> for ConvertOptions {
+    fn from(ResultsOptions { from, strict, names, .. }: ResultsOptions) -> Self {
+        Self { to: Format::Results.name().into(), from, strict, names, ..Self::default() }
     }
 }
 

@@ -1,4 +1,4 @@
-import { ParityError, convert, init, normalize, slug } from "parity-evidence";
+import { ParityError, convert, init, normalize, results, slug } from "parity-evidence";
 
 async function codeOf(call) {
   try {
@@ -14,7 +14,9 @@ async function main() {
   await Promise.all([init(), init()]);
   const lcov = new TextEncoder().encode("SF:src/é.js\nDA:1,1\nDA:2,0\nend_of_record\n");
   const { files } = normalize(convert(lcov, { to: "cobertura" }), { test: "T" });
-  return { early, missing, files, empty: await codeOf(() => convert("", { to: "lcov" })) };
+  const latin = `<?xml version="1.0" encoding="windows-1252"?><testsuite><testcase classname="a" name="\x80\xe9"/></testsuite>`;
+  const [{ test_id: id }] = results(Uint8Array.from(latin, (character) => character.charCodeAt(0)));
+  return { early, missing, files, id, empty: await codeOf(() => convert("", { to: "lcov" })) };
 }
 
 window.outcome = main();
