@@ -39,6 +39,24 @@ impl Snapshot {
         Ok(())
     }
 
+    pub(crate) fn get(&self, path: &ProjectPath) -> Option<Digest> {
+        self.0.get(path).copied()
+    }
+
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&ProjectPath) -> bool) {
+        self.0.retain(|path, _| keep(path));
+    }
+
+    /// What it holds of `paths`.
+    #[must_use]
+    pub fn of<'p>(&self, paths: impl IntoIterator<Item = &'p ProjectPath>) -> Self {
+        Self(paths.into_iter().filter_map(|path| Some((path.clone(), self.get(path)?))).collect())
+    }
+
     pub(crate) fn paths(&self) -> impl Iterator<Item = &ProjectPath> {
         self.0.keys()
     }

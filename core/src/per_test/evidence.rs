@@ -6,8 +6,10 @@ use std::num::NonZeroU32;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::impact::Outline;
 use crate::json::{self, Object, VersionOne};
-use crate::{Diagnostic, Digest, ProjectPath, Snapshot};
+use crate::runs::ShardEvidence;
+use crate::{Diagnostic, Digest, Folder, ProjectPath, Snapshot};
 
 /// The `evidence.json` of a per-test folder. Members may be added within a version.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +27,12 @@ pub struct Evidence {
     /// The sources and tests as they were in the run. A converted folder has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) snapshot: Option<Snapshot>,
+    /// For `parity affected`: each source in a language where loading a file runs none of its lines.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) outlines: BTreeMap<ProjectPath, Outline>,
+    /// Present in a folder that holds only a share of a run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shard: Option<ShardEvidence>,
 }
 
 /// One test and its report.
@@ -40,6 +48,9 @@ pub(crate) struct ReportEvidence {
     pub(crate) file: Option<ProjectPath>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) duration_ms: Option<u64>,
+    /// Whether the report comes from the cache. Its duration is then that of the earlier run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) reused: bool,
     /// The JUnit file that `test.junit` kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) junit: Option<KeptFile>,
@@ -54,11 +65,13 @@ pub(crate) struct KeptFile {
 }
 
 /// The executable lines of one source file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct FileEvidence {
+pub(crate) struct FileEvidence {
     /// Those whose numbers are known: the union over all tests, ascending.
-    pub(super) executable_lines: Vec<NonZeroU32>,
+    pub(crate) executable_lines: Vec<NonZeroU32>,
     /// Their count, where a runner gives one that exceeds the known numbers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) total_executable_lines: Option<u32>,
@@ -72,6 +85,23 @@ impl Evidence {
         // The streaming reader is slower, and gives a fault its pointer.
         let parsed = serde_json::from_str(text).or_else(|_| json::read(text.as_bytes()));
         parsed.map(|Object(evidence)| evidence)
+    }
+
+    /// Refuses a shard, which says nothing of the tests in the others.
+    pub fn require_whole(&self) -> Result<(), Diagnostic> {
+        let Some(ShardEvidence { shard, .. }) = &self.shard else { return Ok(()) };
+        Err(Diagnostic::error(
+            "unmerged-shard",
+            format!("the reports are only shard {shard} of a run"),
+        )
+        .with_help("join the shards with `parity merge DIR... -o DIR` first"))
+    }
+
+    /// How long each test file took, from a folder that may be missing or damaged.
+    pub fn durations_ms(folder: &dyn Folder) -> BTreeMap<ProjectPath, u64> {
+        let evidence = super::reader::read_evidence(folder).ok().flatten();
+        let reports = evidence.into_iter().flat_map(|evidence| evidence.reports);
+        reports.filter_map(|report| report.file.zip(report.duration_ms)).collect()
     }
 
     /// Each test's identifier and the file that was run, where that is known.

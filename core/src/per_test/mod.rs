@@ -5,6 +5,7 @@
 
 pub(crate) mod evidence;
 pub(crate) mod manifest;
+mod merge;
 mod reader;
 pub(crate) mod report;
 #[cfg(test)]
@@ -14,9 +15,10 @@ mod writer;
 use std::io::Read;
 
 pub use evidence::Evidence;
-pub(crate) use reader::{read, read_report};
+pub use merge::merge;
+pub(crate) use reader::{covered_lines, read, read_report, verified};
 pub use writer::{SetWriter, TestRun};
-pub(crate) use writer::{split, write_report};
+pub(crate) use writer::{measurements, split, write_report};
 
 use crate::{Diagnostic, Folder, ProjectPath, text};
 

@@ -68,7 +68,25 @@ pub(crate) fn read_report(
     Ok(union.finish(None, problems))
 }
 
-fn read_evidence(folder: &dyn Folder) -> Result<Option<Evidence>, Diagnostic> {
+/// The evidence of a folder that has no fault.
+pub(crate) fn verified(folder: &dyn Folder) -> Result<Evidence, Diagnostic> {
+    let mut problems = Problems::default();
+    let (_, evidence) = read(folder, &mut problems)?;
+    problems.take_error()?;
+    evidence.ok_or_else(|| missing("evidence").in_file(EVIDENCE))
+}
+
+/// Each file that one report of a verified folder lists, with the lines that it covers.
+pub(crate) fn covered_lines(
+    folder: &dyn Folder,
+    report: &ProjectPath,
+) -> Result<BTreeMap<ProjectPath, Vec<u32>>, Diagnostic> {
+    let text = decode(&*load(folder, report)?.ok_or_else(|| missing("report").in_file(report))?)?;
+    let files = Report::parse(&text, &mut Problems::default())?.files.into_iter();
+    Ok(files.map(|Object(entry)| (named(&entry.path), entry.covered_lines)).collect())
+}
+
+pub(super) fn read_evidence(folder: &dyn Folder) -> Result<Option<Evidence>, Diagnostic> {
     load(folder, &named(EVIDENCE))?.map(|bytes| Evidence::parse(&decode(&*bytes)?)).transpose()
 }
 

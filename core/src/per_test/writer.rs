@@ -9,8 +9,10 @@ use super::manifest::{self, Listing};
 use super::report::{Entry, Report};
 use super::{EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, named};
 use crate::coverage::model::{Coverage, FileCoverage};
+use crate::impact::Outline;
 use crate::json::{self, Object, VersionOne};
-use crate::{Diagnostic, Digest, ProjectPath, Snapshot, slug};
+use crate::runs::ShardEvidence;
+use crate::{Diagnostic, Digest, Project, ProjectPath, Snapshot, slug};
 
 /// One run of one test file.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct SetWriter {
     reports: BTreeMap<String, ReportEvidence>,
     tests: BTreeSet<String>,
     files: BTreeMap<ProjectPath, FileEvidence>,
+    outlines: BTreeMap<ProjectPath, Outline>,
+    shard: Option<ShardEvidence>,
 }
 
 impl SetWriter {
@@ -41,17 +45,45 @@ impl SetWriter {
         run: TestRun,
         coverage: &Coverage,
     ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
-        if self.tests.contains(&run.test) || self.reports.contains_key(run.file.as_str()) {
-            let message = format!("the set already has a report for `{}`", run.test);
-            return Err(Diagnostic::error("duplicate-test", message).in_file(&run.file));
-        }
+        self.require_new(&run.test, &run.file)?;
         crate::artifact::require_executable_line(coverage)?;
         self.measure(coverage);
         let bytes = json::to_bytes(&whole_report(&run.test, coverage));
-        let report = self.list(run.file.as_str(), &run.test, &bytes);
-        report.duration_ms = Some(run.duration_ms);
-        report.file = Some(run.file);
+        Ok((self.list_run(run, &bytes).path.clone(), bytes))
+    }
+
+    /// Like [`Self::add`], from the [`measurements`] of an earlier run.
+    pub(crate) fn add_reused<'f>(
+        &mut self,
+        run: TestRun,
+        files: impl Iterator<Item = (&'f ProjectPath, &'f FileEvidence, Vec<u32>)>,
+    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
+        self.require_new(&run.test, &run.file)?;
+        let files = files.filter_map(|(path, lines, covered)| {
+            self.unite(path, lines);
+            let numbered = lines.executable_lines.len() as u64;
+            entry(path, lines.total_executable_lines.map_or(numbered, u64::from), covered)
+        });
+        let files = files.collect();
+        let bytes =
+            json::to_bytes(&Report { version: VersionOne, test: (*run.test).into(), files });
+        let report = self.list_run(run, &bytes);
+        report.reused = true;
         Ok((report.path.clone(), bytes))
+    }
+
+    /// Takes in the reports of a shard, whose files the caller copies.
+    pub(super) fn absorb(&mut self, shard: Evidence) -> Result<(), Diagnostic> {
+        for report in shard.reports {
+            let file = report.file.clone().unwrap_or_else(|| report.path.clone());
+            self.require_new(&report.test, &file)?;
+            self.tests.insert(report.test.clone());
+            self.reports.insert(file.as_str().into(), report);
+        }
+        shard.files.iter().for_each(|(path, lines)| self.unite(path, lines));
+        shard.empty_files.iter().for_each(|path| self.unite(path, &FileEvidence::default()));
+        self.outlines.extend(shard.outlines);
+        Ok(())
     }
 
     /// Keeps the JUnit results of a test that was added, and gives their path in the folder and bytes.
@@ -74,25 +106,54 @@ impl SetWriter {
         self.files.keys()
     }
 
+    /// Records what `parity affected` needs of the measured files that are as in `snapshot`.
+    pub fn outline(&mut self, project: &Project<'_>, snapshot: &Snapshot) {
+        let outline = |(path, file): (&ProjectPath, &FileEvidence)| {
+            Some((path.clone(), Outline::read(project, snapshot, path, &file.executable_lines)?))
+        };
+        self.outlines = self.files.iter().filter_map(outline).collect();
+    }
+
+    /// Says that the set is only a share of a run.
+    pub fn mark(&mut self, shard: ShardEvidence) {
+        self.shard = Some(shard);
+    }
+
     /// Gives `index.json` and `evidence.json`.
     pub fn finish(self, snapshot: Snapshot) -> Vec<(ProjectPath, Vec<u8>)> {
         self.close(Some(snapshot))
     }
 
-    fn measure(&mut self, coverage: &Coverage) {
-        // A file with only a stated figure is not empty, and would pass as needing no test.
-        let is_counted = |file: &FileCoverage| file.executable_count() > 0 || file.stated.is_none();
-        for (path, file) in coverage.files.iter().filter(|(_, file)| is_counted(file)) {
-            let known = self.files.entry(path.clone()).or_default();
-            let numbers = || file.lines.iter().filter_map(|line| NonZeroU32::new(line.number));
-            if !numbers().eq(known.executable_lines.iter().copied()) {
-                known.executable_lines.extend(numbers());
-                known.executable_lines.sort();
-                known.executable_lines.dedup();
-            }
-            known.total_executable_lines = (known.total_executable_lines.max(file.executable))
-                .filter(|total| *total as usize > known.executable_lines.len());
+    fn require_new(&self, test: &str, file: &ProjectPath) -> Result<(), Diagnostic> {
+        if self.tests.contains(test) || self.reports.contains_key(file.as_str()) {
+            let message = format!("the set already has a report for `{test}`");
+            return Err(Diagnostic::error("duplicate-test", message).in_file(file));
         }
+        Ok(())
+    }
+
+    fn measure(&mut self, coverage: &Coverage) {
+        measurements(coverage).for_each(|(path, lines, _)| self.unite(path, &lines));
+    }
+
+    fn unite(&mut self, path: &ProjectPath, found: &FileEvidence) {
+        if self.files.get(path) == Some(found) {
+            return;
+        }
+        let known = self.files.entry(path.clone()).or_default();
+        known.executable_lines.extend(&found.executable_lines);
+        known.executable_lines.sort();
+        known.executable_lines.dedup();
+        known.total_executable_lines =
+            (known.total_executable_lines.max(found.total_executable_lines))
+                .filter(|total| *total as usize > known.executable_lines.len());
+    }
+
+    fn list_run(&mut self, run: TestRun, bytes: &[u8]) -> &mut ReportEvidence {
+        let report = self.list(run.file.as_str(), &run.test, bytes);
+        report.duration_ms = Some(run.duration_ms);
+        report.file = Some(run.file);
+        report
     }
 
     fn list(&mut self, key: &str, test: &str, bytes: &[u8]) -> &mut ReportEvidence {
@@ -103,6 +164,7 @@ impl SetWriter {
             digest: Digest::of(bytes),
             file: None,
             duration_ms: None,
+            reused: false,
             junit: None,
         })
     }
@@ -123,9 +185,31 @@ impl SetWriter {
             files,
             empty_files: empty.into_keys().collect(),
             snapshot,
+            outlines: self.outlines,
+            shard: self.shard,
         };
         vec![(named(INDEX), index), (named(EVIDENCE), json::to_bytes(&evidence))]
     }
+}
+
+/// Each file that counts in a set, with its executable lines and its covered ones.
+pub(crate) fn measurements(
+    coverage: &Coverage,
+) -> impl Iterator<Item = (&ProjectPath, FileEvidence, Vec<u32>)> {
+    // A file with only a stated figure is not empty, and would pass as needing no test.
+    let is_counted = |file: &FileCoverage| file.executable_count() > 0 || file.stated.is_none();
+    coverage.files.iter().filter(move |(_, file)| is_counted(file)).map(|(path, file)| {
+        let lines = FileEvidence {
+            executable_lines: file
+                .lines
+                .iter()
+                .filter_map(|line| NonZeroU32::new(line.number))
+                .collect(),
+            total_executable_lines: file.executable,
+            outside_tests: Vec::new(),
+        };
+        (path, lines, file.covered_lines().collect())
+    })
 }
 
 /// The files of a folder with one report for each test that `coverage` names.
@@ -139,10 +223,14 @@ pub(crate) fn split(coverage: &Coverage) -> Vec<(ProjectPath, Vec<u8>)> {
         coverage.tests.iter().map(|test| (test, Vec::new())).collect();
     for (path, file) in &coverage.files {
         for (test, lines) in &file.tests {
-            by_test.entry(test).or_default().extend(entry(path, file, lines.clone()));
+            by_test.entry(test).or_default().extend(entry(
+                path,
+                file.executable_count(),
+                lines.clone(),
+            ));
         }
         if let (true, Some(first)) = (file.tests.is_empty(), by_test.values_mut().next()) {
-            first.extend(entry(path, file, Vec::new()));
+            first.extend(entry(path, file.executable_count(), Vec::new()));
         }
         if let Some(known) = writer.files.get_mut(path) {
             known
@@ -167,16 +255,18 @@ pub(crate) fn write_report(coverage: &Coverage, output: &mut dyn Write) -> io::R
 
 fn whole_report<'a>(test: &'a str, coverage: &'a Coverage) -> Report<'a> {
     let files = coverage.files.iter();
-    let files = files.filter_map(|(path, file)| entry(path, file, file.covered_lines().collect()));
+    let files = files.filter_map(|(path, file)| {
+        entry(path, file.executable_count(), file.covered_lines().collect())
+    });
     Report { version: VersionOne, test: test.into(), files: files.collect() }
 }
 
 /// `None` for a file with no executable line, which the contract cannot list.
 fn entry<'a>(
     path: &'a ProjectPath,
-    file: &FileCoverage,
+    executable: u64,
     covered_lines: Vec<u32>,
 ) -> Option<Object<Entry<'a>>> {
-    let total = u32::try_from(file.executable_count()).ok().filter(|total| *total > 0)?;
+    let total = u32::try_from(executable).ok().filter(|total| *total > 0)?;
     Some(Object(Entry { path: path.as_str().into(), total_executable_lines: total, covered_lines }))
 }

@@ -2,6 +2,11 @@
 
 /// Matches the file's tests, examples and fuzz targets, and nothing if it has none.
 pub(super) fn of(source: &str) -> String {
+    format!("^({})$", tests(source).join("|"))
+}
+
+/// The names of a file's tests, examples and fuzz targets.
+pub(crate) fn tests(source: &str) -> Vec<String> {
     let code = without_comments_and_strings(source);
     let pieces: Vec<_> = code.split('(').collect();
     let names = pieces.windows(2).filter_map(|pair| {
@@ -12,7 +17,7 @@ pub(super) fn of(source: &str) -> String {
         let is_main = name == "TestMain" && pair[1].split(')').next()?.trim_end().ends_with('M');
         (keyword == "func" && is_runnable(name) && !is_main).then_some(name)
     });
-    format!("^({})$", names.collect::<Vec<_>>().join("|"))
+    names.map(str::to_owned).collect()
 }
 
 /// Go's own rule: `Testing` is no test, and `Test_x` is.

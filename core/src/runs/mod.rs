@@ -1,10 +1,12 @@
 //! What `parity test` runs, and how each run ended. The CLI does the running.
 
 mod advice;
-mod go_filter;
+pub(crate) mod go_filter;
 mod outcome;
 mod plan;
+mod shard;
 
 pub use advice::advice;
 pub use outcome::{RunSummary, Status, TestOutcome};
 pub use plan::{Invocation, PlannedTest, plan};
+pub use shard::{Shard, ShardEvidence};

@@ -12,6 +12,8 @@ use crate::{Diagnostic, ProjectPath};
 pub struct TestOutcome {
     pub test: ProjectPath,
     pub status: Status,
+    /// Whether this is an earlier pass, from the cache.
+    pub reused: bool,
     pub duration_ms: u64,
     pub error: Option<Diagnostic>,
 }
@@ -62,8 +64,10 @@ impl<'a> RunSummary<'a> {
 impl TestOutcome {
     /// The one error that stands for all that failed.
     pub fn require_all_passed(outcomes: &[Self]) -> Result<(), Diagnostic> {
-        let failed: Vec<_> =
-            outcomes.iter().filter(|outcome| outcome.status != Status::Passed).collect();
+        // Those that a failure cut short have no error of their own.
+        let is_cause = outcomes.iter().any(|outcome| outcome.error.is_some());
+        let failed = outcomes.iter().filter(|outcome| outcome.status != Status::Passed);
+        let failed: Vec<_> = failed.filter(|outcome| outcome.error.is_some() == is_cause).collect();
         match failed[..] {
             [] => Ok(()),
             [Self { error: Some(error), .. }] => Err(error.clone()),

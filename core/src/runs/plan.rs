@@ -7,7 +7,7 @@ use super::go_filter;
 use crate::config::{Config, Runner};
 use crate::ownership::{Layout, Role};
 use crate::template::{self, Values};
-use crate::{Diagnostic, ProjectPath, slug};
+use crate::{Diagnostic, Digest, ProjectPath, json, slug};
 
 /// One test file to run.
 pub struct PlannedTest<'a> {
@@ -135,7 +135,6 @@ impl<'a> PlannedTest<'a> {
             ("test_dir".into(), as_argument(file.parent().to_string())),
             ("test_name".into(), stem.into()),
             ("project_root".into(), root.into()),
-            ("job".into(), "1".into()),
         ]);
         if mentions("{test_filter}") {
             if !file.as_str().ends_with(".go") {
@@ -159,9 +158,28 @@ impl<'a> PlannedTest<'a> {
         })
     }
 
+    /// Stands for how the test is run, in any checkout and any job.
+    pub(crate) fn recipe(&self) -> Digest {
+        let Runner { junit, env, .. } = self.runner;
+        Digest::of(&json::to_bytes(&(
+            self.file,
+            self.identifier,
+            self.command,
+            self.coverage,
+            junit,
+            env,
+        )))
+    }
+
+    fn values(&self, job: usize) -> Values {
+        let mut values = self.values.clone();
+        values.insert("job".into(), job.to_string());
+        values
+    }
+
     /// Where the run leaves its coverage, absolute or from the project root.
-    pub fn coverage_path(&self) -> String {
-        template::expand(self.coverage, &self.values)
+    pub fn coverage_path(&self, job: usize) -> String {
+        template::expand(self.coverage, &self.values(job))
     }
 
     /// Decided by the template, so that a dot in one test's name changes nothing.
@@ -171,17 +189,18 @@ impl<'a> PlannedTest<'a> {
     }
 
     /// Where the run leaves a JUnit file to keep, if it does.
-    pub fn junit_path(&self) -> Option<String> {
-        self.runner.junit.as_ref().map(|template| template::expand(template, &self.values))
+    pub fn junit_path(&self, job: usize) -> Option<String> {
+        self.runner.junit.as_ref().map(|template| template::expand(template, &self.values(job)))
     }
 
     /// Takes the absolute forms of [`Self::coverage_path`] and [`Self::junit_path`].
     pub fn invocation(
         &self,
+        job: usize,
         coverage: &str,
         junit: Option<&str>,
     ) -> Result<Invocation, Diagnostic> {
-        let mut values = self.values.clone();
+        let mut values = self.values(job);
         values.insert("coverage".into(), coverage.into());
         values.extend(junit.map(|path| ("junit".into(), path.into())));
         let command = template::expand_command(self.command, &values);

@@ -1,10 +1,134 @@
 //! `parity affected`.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use parity_core::impact::{Cache, Decision};
+use parity_core::ownership::{Layout, Refusal};
+use parity_core::render::terminal::inert;
+use parity_core::{Diagnostic, Problems, ProjectPath, runs};
+use serde_json::json;
+
+use super::check::conclude;
+use crate::console;
+use crate::disk::DiskFolder;
 use crate::exit::Exit;
+use crate::git::Git;
+use crate::runner::inputs::{self, Stamp, Stamps};
+use crate::runner::memory;
+use crate::workspace::{ConfigArgument, Workspace};
 
+const EXAMPLES: &str = "\
+Examples:
+  parity affected
+  parity affected src/cart.js
+  parity affected --since origin/main | xargs -r node --test
+  parity affected --format json
+
+What has changed since the last run of `parity test` always counts too.
+
+Exit status: 0 answered, also with no test; 1 could not answer.";
+
+/// Print the test files that a change touches, one on each line
 #[derive(clap::Args)]
-pub(crate) struct Arguments {}
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// Take these files as changed
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Take all that changed since the merge base with a local revision
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    #[command(flatten)]
+    project: ConfigArgument,
+    /// How to print the tests
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub(crate) fn run(_arguments: &Arguments) -> Exit {
-    Exit::Trouble
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Paths from the project root
+    #[default]
+    Text,
+    /// With the reason for each
+    Json,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Exit {
+    let result = console::reporting(|problems| affected(arguments, problems));
+    let shown = match (&result, arguments.format) {
+        (Ok(tests), Format::Text) => {
+            let lines = tests.iter().map(|one| format!("{}\n", inert(one.test.as_str())));
+            console::print(&lines.collect::<String>())
+        }
+        (Ok(tests), Format::Json) => console::print_json(&json!({ "tests": tests })),
+        (Err(error), Format::Json) => console::print_json(&Refusal::from(error.clone())),
+        (Err(_), Format::Text) => Ok(()),
+    };
+    conclude(result.map(|_| true), shown)
+}
+
+fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decision>, Diagnostic> {
+    let workspace = Workspace::open(&arguments.project.config, problems)?;
+    let (root, project) = (workspace.root(), workspace.folder.project()?);
+    let layout = Layout::new(&workspace.config, &project, problems)?;
+    let tests = runs::plan(&layout, &[])?;
+    let mut cache = recall(&workspace, &layout, problems)?;
+
+    let named = arguments.files.iter().map(|file| workspace.locate(file));
+    let named = named.collect::<Result<BTreeSet<_>, _>>()?;
+    for path in named.iter().filter(|path| !root.join(path.as_str()).is_file()) {
+        let message = "there is no such file, so it counts as deleted";
+        problems.push(Diagnostic::warning("no-such-file", message).in_file(path));
+    }
+    cache.suppose(&layout, inputs::without_our_output(root, named), None);
+    if let Some(revision) = &arguments.since {
+        let git = Git::new(root);
+        let base = git.merge_base(revision)?;
+        let changed = git.changed_files(&base)?.into_iter();
+        let changed = changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
+        let earlier =
+            |path: &ProjectPath| git.run(&["cat-file", "blob", &format!("{base}:./{path}")]).ok();
+        cache.suppose(&layout, inputs::without_our_output(root, changed), Some(&earlier));
+    }
+    let conditions = memory::conditions(&workspace.config, None);
+    let decisions = cache.touched(&layout, &Vec::from_iter(&tests), &conditions);
+    Ok(decisions.into_iter().filter(|decision| decision.run).collect())
+}
+
+/// What the last run knew, less what has changed since: from the cache, or else from its reports.
+fn recall(
+    workspace: &Workspace,
+    layout: &Layout<'_>,
+    problems: &mut Problems,
+) -> Result<Cache, Diagnostic> {
+    let (root, reports) = (workspace.root(), workspace.config.reports());
+    let published = Stamp::of(&root.join(reports).join("evidence.json"));
+    let listed = inputs::list(root)?;
+    let stamps = |cache: &Cache| Stamps::take(root, cache.watched(layout, listed.clone()));
+    if (workspace.config.caches() || published.is_none())
+        && let Some(mut cache) = memory::load(root)
+    {
+        cache.advance(layout, stamps(&cache).inputs())?;
+        return Ok(cache);
+    }
+    let Some(published) = published else {
+        let message = format!("there are no reports in {reports}, so every test is affected");
+        problems
+            .push(Diagnostic::warning("no-coverage", message).with_help("run `parity test` once"));
+        return Ok(Cache::default());
+    };
+    let mut cache = Cache::of_set(&DiskFolder(root.join(reports))).map_err(|cause| {
+        Diagnostic::error(cause.code, format!("the reports cannot be used: {cause}"))
+            .in_file(reports)
+    })?;
+    // Reports hold no digest of data or configuration, so for those the clock must do.
+    let stamps = stamps(&cache);
+    let unrecorded = cache.adopt(layout, stamps.inputs())?;
+    let is_newer = |path: &ProjectPath| {
+        stamps.0.get(path).is_some_and(|file| file.changed > published.changed)
+    };
+    cache.suppose(layout, unrecorded.into_iter().filter(is_newer), None);
+    Ok(cache)
 }

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
+use parity_core::config::Jobs;
+use parity_core::impact::Decision;
 use parity_core::ownership::{Layout, Verdict};
-use parity_core::runs::{self, RunSummary, TestOutcome};
+use parity_core::render::terminal::{CAUTION, FAINT, GOOD, count, inert, paint};
+use parity_core::runs::{self, RunSummary, Shard, TestOutcome};
 use parity_core::{Diagnostic, Problems, config};
 
 use super::check::{Format, Judging, Output, conclude};
 use crate::console;
 use crate::exit::Exit;
-use crate::runner::{Destination, Run};
+use crate::runner::{Caching, Destination, Run};
 use crate::supervisor::Supervisor;
 use crate::workspace::Workspace;
 
@@ -18,6 +21,9 @@ Examples:
   parity test
   parity test --keep-going --timeout 60
   parity test src/cart.js
+  parity test --jobs auto --cache
+  parity test --cache --dry-run
+  parity test --shard 2/4 --output shards/2
   parity test --no-check --output build/per-test
 
 Exit status: 0 passed, 1 failed or could not run, 130 or 143 cancelled.";
@@ -43,8 +49,29 @@ pub(crate) struct Arguments {
     #[arg(long)]
     keep_going: bool,
     /// Write the reports without checking them
-    #[arg(long)]
+    #[arg(long, conflicts_with = "update_baseline")]
     no_check: bool,
+    /// How many test files run side by side, slowest first [default: test.jobs]
+    #[arg(short, long, value_name = "N|auto", allow_negative_numbers = true)]
+    jobs: Option<String>,
+    /// Reuse a test's last pass while nothing that it depends on has changed [default: test.cache]
+    #[arg(long)]
+    cache: bool,
+    /// Run every test, whatever --cache or test.cache says
+    #[arg(long)]
+    no_cache: bool,
+    /// Print what would run, and why
+    #[arg(long, conflicts_with = "update_baseline")]
+    dry_run: bool,
+    /// Run share I of N, for `parity merge` to join, and skip the check
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["files", "update_baseline"])]
+    shard: Option<String>,
+}
+
+enum Done {
+    Previewed(Vec<Decision>),
+    /// With the verdict, if there was a check.
+    Ran(Option<Box<Verdict>>),
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Exit {
@@ -59,7 +86,14 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
         }
         Err(error) => (Err(error), None),
     };
-    let verdict = result.as_ref().map(Option::as_ref);
+    let result = match result {
+        Ok(Done::Previewed(decisions)) => {
+            return conclude(Ok(true), show_preview(&decisions, arguments.shown.format));
+        }
+        Ok(Done::Ran(verdict)) => Ok(verdict),
+        Err(error) => Err(error),
+    };
+    let verdict = result.as_ref().map(Option::as_deref);
     let shown = match (arguments.shown.format, verdict.transpose()) {
         (Format::Json, _) => console::print_json(&RunSummary::new(verdict, &outcomes)),
         (_, Some(verdict)) => arguments.shown.show(&arguments.judging, verdict),
@@ -75,11 +109,10 @@ fn test(
     supervisor: &Supervisor,
     outcomes: &mut Vec<TestOutcome>,
     problems: &mut Problems,
-) -> Result<Option<Verdict>, Diagnostic> {
-    let timeout = arguments.timeout.as_deref().map(config::timeout).transpose();
-    let timeout = timeout.map_err(|message| {
-        Diagnostic::error("invalid-argument", format!("--timeout: {message}"))
-    })?;
+) -> Result<Done, Diagnostic> {
+    let timeout = flag("--timeout", arguments.timeout.as_deref(), config::timeout)?;
+    let jobs = flag("--jobs", arguments.jobs.as_deref(), str::parse::<Jobs>)?;
+    let shard = flag("--shard", arguments.shard.as_deref(), str::parse::<Shard>)?;
     let workspace = Workspace::open(&arguments.judging.project.config, problems)?;
     let project = workspace.folder.project()?;
     let layout = Layout::new(&workspace.config, &project, problems)?;
@@ -93,19 +126,66 @@ fn test(
     // A misspelt key is better known before a long run than after it.
     console::report_all(std::mem::take(problems));
 
-    let mut destination =
-        Destination::open(&workspace, arguments.output.as_deref(), named.is_empty())?;
     let run = Run {
         supervisor,
         workspace: &workspace,
         project: &project,
+        layout: &layout,
         timeout,
         keep_going: arguments.keep_going,
+        jobs: jobs.unwrap_or(workspace.config.jobs()),
+        caching: arguments.caching(workspace.config.caches()),
+        shard,
     };
-    run.all(&tests, &layout, &mut destination, outcomes, problems)?;
-    if arguments.no_check {
-        return Ok(None);
+    let output = arguments.output.as_deref();
+    if arguments.dry_run {
+        return run.preview(&tests, &Destination::locate(&workspace, output)?).map(Done::Previewed);
+    }
+    let mut destination = Destination::open(&workspace, output, named.is_empty())?;
+    run.all(&tests, &mut destination, outcomes, problems)?;
+    if arguments.no_check || shard.is_some() {
+        return Ok(Done::Ran(None));
     }
     let reading = destination.read(&project, problems)?;
-    arguments.judging.judge(&workspace, &layout, &reading, &options, problems).map(Some)
+    let verdict = arguments.judging.judge(&workspace, &layout, &reading, &options, problems)?;
+    Ok(Done::Ran(Some(verdict.into())))
+}
+
+impl Arguments {
+    /// A run that reuses nothing still tells the cache, or a failure would leave an old pass standing.
+    fn caching(&self, configured: bool) -> Caching {
+        if !self.cache && !configured {
+            Caching::Off
+        } else if self.no_cache {
+            Caching::Refresh("--no-cache was given")
+        } else if !self.cache && !self.files.is_empty() {
+            Caching::Refresh("it was named")
+        } else {
+            Caching::Reuse
+        }
+    }
+}
+
+/// Not left to clap, since a wrong value is a run that could not start, with its JSON and status.
+fn flag<T>(
+    name: &str,
+    value: Option<&str>,
+    read: impl FnOnce(&str) -> Result<T, String>,
+) -> Result<Option<T>, Diagnostic> {
+    let invalid = |message| Diagnostic::error("invalid-argument", format!("{name}: {message}"));
+    value.map(read).transpose().map_err(invalid)
+}
+
+fn show_preview(decisions: &[Decision], format: Format) -> Result<(), Diagnostic> {
+    if format == Format::Json {
+        return console::print_json(&serde_json::json!({ "tests": decisions }));
+    }
+    let line = |Decision { test, run, reason, .. }: &Decision| {
+        let action = if *run { paint(CAUTION, "run  ") } else { paint(GOOD, "reuse") };
+        format!("{action} {} {}\n", inert(test.as_str()), paint(FAINT, format_args!("({reason})")))
+    };
+    console::print(&decisions.iter().map(line).collect::<String>())?;
+    let due = decisions.iter().filter(|decision| decision.run).count();
+    console::note(format_args!("{due} of {} would run", count(decisions.len(), "test file")));
+    Ok(())
 }

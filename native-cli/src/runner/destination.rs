@@ -25,11 +25,11 @@ enum Store {
 }
 
 impl Destination {
-    pub(crate) fn open(
+    /// The folder's absolute path, if Parity may replace it. Touches nothing.
+    pub(crate) fn locate(
         workspace: &Workspace,
         output: Option<&str>,
-        publish: bool,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Result<PathBuf, Diagnostic> {
         let (root, name) = (workspace.root(), output.unwrap_or(workspace.config.reports()));
         let blame = |error: Diagnostic| match output {
             Some(_) => error.in_file("--output"),
@@ -40,6 +40,16 @@ impl Destination {
             per_test::is_report_set(&DiskFolder(path.clone()))
         })
         .map_err(blame)?;
+        Ok(path)
+    }
+
+    pub(crate) fn open(
+        workspace: &Workspace,
+        output: Option<&str>,
+        publish: bool,
+    ) -> Result<Self, Diagnostic> {
+        let (root, name) = (workspace.root(), output.unwrap_or(workspace.config.reports()));
+        let path = Self::locate(workspace, output)?;
         safe_paths::create_state_folder(root)?;
         let store = if publish {
             Store::Disk(StagedFolder::begin(&path)?)

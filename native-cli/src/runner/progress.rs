@@ -5,21 +5,20 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use parity_core::ProjectPath;
-use parity_core::render::terminal::{BAD, CAUTION, FAINT, GOOD, count, inert, paint};
-use parity_core::runs::{Status, TestOutcome};
+use parity_core::render::terminal::{BAD, CAUTION, FAINT, GOOD, count, inert, paint, some_of};
+use parity_core::runs::{Shard, Status, TestOutcome};
 
 use crate::console;
 
 pub(super) struct Progress {
     /// Counts also where it is hidden.
     bar: ProgressBar,
-    total: usize,
+    running: Vec<ProjectPath>,
 }
 
 impl Progress {
-    pub(super) fn new(total: usize) -> Self {
-        console::note(format_args!("Running {}", count(total, "test file")));
-        let bar = ProgressBar::new(total as u64).with_finish(ProgressFinish::AndClear);
+    pub(super) fn new() -> Self {
+        let bar = ProgressBar::new(0).with_finish(ProgressFinish::AndClear);
         if let Ok(style) =
             ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed:>3} {wide_msg}")
         {
@@ -28,28 +27,56 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { bar, total }
+        Self { bar, running: Vec::new() }
     }
 
-    pub(super) fn start(&self, test: &ProjectPath) {
-        self.bar.set_message(inert(test.as_str()).into_owned());
+    pub(super) fn announce(&self, due: usize, total: usize, jobs: usize, shard: Option<Shard>) {
+        let share = if due < total { format!("{due} of ") } else { String::new() };
+        let shard = shard.map(|shard| format!(" in shard {shard}")).unwrap_or_default();
+        let jobs = Some(jobs.min(due)).filter(|jobs| *jobs > 1);
+        let jobs = jobs.map(|jobs| format!(", {jobs} at a time")).unwrap_or_default();
+        self.say(format_args!("Running {share}{}{shard}{jobs}", count(total, "test file")));
     }
 
-    /// `output` is empty unless the test failed.
-    pub(super) fn end(&self, outcome: &TestOutcome, command: &str, output: &str) {
+    pub(super) fn expect(&self, more: usize) {
+        self.bar.inc_length(more as u64);
+    }
+
+    pub(super) fn start(&mut self, test: &ProjectPath) {
+        self.running.push(test.clone());
+        self.show_running();
+    }
+
+    pub(super) fn reused(&self, test: &ProjectPath) {
+        if self.bar.is_hidden() {
+            self.say(format_args!("{} {}", paint(GOOD, "reused"), inert(test.as_str())));
+        }
+    }
+
+    /// `output` is empty unless the test failed. With the cache, `reason` says why it ran.
+    pub(super) fn end(
+        &mut self,
+        outcome: &TestOutcome,
+        reason: Option<&str>,
+        command: &str,
+        output: &str,
+    ) {
         self.bar.inc(1);
+        self.running.retain(|test| *test != outcome.test);
+        self.show_running();
         let status = match outcome.status {
-            Status::Passed if !self.bar.is_hidden() => return,
+            Status::Passed if !self.bar.is_hidden() && reason.is_none() => return,
             Status::Passed => paint(GOOD, "pass"),
             Status::TimedOut => paint(BAD, "TIMEOUT"),
             Status::Cancelled => paint(CAUTION, "cancelled"),
             _ => paint(BAD, "FAIL"),
         };
-        let time = paint(FAINT, seconds(Duration::from_millis(outcome.duration_ms)));
+        let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let time = paint(FAINT, seconds(Duration::from_millis(outcome.duration_ms)) + &reason);
         self.say(format_args!(
             "[{}/{}] {status} {} {time}",
             self.bar.position(),
-            self.total,
+            self.bar.length().unwrap_or_default(),
             inert(outcome.test.as_str())
         ));
         if outcome.error.is_some() {
@@ -62,20 +89,32 @@ impl Progress {
         }
     }
 
-    pub(super) fn finish(self, outcomes: &[TestOutcome]) {
+    pub(super) fn finish(&self, outcomes: &[TestOutcome], total: usize) {
         self.bar.finish_and_clear();
         let passed = outcomes.iter().filter(|outcome| outcome.status == Status::Passed).count();
         let time = seconds(self.bar.elapsed());
-        if passed == self.total {
-            return console::note(format_args!("{} passed in {time}", count(passed, "test file")));
+        if passed == total {
+            let reused = Some(outcomes.iter().filter(|outcome| outcome.reused).count());
+            let reused = reused
+                .filter(|reused| *reused > 0)
+                .map(|reused| format!("; {reused} reused from the cache"));
+            let passed = count(passed, "test file");
+            return console::note(format_args!(
+                "{passed} passed in {time}{}",
+                reused.unwrap_or_default()
+            ));
         }
         let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.error.as_ref()).collect();
         // A lone failure becomes the run's own error, and is reported as that.
         errors.iter().filter(|_| errors.len() > 1).for_each(|error| console::report(error));
-        let (failed, not_run) = (errors.len(), self.total - passed - errors.len());
+        let (failed, not_run) = (errors.len(), total - passed - errors.len());
         console::note(format_args!(
             "{passed} passed, {failed} failed and {not_run} did not finish, in {time}; no reports were replaced"
         ));
+    }
+
+    fn show_running(&self) {
+        self.bar.set_message(inert(&some_of(&self.running)).into_owned());
     }
 
     fn say(&self, text: impl Display) {

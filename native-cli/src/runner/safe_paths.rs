@@ -8,12 +8,13 @@ use parity_core::Diagnostic;
 use crate::publish::unwritable;
 
 /// Parity's own folder in the project root.
-pub(super) const STATE: &str = ".parity";
+pub(crate) const STATE: &str = ".parity";
+pub(super) const CACHE: &str = ".parity/cache";
 pub(super) const LOGS: &str = ".parity/logs";
 pub(super) const CLAIMS: &str = ".parity/claims";
 
 /// Makes `written` absolute, and refuses it if no run may ever own it.
-pub(super) fn resolve(root: &Path, written: &str) -> Result<PathBuf, Diagnostic> {
+pub(crate) fn resolve(root: &Path, written: &str) -> Result<PathBuf, Diagnostic> {
     if written == "~" || written.starts_with("~/") {
         return Err(refuse(written, "starts with `~`, which only a shell expands"));
     }
@@ -25,7 +26,7 @@ pub(super) fn resolve(root: &Path, written: &str) -> Result<PathBuf, Diagnostic>
         "is the home folder or a folder above it"
     } else if path == root.join(STATE) {
         "is Parity's whole folder"
-    } else if [LOGS, CLAIMS, ".parity/.gitignore", ".git"]
+    } else if [LOGS, CLAIMS, CACHE, ".parity/.gitignore", ".git"]
         .iter()
         .any(|taken| path.starts_with(root.join(taken)))
     {
@@ -57,7 +58,7 @@ pub(super) fn without_links(root: &Path, written: &str) -> Result<PathBuf, Diagn
 }
 
 /// Refuses `path` if it holds anything, lies outside `.parity/`, and is not Parity's work.
-pub(super) fn require_expendable(
+pub(crate) fn require_expendable(
     root: &Path,
     path: &Path,
     is_ours: impl FnOnce() -> bool,
@@ -77,7 +78,7 @@ pub(super) fn require_expendable(
     Err(error.with_help("move it away, or choose a path inside .parity/"))
 }
 
-pub(super) fn require_apart(one: &Path, other: &Path, other_name: &str) -> Result<(), Diagnostic> {
+pub(crate) fn require_apart(one: &Path, other: &Path, other_name: &str) -> Result<(), Diagnostic> {
     match one.starts_with(other) || other.starts_with(one) {
         true => Err(refuse(
             &one.to_string_lossy(),
@@ -88,7 +89,7 @@ pub(super) fn require_apart(one: &Path, other: &Path, other_name: &str) -> Resul
 }
 
 /// Creates `.parity/`, which ignores itself in git.
-pub(super) fn create_state_folder(root: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn create_state_folder(root: &Path) -> Result<(), Diagnostic> {
     for folder in [LOGS, CLAIMS] {
         fs::create_dir_all(without_links(root, folder)?)
             .map_err(|cause| unwritable(folder, &cause))?;

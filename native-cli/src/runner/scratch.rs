@@ -1,10 +1,11 @@
 //! The paths at which one test run leaves its artifacts.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use parity_core::runs::{Invocation, PlannedTest};
-use parity_core::{Diagnostic, slug};
+use parity_core::{Diagnostic, ProjectPath, slug};
 
 use super::safe_paths::{self, CLAIMS};
 use crate::disk;
@@ -13,6 +14,7 @@ use crate::publish::{self, Lock, unwritable};
 pub(super) struct Scratch {
     pub(super) coverage: PathBuf,
     pub(super) junit: Option<PathBuf>,
+    job: usize,
 }
 
 /// The sole use of an artifact path, which is cleared on taking it and again on dropping it.
@@ -24,11 +26,59 @@ pub(super) struct Claim {
 }
 
 impl Scratch {
+    /// Refuses what would stop any of `tests`, alone or side by side.
+    pub(super) fn check(
+        root: &Path,
+        reports: &Path,
+        tests: &[&PlannedTest<'_>],
+        side_by_side: bool,
+    ) -> Result<(), Diagnostic> {
+        let mut owners = BTreeMap::<PathBuf, &ProjectPath>::new();
+        for test in tests {
+            let scratch = Self::locate(root, reports, test, 1)?;
+            scratch.invocation(test)?;
+            // A path that depends on the job has one user at a time.
+            let shared = [
+                (
+                    "coverage",
+                    Some(scratch.coverage),
+                    test.coverage_path(1) == test.coverage_path(2),
+                ),
+                ("junit", scratch.junit, test.junit_path(1) == test.junit_path(2)),
+            ];
+            let shared =
+                shared.into_iter().filter(|(.., in_every_job)| side_by_side && *in_every_job);
+            for (key, path) in shared.filter_map(|(key, path, _)| Some((key, path?))) {
+                let inside = owners
+                    .range::<PathBuf, _>(&path..)
+                    .next()
+                    .filter(|(other, _)| other.starts_with(&path));
+                let other = path
+                    .ancestors()
+                    .find_map(|folder| owners.get(folder))
+                    .or(inside.map(|(_, other)| other));
+                if let Some(other) = other {
+                    let shown = path.strip_prefix(root).unwrap_or(&path).display();
+                    let message =
+                        format!("{other} and {} would both use {shown} at once", test.file);
+                    let error = Diagnostic::error("shared-artifact", message);
+                    return Err(test.blame(
+                        key,
+                        error.with_help("put {slug} or {job} in the path, or use one job"),
+                    ));
+                }
+                owners.insert(path, test.file);
+            }
+        }
+        Ok(())
+    }
+
     /// Resolves and checks the paths, and touches nothing.
     pub(super) fn locate(
         root: &Path,
         reports: &Path,
         test: &PlannedTest<'_>,
+        job: usize,
     ) -> Result<Self, Diagnostic> {
         let locate = |written: String| {
             let path = safe_paths::resolve(root, &written)?;
@@ -37,17 +87,21 @@ impl Scratch {
             Ok(path)
         };
         let coverage =
-            locate(test.coverage_path()).map_err(|error| test.blame("coverage", error))?;
-        let junit = test.junit_path().map(|written| {
+            locate(test.coverage_path(job)).map_err(|error| test.blame("coverage", error))?;
+        let junit = test.junit_path(job).map(|written| {
             let path = locate(written)?;
             safe_paths::require_apart(&path, &coverage, "the coverage path").map(|()| path)
         });
-        Ok(Self { junit: junit.transpose().map_err(|error| test.blame("junit", error))?, coverage })
+        Ok(Self {
+            junit: junit.transpose().map_err(|error| test.blame("junit", error))?,
+            coverage,
+            job,
+        })
     }
 
     pub(super) fn invocation(&self, test: &PlannedTest<'_>) -> Result<Invocation, Diagnostic> {
         let junit = self.junit.as_ref().map(|path| path.to_string_lossy());
-        test.invocation(&self.coverage.to_string_lossy(), junit.as_deref())
+        test.invocation(self.job, &self.coverage.to_string_lossy(), junit.as_deref())
     }
 
     /// Clears the paths, so that an old artifact is never taken for this run's.
