@@ -1,5 +1,6 @@
 //! The disk, as core's [`Folder`].
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -51,6 +52,22 @@ impl ProjectFolder {
         &self.root
     }
 
+    /// Those in the named folders, hidden ones aside.
+    pub(crate) fn links_to_folders(&self) -> BTreeSet<ProjectPath> {
+        let walks = self.named.iter().map(|folder| {
+            own_files(&self.root.join(folder.as_str()), folder.is_root()).hidden(true).build()
+        });
+        let links = walks
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.depth() > 0 && entry.path_is_symlink() && entry.path().is_dir());
+        links
+            .filter_map(|link| {
+                ProjectPath::parse(link.path().strip_prefix(&self.root).ok()?.to_str()?)
+            })
+            .collect()
+    }
+
     pub(crate) fn project(&self) -> Result<Project<'_>, Diagnostic> {
         Project::new(self.root.to_str(), self)
     }
@@ -62,15 +79,7 @@ impl Folder for ProjectFolder {
     }
 
     fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        let walk = |start: &Path, skip_ignored: bool| {
-            // Only the project's own ignore files count, so that every machine sees the same list.
-            let mut walk = WalkBuilder::new(start);
-            walk.standard_filters(false).git_ignore(skip_ignored).require_git(false);
-            walk.filter_entry(|entry| {
-                !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name)
-            });
-            list(&self.root, &walk)
-        };
+        let walk = |start: &Path, skip_ignored| list(&self.root, &own_files(start, skip_ignored));
         // Someone else's folder, such as a container's volume, matters only where sources may be.
         let mut files: Vec<_> = walk(&self.root, true).flatten().collect();
         for folder in &self.named {
@@ -83,6 +92,14 @@ impl Folder for ProjectFolder {
         files.dedup();
         Ok(files)
     }
+}
+
+fn own_files(start: &Path, skip_ignored: bool) -> WalkBuilder {
+    // Only the project's own ignore files count, so that every machine sees the same list.
+    let mut walk = WalkBuilder::new(start);
+    walk.standard_filters(false).git_ignore(skip_ignored).require_git(false);
+    walk.filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
+    walk
 }
 
 /// The files of a walk, relative to `root`. Links to files count; links to folders are not followed.

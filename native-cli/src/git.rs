@@ -43,16 +43,14 @@ impl<'a> Git<'a> {
             &format!("{revision}^{{commit}}"),
         ]);
         found.ok().filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())).ok_or_else(|| {
-            let fetch = match revision.strip_prefix("origin/") {
-                Some(branch) => format!("`git fetch origin {branch}:refs/remotes/origin/{branch}`"),
-                None => {
-                    format!("`git fetch origin`; a remote's branch is then `origin/{revision}`")
-                }
+            let is_branch = !revision.contains(['~', '^']) && !revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let advice = match revision.strip_prefix("origin/") {
+                _ if revision.is_empty() => "the revision is empty: is it a variable that is not set?".to_owned(),
+                _ if !is_branch => "check it, or run `git fetch origin`".to_owned(),
+                Some(branch) => format!("check the name, or run `git fetch origin {branch}:refs/remotes/origin/{branch}`"),
+                None => format!("check the name, or run `git fetch origin`; a remote's branch is then `origin/{revision}`"),
             };
-            let help = format!(
-                "check the name, or run {fetch}{}",
-                self.shallow_advice().map(|advice| format!("; {advice}")).unwrap_or_default()
-            );
+            let help = [&*advice].into_iter().chain(self.shallow_advice()).collect::<Vec<_>>().join("; ");
             Diagnostic::error(
                 "unknown-revision",
                 format!("`{revision}` is no commit of this clone"),
@@ -137,10 +135,10 @@ impl<'a> Git<'a> {
             file.was.into_iter().for_each(|was| changes.add(was, ChangedLines::whole()));
             changes.add(file.path, lines);
         }
-        // Git cannot vouch for a file that it ignores.
+        // Git cannot vouch for a file that it ignores, nor for what a link leads to.
         files
             .into_iter()
-            .filter(|path| !tracked.contains(*path))
+            .filter(|path| !tracked.contains(*path) || self.0.join(path.as_str()).is_symlink())
             .for_each(|path| changes.add(path.clone(), ChangedLines::whole()));
         Ok(changes)
     }

@@ -34,6 +34,9 @@ impl Workspace {
         let input = disk::open(path).map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
         let config = Config::parse(&name, input, problems)?;
         let folder = ProjectFolder::new(disk::parent(path), config.folders())?;
+        problems.extend(
+            folder.links_to_folders().iter().filter_map(|link| config.unfollowed_link(link)),
+        );
         Ok(Self { config, folder })
     }
 

@@ -101,6 +101,16 @@ impl Document {
         mut value: Value,
         problems: &mut Problems,
     ) -> T {
+        // serde names a struct's fields only in refusing another.
+        let refusal =
+            T::deserialize(serde_json::json!({ "": null })).err().map(|fault| fault.to_string());
+        let top_level: Vec<String> = refusal
+            .as_deref()
+            .and_then(known_fields)
+            .into_iter()
+            .flatten()
+            .map(Into::into)
+            .collect();
         for _ in 0..PROBLEM_LIMIT {
             if value.is_null() {
                 return T::default();
@@ -117,7 +127,13 @@ impl Document {
             let message = fault.inner().to_string();
             let taken = key.take_from(&mut value);
             if let Some(known) = known_fields(&message) {
-                let help = nearest(key.last_name(), &known);
+                let name = key.last_name();
+                let belongs_above = key.0.len() > 1 && top_level.contains(&name.to_owned());
+                let help = if belongs_above {
+                    "move it to the top level".to_owned()
+                } else {
+                    nearest(name, &known)
+                };
                 let warning =
                     Diagnostic::warning("config-unknown-key", "unknown key, which is ignored");
                 problems.push(self.blame(&key, warning.with_help(help)));

@@ -122,6 +122,22 @@ impl Config {
         both.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
+    /// The warning for a link to a folder, which is never followed, if it could hide a source.
+    pub fn unfollowed_link(&self, link: &ProjectPath) -> Option<Diagnostic> {
+        let hides = |one: &Structure| {
+            link.beneath(&one.source_folder).is_some()
+                && !one.settings.exclude.matches(link.as_str())
+        };
+        self.structures.iter().any(hides).then(|| {
+            Diagnostic::warning(
+                "unfollowed-link",
+                "this is a link to a folder, so the sources in it are not checked",
+            )
+            .in_file(link)
+            .with_help("give the real folder a structure, or list the link in `settings.exclude`")
+        })
+    }
+
     /// Says that `problem` comes from the value of [`Self::reports`].
     pub fn blame_reports(&self, problem: Diagnostic) -> Diagnostic {
         self.blame(&Key::default().child("test").child("reports"), problem)

@@ -33,9 +33,10 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
             error.with_help("add `structure: [{name: App, paths: {source: src, test: tests}}]`"),
         );
     }
-    let structures = (blocks.iter().enumerate())
+    let structures: Vec<_> = (blocks.iter().enumerate())
         .map(|(index, block)| resolver.structure(block, top.child("structure").index(index)))
         .collect();
+    resolver.warn_of_idle_minimums(&structures);
     let reports =
         resolver.run_wide("reports", |test| test.reports.as_ref().map(|path| path.0.clone()));
     let reports = reports.unwrap_or_else(|| REPORTS.to_owned());
@@ -177,6 +178,40 @@ impl Resolver<'_> {
             );
         }
         rules
+    }
+
+    /// A top-level minimum that no structure takes, while one of them has none of its own.
+    fn warn_of_idle_minimums(&mut self, structures: &[Structure]) {
+        let all_have_rules =
+            self.file.structure.iter().flatten().all(|block| block.rules.is_some());
+        let lacks = |is_gate: fn(&Rule) -> bool| {
+            structures.iter().any(|one| !one.rules.iter().any(is_gate))
+        };
+        let minimums = [
+            (
+                "min_coverage",
+                &self.file.min_coverage,
+                lacks(|rule| matches!(rule, Rule::MinimumCoverage(_))),
+            ),
+            (
+                "min_matched_coverage",
+                &self.file.min_matched_coverage,
+                lacks(|rule| matches!(rule, Rule::MatchedCoverage(Some(_)))),
+            ),
+        ];
+        for (name, _, _) in minimums
+            .iter()
+            .filter(|(_, given, lacking)| all_have_rules && given.is_some() && *lacking)
+        {
+            let warning = Diagnostic::warning(
+                "config-unused-key",
+                "has no effect, since every structure lists its `rules`",
+            );
+            self.problems.push(
+                self.document
+                    .blame(&Key::default().child(name), warning.with_help("say it in `rules`")),
+            );
+        }
     }
 
     fn default_rules(&mut self, block: &StructureBlock, key: &Key) -> Vec<Rule> {

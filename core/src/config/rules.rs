@@ -92,6 +92,13 @@ impl RuleEntry {
             Value::Null => json!({}),
             Value::Array(items) if items.is_empty() => json!({}),
             Value::Object(_) => value.clone(),
+            Value::Bool(_) => {
+                let error =
+                    document.invalid(&key.child(name), "a rule is not switched with true or false");
+                return Err(error.with_help(format!(
+                    "write `- {name}` to apply it, and leave it out otherwise"
+                )));
+            }
             min => json!({ "min": min }),
         };
         Ok((name, options(value, key.child(name))))

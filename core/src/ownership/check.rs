@@ -33,6 +33,13 @@ pub struct CheckOptions {
     pub update_baseline: bool,
 }
 
+impl CheckOptions {
+    /// Finds now what would stop the check after a long run of tests.
+    pub fn foresee(&self, layout: &Layout<'_>) -> Result<(), Diagnostic> {
+        if self.update_baseline { Ok(()) } else { Baseline::read(layout.project).map(drop) }
+    }
+}
+
 pub fn check(
     layout: &Layout<'_>,
     reading: &Reading,
@@ -44,7 +51,10 @@ pub fn check(
         let message = "--update-baseline needs a check of every source, with every test";
         return Err(Diagnostic::error("invalid-argument", message));
     }
-    staleness::require_fresh(layout, reading, options.allow_stale, problems)?;
+    // A test that is named may run though no structure would run it.
+    if !partial {
+        staleness::require_fresh(layout, reading, options.allow_stale, problems)?;
+    }
 
     let measurer = Measurer::new(layout, &reading.coverage, problems);
     if !partial && layout.sources.iter().flatten().all(|source| measurer.lists_as_empty(source)) {
@@ -62,11 +72,16 @@ pub fn check(
 
     let minimum = layout.config.min_coverage_global.clone().filter(|_| !partial);
     let global = judge.measurer.global().filter(|_| !partial);
-    if minimum.is_some() && global.is_none() {
-        let error = Diagnostic::error(
-            "no-global-coverage",
-            "the coverage counts no executable line outside the tests",
-        );
+    let lack = match judge.measurer.weightless().filter(|_| reading.coverage.stated.is_none()) {
+        Some(path) => {
+            Some(format!("the coverage gives `{path}` a percentage but no count of lines"))
+        }
+        None => global
+            .is_none()
+            .then(|| "the coverage counts no executable line outside the tests".to_owned()),
+    };
+    if let Some(lack) = lack.filter(|_| minimum.is_some()) {
+        let error = Diagnostic::error("no-global-coverage", lack);
         return Err(layout.config.blame(&Key::default().child("min_coverage_global"), error));
     }
     let mut verdict = Verdict {

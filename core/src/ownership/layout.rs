@@ -1,8 +1,9 @@
 //! Sorts a project's files into sources and tests, and pairs them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::pattern::{Subject, TestPattern};
+use super::pairing::{Pairing, in_test_folder, subject};
+use super::pattern::Subject;
 use crate::config::{Config, Runner, Settings, Structure};
 use crate::{Diagnostic, Problems, Project, ProjectPath};
 
@@ -21,30 +22,6 @@ pub(crate) struct Source<'a> {
     pub(crate) tests: Vec<&'a ProjectPath>,
     /// Where its test would be, if it has none.
     pub(crate) missing_test: Option<String>,
-}
-
-impl Source<'_> {
-    /// Whether one of `paths` would be an own test, if it existed.
-    pub(super) fn would_pair_with<'p>(
-        &self,
-        structure: &Structure,
-        mut paths: impl Iterator<Item = &'p ProjectPath>,
-    ) -> bool {
-        if let Some(mapped) = structure.file_map.get(self.path) {
-            return paths.any(|path| mapped.contains(path));
-        }
-        let subject = self
-            .path
-            .beneath(&structure.source_folder)
-            .and_then(|rest| subject(&structure.settings, rest));
-        let patterns = subject.iter().flat_map(|subject| {
-            structure.settings.test_patterns.iter().map(|pattern| pattern.between_stars(*subject))
-        });
-        let patterns: Vec<_> = patterns.collect();
-        paths
-            .filter_map(|path| path.beneath(&structure.test_folder))
-            .any(|rest| patterns.iter().any(|texts| TestPattern::fits(texts, rest)))
-    }
 }
 
 pub(crate) struct TestFile<'a> {
@@ -77,8 +54,25 @@ impl<'a> Layout<'a> {
         for structure in &config.structures {
             layout.include(Some(structure), problems);
         }
-        for structure in &config.structures {
-            let sources = layout.pair(structure, problems);
+        let subjects: Vec<_> = config
+            .structures
+            .iter()
+            .map(|structure| (structure, layout.subjects(structure)))
+            .collect();
+        let exact_matches = subjects.iter().flat_map(|(structure, subjects)| {
+            let patterns = &structure.settings.test_patterns;
+            let exact = subjects
+                .iter()
+                .flat_map(|(_, subject)| patterns.iter().map(|pattern| pattern.exact(*subject)));
+            exact.map(|rest| in_test_folder(structure, &rest))
+        });
+        let exact_matches = exact_matches.collect();
+        for (structure, subjects) in subjects {
+            let sources = layout.pair(
+                &Pairing { project, structure, exact_matches: &exact_matches },
+                subjects,
+                problems,
+            );
             for test in sources.iter().flat_map(|source| &source.tests) {
                 if layout.tests.get(test).is_none_or(|test| test.role != Role::Own) {
                     layout.add_test(test, Role::Own, Some(structure));
@@ -172,14 +166,24 @@ impl<'a> Layout<'a> {
         self.tests.contains_key(path) || patterns.any(|pattern| pattern.has_shape_of(path.as_str()))
     }
 
-    fn pair(&self, structure: &'a Structure, problems: &mut Problems) -> Vec<Source<'a>> {
+    /// A structure's sources, with those that it excludes.
+    fn subjects(&self, structure: &'a Structure) -> Vec<(&'a ProjectPath, Subject<'a>)> {
         let Structure { settings, source_folder, test_folder, .. } = structure;
         let tests_are_inside = test_folder.beneath(source_folder).is_some();
-        let mut subjects: Vec<_> = visible(self.project, source_folder)
+        visible(self.project, source_folder)
             .filter(|(path, _)| !self.tests.contains_key(path))
             .filter(|(path, _)| !(tests_are_inside && path.beneath(test_folder).is_some()))
             .filter_map(|(path, rest)| Some((path, subject(settings, rest)?)))
-            .collect();
+            .collect()
+    }
+
+    fn pair(
+        &self,
+        pairing: &Pairing<'a, '_>,
+        mut subjects: Vec<(&'a ProjectPath, Subject<'a>)>,
+        problems: &mut Problems,
+    ) -> Vec<Source<'a>> {
+        let structure = pairing.structure;
         let mapped =
             structure.file_map.iter().flat_map(|(source, tests)| tests.iter().chain([source]));
         for path in mapped.filter(|path| !self.project.contains(path.as_str())) {
@@ -187,12 +191,8 @@ impl<'a> Layout<'a> {
                 Diagnostic::warning("config-unused-key", format!("there is no file `{path}`"));
             problems.push(self.config.blame(&structure.key.child("file_map"), warning));
         }
-        let exact = subjects.iter().flat_map(|(_, subject)| {
-            settings.test_patterns.iter().map(|pattern| pattern.exact(*subject))
-        });
-        let pairing = Pairing { project: self.project, structure, exact_matches: exact.collect() };
         let before_exclusion = subjects.len();
-        subjects.retain(|(path, _)| !settings.exclude.matches(path.as_str()));
+        subjects.retain(|(path, _)| !structure.settings.exclude.matches(path.as_str()));
         if subjects.is_empty() {
             problems.push(self.no_sources(structure, before_exclusion));
         }
@@ -235,67 +235,6 @@ impl<'a> Layout<'a> {
             }
         }
     }
-}
-
-/// Finds the own tests of one structure's sources.
-struct Pairing<'a> {
-    project: &'a Project<'a>,
-    structure: &'a Structure,
-    /// What each source's patterns give with no help from a `*`, under the test folder.
-    exact_matches: BTreeSet<String>,
-}
-
-impl<'a> Pairing<'a> {
-    fn source(&self, path: &'a ProjectPath, subject: Subject<'_>) -> Source<'a> {
-        if let Some(mapped) = self.structure.file_map.get(path) {
-            let tests: Vec<_> =
-                mapped.iter().filter_map(|test| self.project.files().get(test)).collect();
-            let missing = mapped.first().filter(|_| tests.is_empty());
-            return Source { path, tests, missing_test: missing.map(ProjectPath::to_string) };
-        }
-        let patterns = &self.structure.settings.test_patterns;
-        let mut tests = Vec::new();
-        for test in patterns.iter().flat_map(|pattern| self.matches(pattern, subject)) {
-            if !tests.contains(&test) {
-                tests.push(test);
-            }
-        }
-        let shown = || patterns.iter().map(|pattern| self.in_test_folder(&pattern.shown(subject)));
-        let extension = &path.as_str()[path.without_extension().len()..];
-        let missing_test = shown()
-            .find(|test| test.ends_with(extension))
-            .or(shown().next())
-            .filter(|_| tests.is_empty());
-        Source { path, tests, missing_test }
-    }
-
-    /// The exact match first, then what a `*` adds.
-    fn matches(&self, pattern: &TestPattern, subject: Subject<'_>) -> Vec<&'a ProjectPath> {
-        let files = self.project.files();
-        let mut found =
-            Vec::from_iter(files.get(self.in_test_folder(&pattern.exact(subject)).as_str()));
-        if pattern.has_star() {
-            let texts = pattern.between_stars(subject);
-            let start = self.in_test_folder(texts.first().map_or("", String::as_str));
-            found.extend(self.project.starting_with(start).filter(|path| {
-                let rest = path.beneath(&self.structure.test_folder).unwrap_or_default();
-                !self.exact_matches.contains(rest) && TestPattern::fits(&texts, rest)
-            }));
-        }
-        found
-    }
-
-    fn in_test_folder(&self, rest: &str) -> String {
-        let folder = &self.structure.test_folder;
-        if folder.is_root() { rest.to_owned() } else { format!("{folder}/{rest}") }
-    }
-}
-
-/// `None` unless `rest`, a path beneath the source folder, has a source's extension.
-fn subject<'a>(settings: &Settings, rest: &'a str) -> Option<Subject<'a>> {
-    let bare = settings.without_source_extension(rest)?;
-    let (folder, name) = bare.rsplit_once('/').unwrap_or(("", bare));
-    Some(Subject { folder, name })
 }
 
 /// The files beneath `folder`, less hidden ones such as `.venv/` and editors' `.#Cart.php`.

@@ -171,10 +171,10 @@ impl<'a> Measurer<'a> {
 
     /// Covered lines over executable lines, in every measured file that is not test code.
     pub(crate) fn global(&self) -> Option<Ratio> {
-        let (mut covered, mut executable, mut stated) = (0, 0, self.coverage.stated);
+        let (mut covered, mut executable, mut has_test_code) = (0, 0, false);
         for (path, file) in &self.coverage.files {
             if self.layout.is_test_code(path) {
-                stated = None;
+                has_test_code = true;
                 continue;
             }
             // A percentage has no weight of its own; Clover's counts do.
@@ -182,7 +182,27 @@ impl<'a> Measurer<'a> {
             covered += counted.map_or(file.covered_lines().count() as u64, Ratio::covered);
             executable += counted.map_or(executable_lines(file), Ratio::total);
         }
-        stated.or(Ratio::new(covered, executable))
+        match (self.coverage.stated, Ratio::new(covered, executable)) {
+            (Some(stated), _) if !has_test_code => Some(stated),
+            // Test code can raise the one figure, and leaving a file out can raise the other.
+            (Some(stated), counted) if self.weightless().is_some() => {
+                counted.into_iter().chain([stated]).min_by(|a, b| a.compare(*b))
+            }
+            (_, counted) => counted,
+        }
+    }
+
+    /// A file that has a percentage and no count of lines, and so cannot be added to the others.
+    pub(super) fn weightless(&self) -> Option<&ProjectPath> {
+        let is_weightless = |file: &FileCoverage| {
+            executable_lines(file) == 0
+                && file.stated.is_some_and(|stated| stated.total() > u32::MAX.into())
+        };
+        self.coverage
+            .files
+            .iter()
+            .find(|(path, file)| is_weightless(file) && !self.layout.is_test_code(path))
+            .map(|(path, _)| path)
     }
 }
 

@@ -9,6 +9,7 @@ pub(crate) mod links;
 mod measure;
 pub(crate) mod names;
 mod near_miss;
+mod pairing;
 pub(crate) mod pattern;
 pub(crate) mod rules;
 pub(crate) mod staleness;

@@ -2,14 +2,15 @@
 //!
 //! Crediting the wrong file would be a false pass, so every doubt credits nobody.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Layout;
+use super::{Layout, links};
 use crate::{Project, ProjectPath};
 
 /// The files to which a test name may belong.
-#[derive(Default)]
 pub(crate) struct TestFiles<'a> {
+    project: &'a Project<'a>,
     exact: BTreeMap<&'a str, Vec<&'a ProjectPath>>,
     /// By the last word of the file name, before its extension.
     by_last_word: BTreeMap<&'a str, Vec<Candidate<'a>>>,
@@ -28,11 +29,13 @@ struct Candidate<'a> {
     depth: usize,
     /// The namespace that a root gives this file's folder.
     namespace: Option<&'a str>,
+    /// The namespaced class that a PHP file declares, read when its path leaves a doubt.
+    declared: OnceCell<Option<String>>,
 }
 
 impl<'a> TestFiles<'a> {
     pub(crate) fn of_layout(layout: &'a Layout<'a>) -> Self {
-        let mut files = Self::default();
+        let mut files = Self::new(layout.project);
         for (&path, test) in &layout.tests {
             let beneath = test.structure.and_then(|structure| path.beneath(&structure.test_folder));
             let root = layout.settings(test.structure).namespace_root(path.as_str());
@@ -56,9 +59,13 @@ impl<'a> TestFiles<'a> {
 
     /// With no config, any file may be a test.
     pub(crate) fn of_project(project: &'a Project<'a>) -> Self {
-        let mut files = Self::default();
+        let mut files = Self::new(project);
         project.files().iter().for_each(|path| files.add(path, path.file_name(), None));
         files
+    }
+
+    fn new(project: &'a Project<'a>) -> Self {
+        Self { project, exact: BTreeMap::new(), by_last_word: BTreeMap::new() }
     }
 
     fn add(&mut self, path: &'a ProjectPath, beneath: &str, namespace: Option<&'a str>) {
@@ -66,21 +73,26 @@ impl<'a> TestFiles<'a> {
         if !named.contains(&path) {
             named.push(path);
         }
-        let candidate = Candidate { path, depth: beneath.split('/').count(), namespace };
+        let candidate = Candidate {
+            path,
+            depth: beneath.split('/').count(),
+            namespace,
+            declared: OnceCell::new(),
+        };
         self.by_last_word.entry(last_word(path.without_extension())).or_default().push(candidate);
     }
 
     pub(crate) fn owner(&self, name: &str) -> Owner<'a> {
         let class = name.split_once("::").map_or(name, |(class, _)| class);
         let class = class.strip_prefix("P\\").unwrap_or(class).trim_start_matches('\\');
-        let mut found = self.exact.get(name).cloned().unwrap_or_else(|| self.files_of(class));
-        if found.is_empty() {
-            let is_python = |path: &&ProjectPath| path.as_str().ends_with(".py");
-            let in_module = |module| {
-                Some(self.files_of(module)).filter(|files| files.first().is_some_and(is_python))
-            };
-            found = python_modules(name).find_map(in_module).unwrap_or_default();
-        }
+        // In `test_checkout.test_cart`, the last word is a function, whatever file it is named like.
+        let is_python = |path: &&ProjectPath| path.as_str().ends_with(".py");
+        let in_module = |module| {
+            Some(self.files_of(module)).filter(|files| files.first().is_some_and(is_python))
+        };
+        let found =
+            self.exact.get(name).cloned().or_else(|| python_modules(name).find_map(in_module));
+        let found = found.unwrap_or_else(|| self.files_of(class));
         match found[..] {
             [] => Owner::Nobody,
             [file] => Owner::File(file),
@@ -95,8 +107,9 @@ impl<'a> TestFiles<'a> {
         let bare = class.rsplit_once('.').map(|(bare, _)| last_word(bare));
         let words: BTreeSet<_> = bare.into_iter().chain([last_word(class)]).collect();
         let candidates = words.into_iter().filter_map(|word| self.by_last_word.get(word)).flatten();
-        let scored: Vec<_> =
-            candidates.filter_map(|file| Some((file.score(class)?, file.path))).collect();
+        let scored: Vec<_> = candidates
+            .filter_map(|file| Some((file.score(class, self.project)?, file.path)))
+            .collect();
         let best = scored.iter().map(|(score, _)| *score).max();
         scored.into_iter().filter(|(score, _)| Some(*score) == best).map(|(_, path)| path).collect()
     }
@@ -104,7 +117,7 @@ impl<'a> TestFiles<'a> {
 
 impl Candidate<'_> {
     /// How many whole segments the ends of `class` and of this path share. `None` if they contradict.
-    fn score(&self, class: &str) -> Option<usize> {
+    fn score(&self, class: &str, project: &Project<'_>) -> Option<usize> {
         let bare_path = self.path.without_extension();
         let extension = &self.path.as_str()[bare_path.len()..];
         let as_path = class.strip_suffix(extension).filter(|_| !extension.is_empty());
@@ -134,18 +147,36 @@ impl Candidate<'_> {
             false
         } else if as_path.is_some() || class.contains('/') {
             actual.is_empty()
-        } else if dotted && stem.contains('.') {
-            // `admin.user.spec` may well be another file than `user.spec`.
+        } else if dotted && (stem.contains('.') || extension == ".py") {
+            // `admin.user.spec` may well be another file than `user.spec`, and a Python module is its path.
             actual.is_empty() && shared > 1
+        } else if let Some(declared) = self.declared_class(stem, project) {
+            declared.eq_ignore_ascii_case(class)
         } else {
             shared >= self.depth && !part_ways(&named, &actual)
         };
         explained.then_some(shared)
     }
+
+    fn declared_class(&self, stem: &str, project: &Project<'_>) -> Option<&str> {
+        let read = || {
+            let php = self
+                .path
+                .as_str()
+                .ends_with(".php")
+                .then(|| project.read_text(self.path).ok())??;
+            links::class_named(&php, stem).filter(|class| class.contains('\\'))
+        };
+        self.declared.get_or_init(read).as_deref()
+    }
 }
 
-/// Whether both go through one folder and on into different ones, as `Tests\Feature` and `tests/Unit` do.
+/// Whether both go through one folder and on into different ones, as `Tests\Feature` and `tests/Unit` do,
+/// or the name gives just a folder that is not the file's, as `B` does for `tests/A`.
 fn part_ways(named: &[String], actual: &[String]) -> bool {
+    if let ([only], [_, .., folder]) = (named, actual) {
+        return !actual.contains(only) && !folder.starts_with("test");
+    }
     let (Some((_, named)), Some((_, actual))) = (named.split_last(), actual.split_last()) else {
         return false;
     };

@@ -1,6 +1,6 @@
 //! Whether reports still describe the files that are there now.
 
-use super::Layout;
+use super::{Layout, Role};
 use crate::artifact::Reading;
 use crate::render::terminal::some_of;
 use crate::snapshot::Change;
@@ -13,14 +13,18 @@ pub(crate) fn require_fresh(
     allow_stale: bool,
     problems: &mut Problems,
 ) -> Result<(), Diagnostic> {
-    let recorded = reading.evidence.as_ref().and_then(|evidence| evidence.snapshot.as_ref());
-    let Some(changes) = recorded
+    let Some(evidence) = &reading.evidence else { return Ok(()) };
+    let changed = evidence
+        .snapshot
+        .as_ref()
         .map(|recorded| changes(layout.project, Some(layout), recorded))
-        .transpose()?
-        .flatten()
-    else {
-        return Ok(());
-    };
+        .transpose()?;
+    let runs = |path| layout.tests.get(path).is_some_and(|test| test.role != Role::Unpaired);
+    let dropped = evidence
+        .test_files()
+        .find(|(_, path)| !runs(*path))
+        .map(|(_, path)| format!("{path} is no longer among the tests that run"));
+    let Some(changes) = changed.flatten().or(dropped) else { return Ok(()) };
     let message = format!("the reports are stale: {changes}");
     if !allow_stale {
         let help = "run `parity test` again, or pass --allow-stale to use the old reports";

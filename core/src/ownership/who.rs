@@ -43,12 +43,14 @@ pub fn who(
             .with_help(super::check::NAMING_COVERAGE));
     }
     let Some(file) = reading.coverage.files.get(&source) else {
-        let message = if layout.project.contains(source.as_str()) {
-            "the coverage never mentions this file"
-        } else {
-            "there is no such file in the project"
+        let error = match layout.project.contains(source.as_str()) {
+            true => {
+                Diagnostic::error("unmeasured-sources", "the coverage never mentions this file")
+            }
+            false => Diagnostic::error("no-such-file", "this is not a file of the project")
+                .with_help("name one file, alone or with one line number, as in src/cart.js:42"),
         };
-        return Err(Diagnostic::error("unmeasured-sources", message).in_file(source));
+        return Err(error.in_file(source));
     };
     let is_whole = file.lines.len() as u64 == file.executable_count();
     let explain = |code, message: String| Diagnostic::warning(code, message).in_file(&source);

@@ -110,6 +110,7 @@ impl Judging {
             .as_ref()
             .map(|revision| Git::new(workspace.root()).changes(revision, layout))
             .transpose()?;
+        options.foresee(layout)?;
         Ok(options)
     }
 

@@ -1,4 +1,4 @@
-//! `--help`, completions, and the hint for a missing test.
+//! `--help`, completions, and hints.
 
 use super::project;
 use crate::support::{Run, Scratch};
@@ -53,4 +53,31 @@ fn a_missing_test_names_the_path_expected_and_a_near_miss() {
         scratch.write(stray, "");
         scratch.parity(&["check"]).exits(1).prints(&format!("is it {stray}?"));
     }
+}
+
+#[test]
+fn a_setting_that_gates_nothing_is_pointed_out() {
+    let scratch = project(&[("a", &[1, 2, 3])]);
+    scratch.edit(
+        "parity.yaml",
+        "settings: {",
+        "min_coverage: 90\nsettings: {min_coverage_global: 90, ",
+    );
+    scratch
+        .parity(&["check"])
+        .exits(0)
+        .says("`min_coverage`: has no effect")
+        .says("move it to the top level");
+    scratch.edit("parity.yaml", "matched-coverage: 75", "enforce-coverage-link: false");
+    scratch.parity(&["check"]).exits(1).says("not switched with true or false");
+}
+
+#[test]
+fn a_link_that_hides_sources_is_pointed_out() {
+    let scratch = project(&[("a", &[1, 2, 3])]);
+    scratch.write("shared/b.js", "");
+    std::os::unix::fs::symlink("../shared", scratch.path("src/shared")).unwrap();
+    scratch.parity(&["check"]).exits(0).says("warning[unfollowed-link]: src/shared");
+    scratch.edit("parity.yaml", "settings: {", "settings: {exclude: src/shared, ");
+    assert_eq!(scratch.parity(&["check"]).exits(0).stderr, "");
 }

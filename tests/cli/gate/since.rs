@@ -177,3 +177,14 @@ fn a_missing_revision_or_history_says_what_to_fetch() {
         .says("git fetch --unshallow");
     project(&[("a", &[1, 2, 3])]).parity(&["check", "--since=main"]).exits(1).says("git-failed");
 }
+
+#[test]
+fn a_source_that_is_a_link_is_always_judged() {
+    let scratch = branch();
+    scratch.git(&["mv", "src/a.js", "real.js"]);
+    std::os::unix::fs::symlink("../real.js", scratch.path("src/a.js")).unwrap();
+    scratch.commit();
+    scratch.git(&["branch", "--force", "main"]);
+    scratch.edit("real.js", "a 4", "a four");
+    assert_eq!(changed(&scratch, 1), json!({"src/a.js": "75%"}));
+}

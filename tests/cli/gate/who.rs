@@ -39,7 +39,7 @@ fn tells_no_test_from_no_answer() {
     let scratch = shared();
     scratch.parity(&["who", "src/z.js:4"]).exits(1).says("No test covers src/z.js:4");
     scratch.parity(&["who", "src/z.js:9"]).exits(1).says("line 9 is not executable");
-    scratch.parity(&["who", "src/y.js"]).exits(2).says("no such file");
+    scratch.parity(&["who", "src/y.js"]).exits(2).says("not a file of the project");
     scratch.write("coverage.lcov", "SF:src/z.js\nDA:1,1\nend_of_record\n");
     scratch.parity(&["who", "src/z.js"]).exits(2).says("names no tests");
 }

@@ -118,6 +118,11 @@ fn included_tests_run_and_own_nothing() {
             .map(|rule| &rules[rule]["value"]),
         ["100%", "50%", "2|1"]
     );
+    scratch.edit("parity.yaml", "  include: ['flows/*.sh']\n", "");
+    scratch
+        .parity(&["check"])
+        .exits(1)
+        .says("flows/whole.sh is no longer among the tests that run");
 }
 
 #[test]

@@ -60,7 +60,9 @@ impl Links {
                 {
                     classes.extend(class_arguments(after, &scope));
                 }
-                Token::Name(name) if attribute_depth == 0 && self.is_pest_call(before, name) => {
+                Token::Name(name)
+                    if attribute_depth == 0 && self.is_pest_call(&tokens[..index], name) =>
+                {
                     classes.extend(class_arguments(after, &scope));
                 }
                 Token::Docblock(text) if self.linkers.contains(&Linker::Docblock) => {
@@ -85,16 +87,37 @@ impl Links {
             }
     }
 
-    fn is_pest_call(&self, before: Option<&Token<'_>>, name: &str) -> bool {
+    fn is_pest_call(&self, before: &[Token<'_>], name: &str) -> bool {
         let name = name.trim_start_matches('\\').to_ascii_lowercase();
         self.linkers.contains(&Linker::Pest)
-            && match before {
-                Some(Token::Arrow) => matches!(&*name, "covers" | "coversclass" | "coverstrait"),
+            && match before.last() {
+                Some(Token::Arrow) => {
+                    matches!(&*name, "covers" | "coversclass" | "coverstrait")
+                        && is_chained_to_a_function(before)
+                }
                 Some(Token::DoubleColon) => false,
                 Some(word) if word.is_word("function") || word.is_word("new") => false,
                 _ => name == "covers",
             }
     }
+}
+
+/// Whether the chain of `->` that `tokens` ends in starts as `it(…)` does, and not with an object.
+fn is_chained_to_a_function(mut tokens: &[Token<'_>]) -> bool {
+    while let [receiver @ .., Token::Arrow] = tokens {
+        let mut depth = 0;
+        let name = receiver.iter().rposition(|token| {
+            let is_outside = depth == 0;
+            depth +=
+                i32::from(*token == Token::Symbol(b')')) - i32::from(*token == Token::Symbol(b'('));
+            is_outside && depth == 0
+        });
+        match name.map(|name| &receiver[..=name]) {
+            Some([before @ .., Token::Name(_)]) => tokens = before,
+            _ => return false,
+        }
+    }
+    tokens.last() != Some(&Token::DoubleColon)
 }
 
 /// The full name of the class, trait, enum or interface that a source declares as `short`.
@@ -179,6 +202,7 @@ mod tests {
             r"use App\Cart; it('x', function () use ($y) { 'it\'s'; })->covers(Cart::class);",
             r"it('x')->coversClass(\App\Tax::class, \App\Cart::class);",
             "$a = <<<'E'\n  it's\n  E;\ncovers([\\App\\Cart::class]);",
+            r#"it("{$a["x"]} \{$")->with([f(1)])->skip->covers(\App\Cart::class);"#,
             r"namespace App; covers(namespace\Cart::class);",
             r"/** @covers \App\Cart::total */ class T {}",
             "use App\\Cart;\n/**\r\n * @covers Cart\r\n */ class T {}",
@@ -206,6 +230,9 @@ mod tests {
             r"use App\Cart; namespace Other; covers(Cart::class);",
             r"discovers(\App\Cart::class); Map::covers(\App\Cart::class); $covers(\App\Cart::class);",
             r"covers(\App\Cart::class . 'Item');",
+            r"$this->policy->covers(\App\Cart::class); $this->policy()->covers(\App\Cart::class);",
+            r"Policy::make()->covers(\App\Cart::class); (new Policy)->covers(\App\Cart::class);",
+            r#"$a = "{$b["covers(\App\Cart::class)"]}";"#,
         ] {
             assert!(!covers_cart(code), "{code}");
         }

@@ -58,8 +58,10 @@ fn next(code: &str) -> (Option<Token<'_>>, &str) {
         [b'-', b'>', ..] => (Some(Token::Arrow), &code[2..]),
         [b':', b':', ..] => (Some(Token::DoubleColon), &code[2..]),
         [b'<', b'<', b'<', ..] => (Some(Token::Other), after_here_document(&code[3..])),
-        [b'\'' | b'"' | b'`', ..] => split_quoted(code)
-            .map_or((None, ""), |(text, after)| (Some(Token::String(text)), after)),
+        [quote @ (b'\'' | b'"' | b'`'), ..] => {
+            let split = if *quote == b'\'' { split_quoted(code) } else { split_interpolated(code) };
+            split.map_or((None, ""), |(text, after)| (Some(Token::String(text)), after))
+        }
         [b'$', ..] => (Some(Token::Other), split_name(&code[1..]).1),
         [first, ..] => match split_name(code) {
             ("", _) => {
@@ -68,6 +70,22 @@ fn next(code: &str) -> (Option<Token<'_>>, &str) {
             (name, after) => (Some(Token::Name(name)), after),
         },
         [] => (None, ""),
+    }
+}
+
+/// Like [`split_quoted`], where `{$…}` holds code with strings of its own.
+fn split_interpolated(code: &str) -> Option<(&str, &str)> {
+    let (bytes, mut at, mut braces) = (code.as_bytes(), 1, 0_usize);
+    loop {
+        match (bytes.get(at..)?, braces) {
+            ([b'\\', ..], 0) => at += 1,
+            ([b'{', b'$', ..], 0) | ([b'{', ..], 1..) => braces += 1,
+            ([b'}', ..], 1..) => braces -= 1,
+            ([b'\'' | b'"', ..], 1..) => at += split_quoted(&code[at..])?.0.len() + 1,
+            ([end, ..], 0) if *end == bytes[0] => return Some((&code[1..at], &code[at + 1..])),
+            _ => {}
+        }
+        at += 1;
     }
 }
 
