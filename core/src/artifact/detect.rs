@@ -26,7 +26,8 @@ pub(super) enum Kind {
     Foreign,
     /// Empty, cut off or broken before its kind shows.
     Damaged(Diagnostic),
-    Unknown,
+    /// With how it starts.
+    Unknown(String),
 }
 
 /// A file whose head has been read.
@@ -71,6 +72,10 @@ impl Kind {
     /// The format of a file that can be read alone, or why it cannot.
     pub(super) fn into_format(self) -> Result<Format, Diagnostic> {
         let unrecognised = |message| Diagnostic::error("unrecognised", message);
+        let unknown = |detail: &str| {
+            unrecognised(format!("the content is in no format that Parity reads{detail}"))
+                .with_help(format!("the formats are {}", names(Format::readable())))
+        };
         Err(match self {
             Self::Report(format) => return Ok(format),
             Self::Index(format) | Self::Part(format) => {
@@ -81,10 +86,8 @@ impl Kind {
                 unrecognised(format!("this is {what}, which Parity does not read")).with_help(help)
             }
             Self::Damaged(error) => error,
-            Self::Foreign | Self::Unknown => {
-                unrecognised("the content is in no format that Parity reads".into())
-                    .with_help(format!("the formats are {}", names(Format::readable())))
-            }
+            Self::Foreign => unknown(""),
+            Self::Unknown(start) => unknown(&format!("; it starts with {start}")),
         })
     }
 }
@@ -183,6 +186,8 @@ fn line_kind(head: &str) -> Kind {
     } else if head.lines().any(|line| CONFIG_KEYS.iter().any(|key| line.starts_with(key))) {
         Kind::Report(Format::Config)
     } else {
-        Kind::Unknown
+        Kind::Unknown(text::excerpt(
+            head.trim_start().lines().next().unwrap_or_default().as_bytes(),
+        ))
     }
 }

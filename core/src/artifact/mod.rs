@@ -6,6 +6,7 @@ mod convert;
 mod detect;
 mod format;
 mod read;
+mod recorded;
 mod results;
 mod search;
 mod validate;
@@ -16,6 +17,7 @@ use std::io::BufRead;
 pub use convert::{Conversion, Document, Options, Output};
 pub use format::Format;
 pub use read::{Reading, read_coverage};
+pub(crate) use recorded::recorded_folder;
 pub use results::{ResultsReading, read_results};
 pub use validate::{Validated, Validation, validate};
 

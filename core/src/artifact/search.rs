@@ -75,7 +75,7 @@ fn complaint(path: &ProjectPath, kind: Kind, subject: Subject) -> Option<Diagnos
         _ if name.starts_with('.') => None,
         Kind::Damaged(error) if !is_named_as_report => matches!(error.code, "empty" | "unreadable")
             .then(|| Diagnostic::warning(error.code, format!("passed over: {}", error.message))),
-        Kind::Unknown if !is_named_as_report => None,
+        Kind::Unknown(_) if !is_named_as_report => None,
         kind => kind.into_format().err(),
     }
 }

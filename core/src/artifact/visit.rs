@@ -110,7 +110,7 @@ fn file_format(name: &str, kind: Kind, from: Option<Format>) -> Result<Format, D
         (Kind::Damaged(error), _) if error.code == "empty" => Err(error),
         (_, Some(format)) => Ok(format),
         // A configuration can be too broken to show what it is, and deserves its own errors.
-        (Kind::Unknown | Kind::Foreign | Kind::Damaged(_), None)
+        (Kind::Unknown(_) | Kind::Foreign | Kind::Damaged(_), None)
             if name.ends_with(".yaml") || name.ends_with(".yml") =>
         {
             Ok(Format::Config)

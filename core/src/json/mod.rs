@@ -59,13 +59,26 @@ fn explain(cause: serde_json::Error, track: Track) -> Diagnostic {
                     _ => None,
                 })
                 .collect();
-            let error = Diagnostic::error("invalid-value", cause.to_string());
+            let error = invalid_value(&cause);
             if pointer.is_empty() { error.at_line(line) } else { error.at_pointer(pointer) }
         }
         Category::Io => {
             io::Error::from(cause).downcast().unwrap_or_else(|cause| text::unreadable(&cause))
         }
     }
+}
+
+/// What serde says of a value, without its place and without the names of Rust's types.
+pub(crate) fn invalid_value(cause: &serde_json::Error) -> Diagnostic {
+    let message = cause.to_string();
+    let place = format!(" at line {} column {}", cause.line(), cause.column());
+    let message = message.strip_suffix(&place).unwrap_or(&message);
+    let message = match message.rsplit_once("expected ") {
+        Some((found, "u32" | "u64")) => format!("{found}expected a whole number, 0 or more"),
+        Some((found, "a sequence")) => format!("{found}expected an array"),
+        _ => message.replacen("unknown variant", "unknown value", 1),
+    };
+    Diagnostic::error("invalid-value", message)
 }
 
 /// A member's name as a segment of a JSON pointer.

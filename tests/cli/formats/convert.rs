@@ -52,7 +52,7 @@ fn bad_input_names_its_cause_and_leaves_the_output() {
     for (text, cause) in [
         (" \n", "is empty"),
         ("{}", "nothing was measured"),
-        ("hello", "no format that Parity reads"),
+        ("hello", "no format that Parity reads; it starts with `hello`"),
         (&COBERTURA[..90], "cut off"),
         (r#"{"files":[{"path":"#, "cut off"),
         (&"[".repeat(100_000), "deeper than the limit"),

@@ -30,7 +30,7 @@ pub(super) fn record(
         Err(cause) => {
             let mut faults = faulty_members(text);
             if faults.is_empty() {
-                faults.push(Diagnostic::error("invalid-value", cause.to_string()));
+                faults.push(json::invalid_value(&cause));
             }
             faults
         }
