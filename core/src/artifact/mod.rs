@@ -43,6 +43,14 @@ impl<'a> Artifact<'a> {
     pub fn folder(name: impl Into<String>, folder: impl Folder + 'a) -> Self {
         Self { name: name.into(), content: Content::Folder(Box::new(folder)) }
     }
+
+    /// The name and the content, if this is a folder.
+    pub(crate) fn as_folder(&self) -> Option<(&str, &dyn Folder)> {
+        match &self.content {
+            Content::Folder(folder) => Some((&self.name, &**folder)),
+            Content::File(_) => None,
+        }
+    }
 }
 
 /// Refuses a file that is past the limit. A caller who knows the size need not wait for the reader.
