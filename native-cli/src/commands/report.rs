@@ -1,10 +1,83 @@
 //! `parity report`.
 
+use std::path::{Path, PathBuf};
+
+use parity_core::ownership::Layout;
+use parity_core::page::Page;
+use parity_core::render::terminal::inert;
+use parity_core::{Diagnostic, Problems};
+
+use super::check::Judging;
 use crate::exit::Exit;
+use crate::publish::{self, Access};
+use crate::workspace::Workspace;
+use crate::{console, disk};
 
+/// In the project root. Anywhere else, the page would count as a change to the project.
+const DEFAULT_OUTPUT: &str = ".parity/report.html";
+
+const EXAMPLES: &str = "\
+Examples:
+  parity test; parity report
+  parity report -o site/index.html --title 'Nightly build'
+  parity report --since origin/main
+
+Exit status: 0 the page has a verdict, be it passed or failed; 2 it has none, or was not written.
+To gate a merge, use `parity check`.";
+
+/// Write the check as one HTML page, with sources, test results and requirements
 #[derive(clap::Args)]
-pub(crate) struct Arguments {}
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// The page, or - for stdout [default: .parity/report.html in the project root]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The page's title [default: the name of the project's folder]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    #[command(flatten)]
+    judging: Judging,
+    /// Where the project was when the coverage was written, if it cannot be inferred
+    #[arg(long, value_name = "PATH")]
+    recorded_root: Option<String>,
+}
 
-pub(crate) fn run(_arguments: &Arguments) -> Exit {
-    Exit::Trouble
+pub(crate) fn run(arguments: &Arguments) -> Exit {
+    let config = &arguments.judging.project.config;
+    let root = disk::parent(config);
+    let folder_name = || Some(root.canonicalize().ok()?.file_name()?.to_string_lossy().into());
+    let title = arguments.title.clone().or_else(folder_name).unwrap_or_default();
+    let page = Page::new(title).filled(|page, problems| fill(arguments, page, problems));
+    page.problems().iter().for_each(console::report);
+    if arguments.output.is_none() && !config.is_file() {
+        return Exit::Trouble;
+    }
+    // A page with no verdict is written too, so that yesterday's green one does not stay.
+    let default = config.with_file_name(DEFAULT_OUTPUT);
+    match write(&page, arguments.output.as_deref().unwrap_or(&default)).inspect_err(console::report)
+    {
+        Ok(()) if page.has_verdict() => Exit::Success,
+        _ => Exit::Trouble,
+    }
+}
+
+fn fill(arguments: &Arguments, page: &mut Page, problems: &mut Problems) -> Result<(), Diagnostic> {
+    let Arguments { judging, recorded_root, .. } = arguments;
+    let workspace = Workspace::open(&judging.project.config, problems)?;
+    let project = workspace.folder.project()?;
+    let layout = Layout::new(&workspace.config, &project, problems)?;
+    let options = judging.options(&workspace, &layout)?;
+    let reading = workspace.coverage(&project, recorded_root.as_deref(), problems)?;
+    let verdict = judging.judge(&workspace, &layout, &reading, &options, problems)?;
+    page.add_check(&project, &reading, verdict);
+    Ok(())
+}
+
+fn write(page: &Page, path: &Path) -> Result<(), Diagnostic> {
+    if path == Path::new("-") {
+        return console::write_result(|stdout| page.write_html(stdout));
+    }
+    publish::file(path, Access::Shared, |file| page.write_html(file))?;
+    console::note(format_args!("{}Wrote {}", page.summary(), inert(&path.to_string_lossy())));
+    Ok(())
 }

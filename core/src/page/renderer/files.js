@@ -1,0 +1,131 @@
+// The table of files, and the page of one.
+
+/** @import { Page, PageCoverage, PageFile, PageStatements } from "parity-evidence" */
+/** @import { Column } from "./table.js" */
+import { html } from "./dom.js";
+import { count, grouped, percent } from "./format.js";
+import { barLegend, coverageBar, fileLink, linesOfRun, looksCoveredTag, testLink } from "./lines.js";
+import { badge, heading, icon, link, meter, notFound, pathText, prose, rowList, tile } from "./parts.js";
+import { address } from "./route.js";
+import { sourceListing } from "./source.js";
+import { dataTable } from "./table.js";
+
+/** @param {PageCoverage} coverage */
+export function filesView(coverage) {
+  /** @type {(Column<PageFile> | false)[]} */
+  const columns = [
+    { title: "File", kind: "main", key: (file) => file.path, cell: fileCell },
+    { title: "Lines", kind: "number wide", hint: "Executable lines", key: executableLines, cell: (file) => grouped(executableLines(file)) },
+    { title: "Coverage", kind: "wide", cell: (file) => coverageBar(coverage, file) },
+    coverage.tells_own && { title: "Own", kind: "number", hint: "Covered by its own tests", key: (file) => file.own ?? (file.all === null ? null : -1), cell: (file) => percent(file.own) },
+    { title: "All", kind: "number", hint: "Covered by all tests", key: (file) => file.all, cell: (file) => percent(file.all) },
+    ...coverage.columns.map(ruleColumn),
+  ];
+  const table = dataTable({
+    noun: "file",
+    rows: coverage.files,
+    columns: columns.filter((column) => column !== false),
+    text: (file) => `${file.path} ${file.structure ?? ""}`,
+    filters: [
+      ["Failed", (file) => file.status === "failed"],
+      ["Only look covered", (file) => file.looks_covered],
+      ["In baseline", (file) => file.status === "tolerated"],
+      ["Passed", (file) => file.status === "passed"],
+    ],
+  });
+  return { title: "Files", content: [heading("Files", barLegend(coverage)), table] };
+}
+
+/** @param {PageFile} file */
+function executableLines(file) {
+  return file.lines.length + file.unlisted;
+}
+
+/** @param {PageFile} file */
+function fileCell(file) {
+  const errors = file.rules.map(({ error }) => error && html("p", "muted small", prose(error)));
+  const name = html("p", "name", fileLink(file.path), file.looks_covered && looksCoveredTag());
+  return html("div", "with-icon", file.status !== "unjudged" && icon(file.status), html("div", {}, name, errors));
+}
+
+/**
+ * @param {PageCoverage["columns"][number]} column
+ * @returns {Column<PageFile>}
+ */
+function ruleColumn({ rule, part, title }) {
+  const outcome = (/** @type {PageFile} */ file) => file.rules.find(({ name }) => name === rule);
+  const value = (/** @type {PageFile} */ file) => outcome(file)?.value.split("|")[part] ?? "-";
+  return {
+    title,
+    hint: rule,
+    kind: "number wide",
+    key: (file) => (value(file) === "-" ? null : parseFloat(value(file)) || Number(value(file) === "Y")),
+    cell: (file) => html("span", outcome(file)?.error ? "bad" : "muted", { Y: "Yes", N: "No", "-": "–" }[value(file)] ?? value(file)),
+  };
+}
+
+/**
+ * @param {Page} page
+ * @param {PageCoverage} coverage
+ * @param {URLSearchParams} parameters
+ */
+export function fileView(page, coverage, parameters) {
+  // Two structures can judge one file. The worse verdict comes first.
+  const file = coverage.files.find(({ path }) => path === parameters.get("path"));
+  if (!file) return notFound(`file ${parameters.get("path") ?? ""}`);
+  const [test, id] = [parameters.get("test"), parameters.get("requirement")];
+  const run = file.runs.find(([position]) => coverage.tests[position].name === test);
+  const code = page.requirements?.list.find((requirement) => requirement.id === id)?.code.find(({ path }) => path === file.path);
+  const pointed = run ? linesOfRun(file, run) : (code?.lines ?? []);
+  const listing = sourceListing(coverage, file, new Set(pointed));
+  const errors = file.rules.flatMap(({ name, error, passed }) => (error ? [[icon(passed ? "tolerated" : "failed"), html("p", "main", prose(error)), html("span", "tag wide", name)]] : []));
+  const pointer = run ? testLink(coverage.tests[run[0]]) : link(address("requirement", { id }), id);
+  const content = [
+    heading(pathText(file.path), file.status !== "unjudged" && badge(file.status), file.looks_covered && looksCoveredTag()),
+    fileTiles(coverage, file),
+    errors.length > 0 && html("div", "card", rowList(errors)),
+    pointed.length > 0 && html("p", "pointer", `A bar marks the ${count(pointed.length, "line")} of `, pointer, ". ", link(address("file", { path: file.path }), "Clear")),
+    listing.element,
+  ];
+  return { title: file.path, content, update: listing.update };
+}
+
+/**
+ * @param {PageCoverage} coverage
+ * @param {PageFile} file
+ */
+function fileTiles(coverage, file) {
+  const others = file.runs.length - file.own_tests.length;
+  return html(
+    "div",
+    "tiles",
+    coverage.tells_own && tile("Own tests cover", percent(file.own), file.own_files.join(", ") || "It has no test of its own"),
+    tile("All tests cover", percent(file.all), `of ${count(executableLines(file), "executable line")}`),
+    coverage.tests.length > 0 && tile("Tests that run it", grouped(file.runs.length), coverage.tells_own && `${grouped(file.own_tests.length)} own, ${grouped(others)} other`),
+  );
+}
+
+/**
+ * Go's coverage, which weighs statements and not lines.
+ * @param {PageStatements} statements
+ */
+export function statementsView({ files }) {
+  const table = dataTable({
+    noun: "file",
+    rows: files,
+    text: (file) => file.name,
+    columns: [
+      { title: "File", kind: "main", key: (file) => file.name, cell: (file) => pathText(file.name) },
+      { title: "Statements", kind: "number wide", key: (file) => file.total, cell: (file) => grouped(file.total) },
+      { title: "Missed", kind: "number", key: (file) => file.total - file.covered, cell: (file) => grouped(file.total - file.covered) },
+      { title: "Coverage", kind: "wide", cell: statementBar },
+      { title: "Covered", kind: "number", key: (file) => file.percent, cell: (file) => percent(file.percent) },
+    ],
+  });
+  return { title: "Statements", content: [heading("Statement coverage"), table] };
+}
+
+/** @param {{ covered: number, total: number }} file */
+export function statementBar({ covered, total }) {
+  return meter([["own", covered], ["missed", total - covered]]);
+}

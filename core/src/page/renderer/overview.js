@@ -1,0 +1,107 @@
+// The first view: the verdict, then the worst of each kind of evidence.
+
+/** @import { Page, PageCoverage, PageRequirements, PageResults, PageStatements } from "parity-evidence" */
+/** @import { Status } from "./parts.js" */
+import { html } from "./dom.js";
+import { statementBar } from "./files.js";
+import { count, grouped, percent } from "./format.js";
+import { barLegend, coverageBar, fileLink, looksCoveredTag } from "./lines.js";
+import { badge, card, definitions, icon, link, pathText, prose, rowList, statusTone, statusWord, tile } from "./parts.js";
+import { plot } from "./plot.js";
+import { problemsCard } from "./problems.js";
+import { requirementName } from "./requirements.js";
+import { resultRow } from "./results.js";
+import { address } from "./route.js";
+
+const ROWS_IN_CARD = 6;
+
+/**
+ * @param {Page} page
+ * @param {Status} status
+ * @param {Node} [evidence] What the viewer found out about the files that it was given.
+ */
+export function overview(page, status, evidence) {
+  const { coverage, results, requirements, statements, problems, facts, links } = page;
+  const findings = page.findings.map((finding) => html("li", {}, icon(finding.status), html("span", {}, prose(finding.text))));
+  const word = status === "error" ? "No verdict" : statusWord(status);
+  const tiles = [...(coverage ? coverageTiles(coverage) : []), statements && statementsTile(statements), results && resultsTile(results), requirements && requirementsTile(requirements)];
+  const content = [
+    html("section", `verdict ${statusTone(status)}`, icon(status, false), html("h1", { tabindex: -1 }, word), html("ul", {}, findings)),
+    page.status === "error" && problems.length > 0 && problemsCard(problems),
+    evidence,
+    tiles.some(Boolean) && html("div", "tiles", tiles),
+    results && results.failures > 0 && failuresCard(results),
+    coverage && html("div", "pair", worstFilesCard(coverage), coverage.tells_own && card("Own tests against all tests", null, plot(coverage))),
+    requirements && requirementsCard(requirements),
+    statements && statementsCard(statements),
+    results && !coverage && slowestCard(results),
+    page.status !== "error" && problems.length > 0 && problemsCard(problems),
+    links.length > 0 && card("Files of this run", null, rowList(links.map(({ label, text }) => [link(`./${encodeURIComponent(label)}`, label), html("span", "main muted", text)]))),
+    facts.length > 0 && card("Run", null, definitions(facts.map(({ label, text }) => [label, text]))),
+  ];
+  return { title: word, content };
+}
+
+/** @param {PageCoverage} coverage */
+function coverageTiles({ files, global, own, tells_own, looks_covered_gap }) {
+  const flagged = files.filter((file) => file.looks_covered).length;
+  const flaggedOptions = flagged ? { href: address("files", { show: "Only look covered" }), tone: /** @type {const} */ ("warn") } : {};
+  return [
+    tile("All tests cover", percent(global), "of the measured lines", { href: "#/files" }),
+    tells_own && tile("Own tests cover", percent(own), "of the checked files' lines", { href: address("files", { sort: "Own" }) }),
+    tells_own && tile("Only look covered", count(flagged, "file"), `own tests trail by ${looks_covered_gap}+ points`, flaggedOptions),
+  ];
+}
+
+/** @param {PageStatements} statements */
+function statementsTile({ total }) {
+  return tile("Statements covered", percent(total.percent), `${grouped(total.covered)} of ${grouped(total.total)}`, { href: "#/statements" });
+}
+
+/** @param {PageResults} results */
+function resultsTile({ counts, total, failures }) {
+  const parts = counts.map(({ status, amount }) => `${grouped(amount)} ${statusWord(status).toLowerCase()}`);
+  return tile("Test results", grouped(total), parts.join(", "), { href: "#/results", tone: failures > 0 && "bad" });
+}
+
+/** @param {PageRequirements} requirements */
+function requirementsTile({ list }) {
+  const confirmed = list.filter(({ status }) => status === "confirmed").length;
+  return tile("Requirements", `${grouped(confirmed)} of ${grouped(list.length)}`, "confirmed by a test", { href: "#/requirements", tone: confirmed < list.length && "warn" });
+}
+
+/** @param {PageCoverage} coverage */
+function worstFilesCard(coverage) {
+  const rows = coverage.files.slice(0, ROWS_IN_CARD).map((file) => {
+    const figures = [coverage.tells_own && [html("strong", {}, percent(file.own)), " own · "], [html("strong", {}, percent(file.all)), " all"]];
+    const name = html("p", "name", fileLink(file.path), file.looks_covered && looksCoveredTag());
+    const measure = html("p", "measure", coverageBar(coverage, file), html("span", "number muted small", ...figures));
+    return [file.status !== "unjudged" && icon(file.status), html("div", "main", name, measure)];
+  });
+  return card("Worst files first", link("#/files", `All ${count(coverage.files.length, "file")}`), rowList(rows), html("div", "card-foot", barLegend(coverage)));
+}
+
+/** @param {PageResults} results The worst come first. */
+function failuresCard(results) {
+  const rows = results.cases.slice(0, Math.min(results.failures, ROWS_IN_CARD)).map((one) => resultRow(results, one));
+  return card("Failures", link("#/results", "All results"), rowList(rows));
+}
+
+/** @param {PageResults} results */
+function slowestCard(results) {
+  const timed = results.cases.filter((one) => one.duration_ms).sort((one, other) => (other.duration_ms ?? 0) - (one.duration_ms ?? 0));
+  const rows = timed.slice(0, ROWS_IN_CARD).map((one) => resultRow(results, one));
+  return rows.length > 0 && card("Slowest", link(address("results", { sort: "-Time" }), "All by time"), rowList(rows));
+}
+
+/** @param {PageRequirements} requirements */
+function requirementsCard({ list }) {
+  const rows = list.filter(({ status }) => status !== "confirmed").slice(0, ROWS_IN_CARD).map((one) => [requirementName(one), badge(one.status)]);
+  return rows.length > 0 && card("Requirements not confirmed", link("#/requirements", "All requirements"), rowList(rows));
+}
+
+/** @param {PageStatements} statements */
+function statementsCard({ files }) {
+  const rows = files.slice(0, ROWS_IN_CARD).map((file) => [html("span", "main", pathText(file.name)), html("span", "wide", statementBar(file)), html("span", "number", percent(file.percent))]);
+  return rows.length > 0 && card("Least covered files", link("#/statements", `All ${count(files.length, "file")}`), rowList(rows));
+}

@@ -1,0 +1,79 @@
+// The tests that the coverage names, and the code that each one runs.
+
+/** @import { Page, PageCoverage, PageFile } from "parity-evidence" */
+import { html } from "./dom.js";
+import { duration, grouped } from "./format.js";
+import { fileLink, lengthOfRun, testLink } from "./lines.js";
+import { card, heading, meter, notFound, rowList, tile } from "./parts.js";
+import { resultRow } from "./results.js";
+import { dataTable } from "./table.js";
+
+/** @typedef {{ file: PageFile, lines: number, own: boolean }} Reach What one test runs of one file. */
+
+/**
+ * For each test, the files that it runs.
+ * @param {PageCoverage} coverage
+ */
+function reaches(coverage) {
+  const found = coverage.tests.map((test) => ({ test, lines: 0, files: /** @type {Reach[]} */ ([]) }));
+  const seen = new Set();
+  for (const file of coverage.files) {
+    if (seen.has(file.path)) continue;
+    seen.add(file.path);
+    for (const run of file.runs) {
+      const lines = lengthOfRun(run);
+      found[run[0]].files.push({ file, lines, own: file.own_tests.includes(run[0]) });
+      found[run[0]].lines += lines;
+    }
+  }
+  return found;
+}
+
+/** @param {PageCoverage} coverage */
+export function testsView(coverage) {
+  const table = dataTable({
+    noun: "test",
+    rows: reaches(coverage),
+    text: ({ test }) => `${test.name} ${test.file ?? ""}`,
+    filters: [["Run no line", ({ lines }) => lines === 0]],
+    columns: [
+      { title: "Test", kind: "main", key: ({ test }) => test.name, cell: ({ test }) => [testLink(test), test.file && html("p", "muted small", test.file)] },
+      { title: "Files", kind: "number", hint: "Files that it runs", key: ({ files }) => files.length, cell: ({ files }) => grouped(files.length) },
+      { title: "Lines", kind: "number wide", hint: "Lines that it runs", key: ({ lines }) => lines, cell: ({ lines }) => grouped(lines) },
+      { title: "Time", kind: "number", key: ({ test }) => test.duration_ms, cell: ({ test }) => duration(test.duration_ms) },
+    ],
+  });
+  return { title: "Tests", content: [heading("Tests", html("span", "muted", "and the code that each one runs")), table] };
+}
+
+/**
+ * @param {Page} page
+ * @param {PageCoverage} coverage
+ * @param {URLSearchParams} parameters
+ */
+export function testView({ results }, coverage, parameters) {
+  const found = reaches(coverage).find(({ test }) => test.name === parameters.get("name"));
+  if (!found) return notFound(`test ${parameters.get("name") ?? ""}`);
+  const { test, files, lines } = found;
+  const share = (/** @type {Reach} */ { file, lines }) => lines / (file.lines.length + file.unlisted);
+  const kind = (/** @type {Reach} */ { own }) => (own || !coverage.tells_own ? "own" : "other");
+  const table = dataTable({
+    noun: "file",
+    rows: files.sort((one, other) => Number(other.own) - Number(one.own) || other.lines - one.lines),
+    text: ({ file }) => file.path,
+    columns: [
+      { title: "File", kind: "main", key: ({ file }) => file.path, cell: ({ file, own }) => html("p", "name", fileLink(file.path, { test: test.name }), own && html("span", "tag good", "its own")) },
+      { title: "Share", kind: "wide", key: share, cell: (reach) => meter([[kind(reach), 100 * share(reach)], ["rest", 100 - 100 * share(reach)]]) },
+      { title: "Lines", kind: "number", key: ({ lines }) => lines, cell: ({ file, lines }) => `${grouped(lines)} of ${grouped(file.lines.length + file.unlisted)}` },
+    ],
+  });
+  const cases = results?.cases.filter(({ file }) => file !== null && file === test.file) ?? [];
+  const tiles = [tile("Files", grouped(files.length), null), tile("Lines", grouped(lines), null), test.duration_ms !== null && tile("Time", duration(test.duration_ms), null)];
+  const content = [
+    heading(test.name, test.file && html("span", "muted", test.file)),
+    html("div", "tiles", tiles),
+    table,
+    results && cases.length > 0 && card("Results", null, rowList(cases.map((one) => resultRow(results, one)))),
+  ];
+  return { title: test.name, content };
+}
