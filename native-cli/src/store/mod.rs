@@ -1,1 +1,97 @@
-//! Where runs are stored.
+//! Where runs are stored: a local folder, or a bucket.
+
+mod attachments;
+mod local;
+#[cfg(feature = "s3")]
+mod s3;
+#[cfg(feature = "s3")]
+mod s3_settings;
+
+use std::io::{Read, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{io, panic, thread};
+
+use parity_core::stored_run::{RunId, StoredFile};
+use parity_core::{Diagnostic, ProjectPath};
+
+pub(crate) use self::attachments::Bounds;
+use crate::publish::Lock;
+
+/// How many files move at once. Most are small, so the time goes in round trips.
+const TRANSFERS: usize = 8;
+
+/// The flags that name a stored run.
+#[derive(clap::Args)]
+pub(crate) struct RunArguments {
+    /// The name of the run: one plain path segment
+    #[arg(long, value_name = "ID")]
+    pub(crate) run_id: RunId,
+    /// A folder, or s3://BUCKET/PREFIX with the usual AWS_* variables
+    #[arg(long, value_name = "DIR|URL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    store: String,
+    /// With no keys in the environment, get them from the cloud machine, container or role
+    #[arg(long)]
+    instance_credentials: bool,
+}
+
+/// Files by key. Each is written whole or not at all.
+pub(crate) trait Store: Sync {
+    /// What comes before a key in a link: `s3://bucket/prefix/`. A folder can move, and has none.
+    fn address(&self) -> String;
+
+    /// Keeps other writers out of `folder`, where the store can.
+    fn lock(&self, folder: &ProjectPath) -> Result<Option<Lock>, Diagnostic>;
+
+    /// Every file at any depth beneath `folder`.
+    fn list(&self, folder: &ProjectPath) -> Result<Vec<StoredFile>, Diagnostic>;
+
+    fn put(&self, key: &ProjectPath, content: &mut dyn Read) -> Result<(), Diagnostic>;
+
+    /// A failure of the store itself comes as a [`Diagnostic`] inside the error.
+    fn get(&self, key: &ProjectPath, output: &mut dyn Write) -> io::Result<()>;
+
+    fn delete(&self, key: &ProjectPath) -> Result<(), Diagnostic>;
+}
+
+impl RunArguments {
+    /// Makes no request and writes nothing.
+    pub(crate) fn open(&self) -> Result<Box<dyn Store>, Diagnostic> {
+        let refuse = |message| Err(Diagnostic::error("bad-store", message).in_file(&self.store));
+        match self.store.split_once(":/") {
+            None => Ok(Box::new(local::LocalStore(self.store.as_str().into()))),
+            #[cfg(feature = "s3")]
+            Some(("s3", rest)) if rest.starts_with('/') => {
+                let bucket = s3::Bucket::open(&rest[1..], self.instance_credentials);
+                Ok(Box::new(bucket.map_err(|error| error.in_file(&self.store))?))
+            }
+            #[cfg(not(feature = "s3"))]
+            Some(("s3", _)) => refuse("this build of Parity was made without its `s3` feature"),
+            Some(_) => refuse("a store is a folder or s3://BUCKET/PREFIX"),
+        }
+    }
+
+    /// Where the run is, for messages.
+    pub(crate) fn place(&self) -> String {
+        format!("{}/{}", self.store.trim_end_matches('/'), self.run_id.folder())
+    }
+}
+
+/// Moves several files at once, and starts no further one after a failure.
+pub(crate) fn transfer_all<T: Sync>(
+    items: &[T],
+    transfer: impl Fn(&T) -> Result<(), Diagnostic> + Sync,
+) -> Result<(), Diagnostic> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+            transfer(item).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))?;
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..TRANSFERS.min(items.len())).map(|_| scope.spawn(work)).collect();
+        (workers.into_iter()).try_for_each(|worker| {
+            worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+        })
+    })
+}
