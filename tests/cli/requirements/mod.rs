@@ -1,1 +1,35 @@
-//! `ingest`, `files` and `trace`.
+//! `parity trace`, `parity ingest` and `parity files`.
+
+mod ingest;
+#[cfg(feature = "s3")]
+mod s3;
+#[cfg(feature = "s3")]
+mod server;
+mod trace;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::support::{Scratch, fixture};
+
+fn project(name: &str) -> Scratch {
+    Scratch::copy_of(&fixture("requirements").join(name))
+}
+
+/// A JUnit file of one passing case, `c::t`, with these `roboticks.*` properties.
+fn junit(properties: &[(&str, &str)]) -> String {
+    let property =
+        |(name, value): &(_, _)| format!(r#"<property name="roboticks.{name}" value="{value}"/>"#);
+    let properties: String = properties.iter().map(property).collect();
+    format!(
+        r#"<testsuite><testcase classname="c" name="t"><properties>{properties}</properties></testcase></testsuite>"#
+    )
+}
+
+/// Every file beneath a folder, by its path from there.
+fn tree(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).build();
+    let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().to_owned();
+    files.map(|path| (name(&path), std::fs::read(&path).unwrap())).collect()
+}

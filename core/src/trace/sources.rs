@@ -1,0 +1,140 @@
+//! The results that are traced, and what each case in them is worth.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Request;
+use super::requirements::normal;
+use crate::artifact::{self, Artifact};
+use crate::render::terminal::{count, some_of};
+use crate::results::{Case, Results, Status, Suite};
+use crate::{Diagnostic, Problems, ProjectPath};
+
+/// The results of one artifact.
+pub(crate) struct Source {
+    pub(crate) results: Results,
+    /// The test file whose run left them, where `parity test` recorded it.
+    pub(crate) test_file: Option<ProjectPath>,
+}
+
+/// One case, as evidence.
+pub(super) struct Test<'a> {
+    pub(super) case: &'a Case,
+    pub(super) test_file: Option<&'a ProjectPath>,
+    pub(super) confirms: BTreeSet<String>,
+    /// It is not shown to have met its deadline.
+    pub(super) is_late: bool,
+    /// It is late, and deadlines are enforced.
+    pub(super) is_too_late: bool,
+    pub(super) fails: bool,
+}
+
+impl Test<'_> {
+    pub(super) fn passes(&self) -> bool {
+        self.case.status == Status::Passed && !self.fails
+    }
+}
+
+pub(super) fn named(
+    artifacts: Vec<Artifact<'_>>,
+    strict: bool,
+    problems: &mut Problems,
+) -> Result<Vec<Source>, Diagnostic> {
+    let read = |artifact| {
+        let results = artifact::read_results(artifact, strict.into(), problems)?.results;
+        Ok(Source { results, test_file: None })
+    };
+    artifacts.into_iter().map(read).collect()
+}
+
+/// The JUnit files that `parity test` kept. Reading the coverage has verified their digests.
+pub(super) fn kept(
+    request: &Request<'_>,
+    problems: &mut Problems,
+) -> Result<Vec<Source>, Diagnostic> {
+    let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
+    let evidence = evidence.filter(|evidence| evidence.junit_files().next().is_some());
+    let Some((evidence, (name, folder))) = evidence.zip(request.kept) else {
+        return Err(Diagnostic::error("no-results", "there are no test results to trace")
+            .with_help(
+                "name a JUnit file, or set `test.junit` in parity.yaml, have the command write \
+                 to {junit}, and run `parity test`",
+            ));
+    };
+    let mut silent: BTreeSet<_> = evidence.test_files().map(|(_, file)| file).collect();
+    let (mut sources, mut warned) = (Vec::new(), BTreeSet::new());
+    for (test_file, path) in evidence.junit_files() {
+        let name = format!("{}/{path}", name.trim_end_matches('/'));
+        let input = folder.open(path).map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
+        let mut found = Problems::default();
+        let read =
+            artifact::read_results(Artifact::file(name, input), request.strict.into(), &mut found);
+        // One runner wrote them all, so the same warning would come once for each test file.
+        let is_new = |problem: &Diagnostic| warned.insert(problem.message.clone());
+        problems.extend(found.into_vec().into_iter().filter(is_new));
+        sources.push(Source { results: read?.results, test_file: Some(test_file.clone()) });
+        silent.remove(test_file);
+    }
+    if !silent.is_empty() {
+        let message =
+            format!("{} left no results: {}", count(silent.len(), "test file"), some_of(&silent));
+        let help = "set `test.junit` for them too, or their links do not count";
+        problems.push(Diagnostic::warning("missing-results", message).with_help(help));
+    }
+    Ok(sources)
+}
+
+/// What failed outside any test, such as a Go package that does not build.
+pub(super) fn faults(sources: &[Source]) -> Vec<String> {
+    let describe = |suite: &Suite| {
+        let faults = suite.faults.iter().map(|fault| &fault.message);
+        let mut reasons = faults.chain(suite.notes.iter().filter_map(|note| note.message.as_ref()));
+        format!("{}: {}", suite.name, reasons.next().map_or("the suite failed", |reason| reason))
+    };
+    sources
+        .iter()
+        .flat_map(|source| source.results.failures_outside_cases())
+        .map(describe)
+        .collect()
+}
+
+/// Every case, in order.
+pub(super) fn tests(sources: &[Source], enforce_deadlines: bool) -> Vec<Test<'_>> {
+    let mut tests = Vec::new();
+    for Source { results, test_file } in sources {
+        let own =
+            |case: &Case| case.links().confirms.iter().map(|id| normal(id)).collect::<Vec<_>>();
+        let failures = results.cases.iter().filter(|case| case.status.is_failing());
+        let mut by_test: BTreeMap<_, _> =
+            failures.map(|case| (identity(case), BTreeSet::new())).collect();
+        for case in &results.cases {
+            by_test.entry(identity(case)).and_modify(|ids| ids.extend(own(case)));
+        }
+        tests.extend(results.cases.iter().map(|case| {
+            let mut confirms = BTreeSet::from_iter(own(case));
+            if confirms.is_empty() && case.status.is_failing() {
+                // A repeat or a teardown can fail before it writes the links that the test has.
+                confirms.extend(by_test.get(&identity(case)).into_iter().flatten().cloned());
+            }
+            let is_late = is_late(case, enforce_deadlines);
+            let is_too_late = is_late && enforce_deadlines;
+            let fails = case.status.is_failing() || is_too_late;
+            Test { case, test_file: test_file.as_ref(), confirms, is_late, is_too_late, fails }
+        }));
+    }
+    tests
+}
+
+fn identity(case: &Case) -> (usize, &str, &str) {
+    (case.suite, &case.classname, &case.name)
+}
+
+/// Where deadlines are enforced, one that cannot be checked is not met.
+fn is_late(case: &Case, enforce: bool) -> bool {
+    let is_malformed = || case.properties.iter().any(|one| &*one.name == "roboticks.deadline_ms");
+    case.status != Status::Skipped
+        && match (case.links().deadline_ms, case.duration_ms()) {
+            (Some(deadline), Some(duration)) if duration > deadline => true,
+            (Some(_), None) => enforce,
+            _ => enforce && is_malformed(),
+        }
+}
