@@ -16,6 +16,7 @@ use self::code::CodeIndex;
 use self::requirements::Requirements;
 use crate::artifact::{Artifact, Reading};
 use crate::ownership::{Layout, staleness};
+use crate::per_test::Evidence;
 use crate::{Diagnostic, Folder, Problems, Project};
 
 /// What is traced. Start from `Request::default()`.
@@ -54,6 +55,8 @@ pub(crate) fn trace_with_results(
     let listed =
         request.requirements.map(|(name, bytes)| Requirements::read(name, bytes, problems));
     let listed = listed.transpose()?;
+    let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
+    evidence.map(Evidence::require_whole).transpose()?;
     let sources = match std::mem::take(&mut request.results) {
         named if named.is_empty() => sources::kept(&request, problems)?,
         named => sources::named(named, request.strict, problems)?,

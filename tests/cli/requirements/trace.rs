@@ -128,6 +128,9 @@ fn pytest_results_lead_to_lines_while_the_evidence_is_fresh_and_whole() {
     scratch.edit("all.xml", "</testcase>", "<failure/></testcase>");
     assert_eq!(code(&trace(&elsewhere).exits(1).json()), [&json!([]); 3]);
 
+    scratch.parity(&["test", "--shard", "1/2", "--output", "shard"]).exits(0);
+    trace(&["shard"]).exits(2).says("unmerged-shard");
+
     for arguments in [&[][..], &[".parity/per-test"], &elsewhere] {
         scratch.edit("src/winch/load.py", "500", "5000");
         trace(arguments).exits(2).says("stale: src/winch/load.py has changed");
