@@ -1,1 +1,167 @@
-//! A first config.
+//! `parity init`: from the files of a project to a config that works as it stands.
+
+mod content;
+mod detect;
+mod folders;
+mod language;
+mod lists;
+mod packages;
+mod pairing;
+mod preset;
+mod recipes;
+mod summary;
+mod yaml;
+
+use std::collections::BTreeSet;
+
+use self::folders::SourceFolder;
+use self::language::Language;
+use self::packages::Package;
+use self::pairing::Pairing;
+pub use self::preset::Preset;
+use self::recipes::{Recipe, Setting};
+use crate::config::Config;
+use crate::ownership::Layout;
+use crate::render::terminal::some_of;
+use crate::{Diagnostic, Problems, Project, ProjectPath};
+
+/// What a project's files say of its runners and its layout.
+pub struct Survey<'a> {
+    /// Never empty.
+    parts: Vec<Part<'a>>,
+    /// Code that the config will not cover, and why where that is not plain.
+    left_out: Vec<String>,
+}
+
+/// The programs on the caller's PATH, for a project that has no copy of its own.
+pub trait Machine {
+    fn has(&self, program: &str) -> bool;
+
+    /// What `program --version` prints.
+    fn version_of(&self, program: &str) -> Option<String>;
+}
+
+/// A package that goes into the config.
+struct Part<'a> {
+    package: Package<'a>,
+    preset: Preset,
+    recipe: Recipe,
+    folders: Vec<SourceFolder<'a>>,
+    /// One for each folder.
+    pairings: Vec<Pairing>,
+}
+
+/// A config, and what to tell the user once it is written.
+#[non_exhaustive]
+pub struct Proposal {
+    pub config: String,
+    /// Styled for a terminal.
+    pub summary: String,
+}
+
+impl<'a> Survey<'a> {
+    /// `project` lists only what git does not ignore. With `asked`, other languages are passed over.
+    pub fn of(
+        project: &'a Project<'a>,
+        asked: Option<Preset>,
+        machine: &dyn Machine,
+    ) -> Result<Self, Diagnostic> {
+        let languages = asked.map_or(Language::ALL.to_vec(), |preset| vec![preset.language()]);
+        let packages: Vec<_> =
+            languages.into_iter().flat_map(|language| packages::find(project, language)).collect();
+        let has_tests = packages.iter().any(|package| !package.tests.is_empty());
+        let mut survey = Self { parts: Vec::new(), left_out: Vec::new() };
+        for mut package in packages {
+            let (folders, left_out) = folders::choose(project, &package);
+            let paths = || some_of(folders.iter().map(|folder| &folder.path));
+            let is_stray = !package.has_manifest && asked.is_none();
+            if folders.is_empty() {
+                let tests = package.tests.iter();
+                survey.left_out.extend(tests.map(|test| format!("{} (no sources)", test.path)));
+            } else if package.tests.is_empty() && (has_tests || is_stray) {
+                survey.left_out.push(format!("{} (no tests)", paths()));
+            } else if let Some(runner) = detect::runner(project, &package, asked) {
+                let refused = package.tests.extract_if(.., |test| !runner.accepts(test));
+                survey.left_out.extend(refused.map(|test| test.path.to_string()));
+                let setting = Setting {
+                    project,
+                    package: &package,
+                    runner: &runner,
+                    folders: &folders,
+                    machine,
+                };
+                let (recipe, pairings) = (setting.recipe(), pairing::learn(&package, &folders));
+                survey.parts.push(Part {
+                    package,
+                    preset: runner.preset,
+                    recipe,
+                    folders,
+                    pairings,
+                });
+                survey.left_out.extend(left_out.iter().map(ProjectPath::to_string));
+            } else {
+                survey.left_out.push(format!("{} (no known runner)", paths()));
+            }
+        }
+        if survey.parts.is_empty() { Err(survey.nothing_found(asked)) } else { Ok(survey) }
+    }
+
+    /// The folders that the config names, in which a check also sees what git ignores.
+    pub fn folders(&self) -> Vec<ProjectPath> {
+        let pairs = self.parts.iter().flat_map(|part| part.folders.iter().zip(&part.pairings));
+        let both = pairs.flat_map(|(folder, pairing)| [&folder.path, &pairing.test_folder]);
+        both.cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// `project` is listed as a check will list it, with all that is in [`Self::folders`].
+    pub fn propose(&self, project: &Project<'_>) -> Result<Proposal, Diagnostic> {
+        let mut structures = Vec::new();
+        for Part { package, preset, recipe, folders, pairings } in &self.parts {
+            let mut include = lists::include(project, package);
+            structures.extend(folders.iter().zip(pairings).map(|(folder, pairing)| {
+                yaml::Structure {
+                    preset: *preset,
+                    source_folder: &folder.path,
+                    extensions: lists::extensions(package.language, folder),
+                    pairing,
+                    exclude: lists::exclude(project, package, folder, &pairing.test_folder),
+                    recipe,
+                    include: std::mem::take(&mut include),
+                }
+            }));
+        }
+        let config = yaml::config(&structures);
+        let problems = &mut Problems::default();
+        let parsed = Config::parse("parity.yaml", config.as_bytes(), problems)?;
+        let summary = summary::text(self, &structures, &Layout::new(&parsed, project, problems)?);
+        Ok(Proposal { config, summary })
+    }
+
+    fn nothing_found(&self, asked: Option<Preset>) -> Diagnostic {
+        let mut message = match asked {
+            Some(preset) => format!("there is no source here for {preset} to test"),
+            None => "there is no project here with a test runner that Parity knows".to_owned(),
+        };
+        if !self.left_out.is_empty() {
+            message += &format!("; found only {}", some_of(&self.left_out));
+        }
+        let help = format!(
+            "run `parity init` in the project's root, or choose with --preset: {}",
+            Preset::names()
+        );
+        Diagnostic::error("nothing-detected", message).with_help(help)
+    }
+}
+
+/// A file that cannot be read tells nothing here. A run reports it where it matters.
+fn read(project: &Project<'_>, path: &str) -> Option<String> {
+    project.read_text(project.files().get(path)?).ok()
+}
+
+/// Also finds what the project does not list, such as `node_modules/.bin/jest`.
+fn exists(project: &Project<'_>, path: &str) -> bool {
+    ProjectPath::parse(path).is_some_and(|path| project.folder().open(&path).is_ok())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,88 @@
 //! `parity init`.
 
+use std::env;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::Command;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use parity_core::Diagnostic;
+use parity_core::init::{Machine, Preset, Survey};
+
+use crate::console;
+use crate::disk::ProjectFolder;
 use crate::exit::Exit;
+use crate::publish::unwritable;
 
+const CONFIG: &str = "parity.yaml";
+
+const EXAMPLES: &str = "\
+Examples:
+  parity init && parity test
+  parity init --preset vitest
+  parity init --dry-run | diff parity.yaml -
+
+Exit status: 0 written, 1 not written.";
+
+/// Write a parity.yaml for the project in this folder
 #[derive(clap::Args)]
-pub(crate) struct Arguments {}
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// Use this runner, and pass over other languages [default: all that are found]
+    #[arg(long, value_name = "NAME", value_parser = presets())]
+    preset: Option<Preset>,
+    /// Print the config instead of writing it
+    #[arg(long)]
+    dry_run: bool,
+}
 
-pub(crate) fn run(_arguments: &Arguments) -> Exit {
-    Exit::Trouble
+pub(crate) fn run(arguments: &Arguments) -> Exit {
+    match init(arguments) {
+        Ok(()) => Exit::Success,
+        Err(error) => {
+            console::report(&error);
+            Exit::Failure
+        }
+    }
+}
+
+fn init(arguments: &Arguments) -> Result<(), Diagnostic> {
+    if !arguments.dry_run && Path::new(CONFIG).symlink_metadata().is_ok() {
+        let help = "run `parity test`, or see what would be written with `parity init --dry-run`";
+        let error = Diagnostic::error("config-exists", "exists already, and is left as it is");
+        return Err(error.in_file(CONFIG).with_help(help));
+    }
+    let tracked = ProjectFolder::new(Path::new("."), Vec::new())?;
+    let project = tracked.project()?;
+    let survey = Survey::of(&project, arguments.preset, &ThisMachine)?;
+    let checked = ProjectFolder::new(tracked.root(), survey.folders())?;
+    let proposal = survey.propose(&checked.project()?)?;
+    if arguments.dry_run {
+        return console::write_result(|stdout| stdout.write_all(proposal.config.as_bytes()));
+    }
+    create(&proposal.config).map_err(|cause| unwritable(CONFIG, &cause))?;
+    console::print(&proposal.summary)
+}
+
+/// Fails rather than replace a file that has appeared meanwhile.
+fn create(config: &str) -> io::Result<()> {
+    std::fs::File::create_new(CONFIG)?.write_all(config.as_bytes())
+}
+
+struct ThisMachine;
+
+impl Machine for ThisMachine {
+    fn has(&self, program: &str) -> bool {
+        let path = env::var_os("PATH").unwrap_or_default();
+        env::split_paths(&path).any(|folder| folder.join(program).is_file())
+    }
+
+    fn version_of(&self, program: &str) -> Option<String> {
+        String::from_utf8(Command::new(program).arg("--version").output().ok()?.stdout).ok()
+    }
+}
+
+fn presets() -> impl TypedValueParser<Value = Preset> {
+    PossibleValuesParser::new(Preset::ALL.iter().map(|preset| preset.name()))
+        .try_map(|name| name.parse::<Preset>())
 }

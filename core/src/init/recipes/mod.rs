@@ -1,0 +1,113 @@
+//! The command with which each runner runs one test file, apart from any other run.
+
+mod compiled;
+mod javascript;
+mod php;
+mod python;
+
+use super::detect::Runner;
+use super::folders::SourceFolder;
+use super::language::{ancestors, within};
+use super::packages::Package;
+use super::{Machine, Preset, exists};
+use crate::{Project, ProjectPath};
+
+/// Some runners parse every source again in each run, to list those that the test never loads.
+/// With more sources than this, that outweighs the tests, and the check names them instead.
+const LISTING_LIMIT: usize = 50;
+
+/// The `test` block of a config.
+#[derive(Default, PartialEq)]
+pub(super) struct Recipe {
+    /// To be joined by spaces. A line may break between two.
+    pub(super) command: Vec<String>,
+    pub(super) coverage: &'static str,
+    pub(super) env: Vec<(String, String)>,
+    /// What the runner needs, and how to get it.
+    pub(super) needs: String,
+    /// What a user should know of this choice of flags.
+    pub(super) remark: Option<&'static str>,
+}
+
+/// All that a recipe is made from.
+pub(super) struct Setting<'a> {
+    pub(super) project: &'a Project<'a>,
+    pub(super) package: &'a Package<'a>,
+    pub(super) runner: &'a Runner,
+    pub(super) folders: &'a [SourceFolder<'a>],
+    pub(super) machine: &'a dyn Machine,
+}
+
+impl Setting<'_> {
+    pub(super) fn recipe(&self) -> Recipe {
+        match self.runner.preset {
+            Preset::Node => javascript::node(self),
+            Preset::Jest => javascript::jest(self),
+            Preset::Vitest => javascript::vitest(self),
+            Preset::Mocha => javascript::mocha(self),
+            Preset::Pytest => python::pytest(self),
+            Preset::Phpunit | Preset::Pest => php::phpunit(self),
+            Preset::Go => compiled::go(self),
+            Preset::Cargo => compiled::cargo(self),
+        }
+    }
+
+    fn is_nested(&self) -> bool {
+        !self.runner.folder.is_root()
+    }
+
+    /// The start of a command that runs in the runner's folder.
+    fn enter(&self) -> Vec<String> {
+        let folder = self.runner.folder.as_str();
+        Vec::from_iter(self.is_nested().then(|| format!("cd {} &&", quote(folder))))
+    }
+
+    /// The placeholder that names the test from there.
+    fn test(&self) -> &'static str {
+        if self.is_nested() { "{test_abs}" } else { "{test}" }
+    }
+
+    /// A folder as seen from there.
+    fn relative<'p>(&self, folder: &'p ProjectPath) -> &'p str {
+        folder.beneath(&self.runner.folder).unwrap_or(".")
+    }
+
+    fn lists_unloaded(&self) -> bool {
+        self.folders.iter().map(|folder| folder.sources.len()).sum::<usize>() <= LISTING_LIMIT
+    }
+
+    fn listing_remark(&self) -> Option<&'static str> {
+        (!self.lists_unloaded()).then_some(
+            "For speed, a run reports only the files that it loads. A source that none loads counts as 0%.",
+        )
+    }
+
+    /// The project's own copy of a program, from the runner's folder, unless only PATH has one.
+    fn program(&self, bin: &str, name: &str) -> Option<String> {
+        let (own, folder) = (format!("{bin}/{name}"), &self.runner.folder);
+        let mut outwards = [folder.clone()].into_iter().chain(ancestors(folder));
+        match outwards.position(|folder| exists(self.project, &within(&folder, &own))) {
+            Some(steps) => Some("../".repeat(steps) + &own),
+            None => (!self.machine.has(name)).then_some(own),
+        }
+    }
+}
+
+impl Recipe {
+    fn add(&mut self, parts: impl IntoIterator<Item = impl Into<String>>) {
+        self.command.extend(parts.into_iter().map(Into::into));
+    }
+
+    fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.env.push((name.to_owned(), value.into()));
+    }
+}
+
+/// One literal word for `sh`, which no program takes for a flag.
+fn quote(word: &str) -> String {
+    let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
+    match word.chars().all(|c| c.is_alphanumeric() || "_-./@".contains(c)) {
+        true => word,
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

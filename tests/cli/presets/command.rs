@@ -1,0 +1,62 @@
+//! What `parity init` says, and what it leaves alone.
+
+use crate::support::Scratch;
+
+const TEST: &str = "def test_it(): pass\n";
+const FILES: [(&str, &str); 7] = [
+    ("shop/__init__.py", ""),
+    ("shop/cart.py", "a = 1\n"),
+    ("shop/tax.py", "a = 1\n"),
+    ("scripts/release.py", "a = 1\n"),
+    ("tests/test_cart.py", TEST),
+    ("tests/test_checkout.py", TEST),
+    ("tests/conftest.py", ""),
+];
+
+#[test]
+fn it_says_what_it_found_what_is_needed_and_what_comes_next() {
+    assert_eq!(
+        Scratch::new(&FILES).parity(&["init"]).exits(0).stdout,
+        "   Found pytest, with sources in shop and tests at tests/{dir}/test_{name}.py
+  Paired 1 of 2 sources with a test of their own
+ No test shop/tax.py
+Also run tests/test_checkout.py
+  Exempt shop/__init__.py
+Left out scripts
+   Needs the project's dependencies, pytest and pytest-cov: pip install pytest pytest-cov
+
+Wrote parity.yaml.
+Next: parity test
+To accept today's gaps and fail only on new ones: parity test --update-baseline
+"
+    );
+}
+
+#[test]
+fn it_never_overwrites_a_config() {
+    let project = Scratch::new(&FILES);
+    project.write("parity.yaml", "mine");
+    project.parity(&["init"]).exits(1).says("exists already");
+    project.parity(&["init", "--dry-run"]).exits(0).prints("jobs: auto").prints("# cache: true");
+    assert_eq!(project.read("parity.yaml"), "mine");
+}
+
+#[test]
+fn what_git_ignores_is_neither_source_nor_test() {
+    let project = Scratch::new(&FILES);
+    project.write(".gitignore", "\u{feff}# Made by the build.\r\nmade/\r\nbuilt.py\r\n");
+    for path in ["made/a.py", "made/test_a.py", "shop/made/a.py", "shop/built.py"] {
+        project.write(path, TEST);
+    }
+    project.parity(&["init"]).exits(0).prints("Paired 1 of 2 sources");
+    let config = project.read("parity.yaml");
+    assert!(config.contains(r#"["**/__init__.py", shop/built.py, shop/made]"#), "{config}");
+}
+
+#[test]
+fn with_nothing_found_nothing_is_written() {
+    let project = Scratch::new(&FILES);
+    project.parity(&["init", "--preset", "go"]).exits(1).says("no source here for go");
+    project.parity(&["init", "--preset", "junit"]).exits(2).says("vitest");
+    assert!(!project.path("parity.yaml").exists());
+}

@@ -1,0 +1,101 @@
+//! One project for each preset.
+
+use super::{figures, project};
+use crate::support::{Run, Scratch};
+
+/// Adds `unloaded`, which no test loads, and runs all tests side by side.
+#[track_caller]
+fn run(name: &str, unloaded: (&str, &str), expected: &[&str]) -> (Scratch, Run) {
+    let project = project(name);
+    project.parity(&["init"]).exits(0).prints(&format!("Found {name},")).prints("Paired 2 of");
+    project.write(unloaded.0, unloaded.1);
+    let run = project.parity(&["test", "--jobs", "4", "--format", "json"]).exits(1);
+    assert_eq!(figures(&run.json()), expected, "{}", run.stderr);
+    (project, run)
+}
+
+const FUNCTION: &str = "function old() {\n  return 1;\n}\nold();\n";
+
+#[test]
+fn node() {
+    let expected =
+        ["src/cart.js 100% 100%", "src/old.js 0% -", "src/pricing/tax.js 100% 71.43%", "100"];
+    let (project, run) = run("node", ("src/old.js", FUNCTION), &expected);
+    run.says("left out of the global figure: src/old.js");
+    std::fs::remove_file(project.path("src/old.js")).unwrap();
+    assert!(!project.parity(&["test"]).exits(0).stderr.contains("warning"));
+}
+
+#[test]
+fn jest_despite_its_own_thresholds() {
+    let expected =
+        ["src/cart.js 100% 100%", "src/old.js 0% -", "src/pricing/tax.js 100% 80%", "83.33"];
+    run("jest", ("src/old.js", FUNCTION), &expected);
+}
+
+#[test]
+fn vitest_despite_its_own_thresholds_and_its_loose_filter() {
+    let expected =
+        ["src/cart.ts 100% 100%", "src/old.ts 0% -", "src/pricing/tax.ts 100% 71.43%", "80"];
+    run("vitest", ("src/old.ts", FUNCTION), &expected);
+}
+
+#[test]
+fn mocha_despite_the_spec_in_its_config() {
+    let expected =
+        ["lib/cart.js 100% 100%", "lib/old.js 0% -", "lib/pricing/tax.js 100% 75%", "80"];
+    run("mocha", ("lib/old.js", FUNCTION), &expected);
+}
+
+const PYTHON: (&str, &str) = ("src/shop/old.py", "def old():\n    return 1\n");
+
+#[test]
+fn pytest_despite_its_own_threshold() {
+    let expected = [
+        "src/shop/cart.py 100% 100%",
+        "src/shop/old.py 0% -",
+        "src/shop/pricing/tax.py 100% 80%",
+        "81.82",
+    ];
+    run("pytest", PYTHON, &expected);
+}
+
+#[test]
+fn in_a_large_project_an_unloaded_source_still_fails_and_is_named() {
+    let project = project("pytest");
+    (0..50).for_each(|number| project.write(format!("src/shop/old{number}.py"), PYTHON.1));
+    project.write("tests/test_optional.py", SKIPS_ITSELF);
+    project.parity(&["init"]).exits(0).prints("only the files that it loads");
+    let run = project.parity(&["test", "--format", "json"]).exits(1).says("never mentions 50");
+    let figures = figures(&run.json());
+    assert_eq!(figures[..2], ["src/shop/cart.py 100% 100%", "src/shop/old0.py 0% -"]);
+    assert_eq!(figures[51..], ["src/shop/pricing/tax.py 100% 80%", "100"]);
+}
+
+const SKIPS_ITSELF: &str = "import pytest\npytest.importorskip('absent')\ndef test_it(): pass\n";
+
+#[test]
+fn phpunit_outside_the_folders_that_pcov_watches() {
+    let expected = [
+        "classes/Cart.php 100% 100%",
+        "classes/Old.php 0% -",
+        "classes/Pricing/Tax.php 100% 75%",
+        "classes/Totals.php - -",
+        "83.33",
+    ];
+    run("phpunit", ("classes/Old.php", "<?php\nfunction old() {\n    return 1;\n}\n"), &expected);
+}
+
+#[test]
+fn go_runs_each_file_of_a_package_alone() {
+    let expected = ["cart.go 100% 100%", "old.go 0% -", "pricing/tax.go 100% 66.67%", "80"];
+    run("go", ("old.go", "package shop\n\nfunc old() int {\n\treturn 1\n}\n"), &expected);
+}
+
+#[test]
+fn cargo() {
+    let expected =
+        ["src/cart.rs 100% 100%", "src/old.rs 0% -", "src/pricing/tax.rs 100% 85.71%", "100"];
+    let (_, run) = run("cargo", ("src/old.rs", "pub fn old() {}\n"), &expected);
+    run.says("left out of the global figure: src/old.rs");
+}
