@@ -20,16 +20,30 @@ impl Digest {
     }
 
     pub fn of_stream(mut input: impl BufRead) -> io::Result<Self> {
-        let mut hasher = Sha256::new();
+        let mut hasher = Hasher::default();
         loop {
             let chunk = input.fill_buf()?;
             if chunk.is_empty() {
-                return Ok(Self(hasher.finalize().into()));
+                return Ok(hasher.finish());
             }
             hasher.update(chunk);
             let length = chunk.len();
             input.consume(length);
         }
+    }
+}
+
+/// A digest in the making, of bytes that arrive in pieces.
+#[derive(Default)]
+pub(crate) struct Hasher(Sha256);
+
+impl Hasher {
+    pub(crate) fn update(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    pub(crate) fn finish(self) -> Digest {
+        Digest(self.0.finalize().into())
     }
 }
 

@@ -1,0 +1,198 @@
+// @ts-check
+// Adds a package filter, line numbers, jumps to uncovered code and a view of changed lines to the
+// page of `go tool cover`. Go's own script still shows the chosen file.
+
+/**
+ * @typedef {object} Changes
+ * @property {string} revision
+ * @property {string} commit
+ * @property {number} covered
+ * @property {number} statements
+ * @property {Record<string, [number, number][]>} files Runs of changed lines, by a file's place.
+ */
+
+/** How many unchanged lines are shown around a change. */
+const CONTEXT = 3;
+
+/** @type {{blankFirst: number[], changes: Changes | null}} */
+const model = JSON.parse(byId("parity-model").textContent ?? "");
+const selector = /** @type {HTMLSelectElement} */ (byId("files"));
+const options = [...selector.options];
+const position = make("output");
+const changesView = make("main", { id: "parity-changes", hidden: true });
+const packages = make("select", { ariaLabel: "Package", onchange: filterFiles });
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+function make(tag, properties = {}, children = []) {
+  const element = Object.assign(document.createElement(tag), properties);
+  children.forEach((child) => element.append(child));
+  return element;
+}
+
+/** @param {HTMLOptionElement} option */
+function nameOf(option) {
+  return option.text.replace(/ \([\d.]+%\)$/, "");
+}
+
+/** @param {HTMLOptionElement} option */
+function packageOf(option) {
+  return nameOf(option).replace(/\/[^/]*$/, "");
+}
+
+/** @param {HTMLOptionElement} option */
+function firstLineOf(option) {
+  return model.blankFirst.includes(options.indexOf(option)) ? 2 : 1;
+}
+
+/** @param {HTMLOptionElement} option */
+function show(option) {
+  selector.value = option.value;
+  selector.dispatchEvent(new Event("change"));
+}
+
+/** Safari shows hidden options, so those of other packages are taken out. */
+function filterFiles() {
+  const shown = selector.selectedOptions[0];
+  const kept = options.filter((option) => !packages.value || packageOf(option) === packages.value);
+  selector.replaceChildren(...kept);
+  show(kept.includes(shown) ? shown : kept[0]);
+}
+
+function onFileShown() {
+  const option = selector.selectedOptions[0];
+  const source = byId(option.value);
+  const length = (source.textContent ?? "").replace(/\n$/, "").split("\n").length;
+  const first = firstLineOf(option);
+  source.dataset.lines = Array.from({ length }, (_, index) => first + index).join("\n");
+  showChanges(false);
+}
+
+/** @param {boolean} isShown */
+function showChanges(isShown) {
+  changesView.hidden = !isShown;
+  byId("content").hidden = isShown;
+  document.getElementById("parity-toggle")?.setAttribute("aria-pressed", String(isShown));
+  document.querySelector(".parity-current")?.classList.remove("parity-current");
+  position.value = `${uncovered().length} uncovered`;
+}
+
+/** The uncovered code of the changes, or else of every file that the filter leaves. */
+function uncovered() {
+  if (!changesView.hidden) return [...changesView.querySelectorAll(".parity-changed .cov0")];
+  return [...selector.options].flatMap((option) => [...byId(option.value).querySelectorAll(".cov0")]);
+}
+
+/** @param {1 | -1} step */
+function jump(step) {
+  const all = uncovered();
+  if (all.length === 0) return;
+  const current = all.findIndex((span) => span.classList.contains("parity-current"));
+  // The first jump starts from the file that is shown.
+  const shown = byId(selector.value);
+  const ahead = all.findIndex((span) => !(shown.compareDocumentPosition(span) & Node.DOCUMENT_POSITION_PRECEDING));
+  const first = Math.max(ahead, 0) - (step < 0 ? 1 : 0);
+  const index = ((current < 0 ? first : current + step) + all.length) % all.length;
+  const owner = options.find((option) => option.value === all[index].closest(".file")?.id);
+  if (owner && owner.value !== selector.value) show(owner);
+  all[current]?.classList.remove("parity-current");
+  all[index].classList.add("parity-current");
+  all[index].scrollIntoView({ block: "center" });
+  position.value = `${index + 1} of ${all.length} uncovered`;
+}
+
+/**
+ * Copies of a file's lines, each with its pieces of Go's spans.
+ * @param {HTMLOptionElement} option
+ */
+function linesOf(option) {
+  /** @type {(Node | string)[][]} */
+  const lines = Array.from({ length: firstLineOf(option) }, () => []);
+  const walker = document.createTreeWalker(byId(option.value), NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const { textContent, parentElement } = walker.currentNode;
+    const className = parentElement?.closest("span")?.className;
+    (textContent ?? "").split("\n").forEach((text, index) => {
+      if (index > 0) lines.push([]);
+      lines[lines.length - 1].push(className && text.trim() ? make("span", { className }, [text]) : text);
+    });
+  }
+  return lines;
+}
+
+/**
+ * @param {HTMLOptionElement} option
+ * @param {[number, number][]} runs
+ */
+function changesOf(option, runs) {
+  const section = make("section", {}, [make("h2", {}, [nameOf(option)])]);
+  const lines = linesOf(option);
+  let [hunk, drawn] = [make("pre"), 0];
+  for (const [index, [first, last]] of runs.entries()) {
+    const start = Math.max(first - CONTEXT, drawn + 1);
+    if (index === 0 || start > drawn + 1) hunk = section.appendChild(make("pre", { tabIndex: 0 }));
+    drawn = Math.min(last + CONTEXT, lines.length, (runs[index + 1]?.[0] ?? Infinity) - 1);
+    for (let number = start; number <= drawn; number += 1) {
+      const isChanged = first <= number && number <= last;
+      const line = make("span", { className: "parity-line" }, lines[number - 1]);
+      line.classList.toggle("parity-changed", isChanged);
+      line.dataset.lines = `${number} ${isChanged ? "+" : " "}`;
+      hunk.append(line);
+    }
+  }
+  return section;
+}
+
+/** @param {Changes} changes */
+function toggleChanges({ revision, commit, covered, statements, files }) {
+  if (!changesView.hasChildNodes()) {
+    const total = statements ? `${covered} of ${statements} changed statements are covered.` : "No statement has changed.";
+    changesView.append(make("h1", {}, [`Changed since ${revision} (${commit.slice(0, 12)})`]), make("p", {}, [total]));
+    for (const [place, runs] of Object.entries(files)) changesView.append(changesOf(options[Number(place)], runs));
+  }
+  showChanges(Boolean(changesView.hidden));
+}
+
+function start() {
+  packages.append(new Option("All packages", ""));
+  for (const name of new Set(options.map(packageOf))) packages.append(new Option(name, name));
+  selector.ariaLabel = "File";
+  selector.before(packages);
+  const steps = make("div", { id: "parity-steps" }, [
+    make("button", { title: "Key: p", onclick: () => jump(-1) }, ["Previous uncovered"]),
+    make("button", { title: "Key: n", onclick: () => jump(1) }, ["Next uncovered"]),
+    position,
+  ]);
+  const { changes } = model;
+  if (changes) {
+    steps.prepend(make("button", { id: "parity-toggle", onclick: () => toggleChanges(changes) }, ["Changed lines"]));
+  }
+  byId("nav").after(steps);
+  byId("content").after(changesView);
+  selector.addEventListener("change", onFileShown);
+  // Go writes the file into the address, and does not follow it when the reader goes back.
+  addEventListener("hashchange", () => {
+    const option = options.find(({ value }) => `#${value}` === location.hash);
+    if (!option || option.value === selector.value) return;
+    packages.value = "";
+    selector.replaceChildren(...options);
+    show(option);
+  });
+  addEventListener("keydown", (event) => {
+    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement);
+    if (isPlain && (event.key === "n" || event.key === "p")) jump(event.key === "n" ? 1 : -1);
+  });
+  onFileShown();
+}
+
+if (options.length > 0) start();
+else byId("content").append(make("pre", { className: "file" }, ["The profile has no statements."]));

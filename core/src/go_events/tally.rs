@@ -1,0 +1,344 @@
+//! Adds events up by package, test and occurrence.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::benchmark::{self, Benchmarks};
+use super::event::{Action, Event, Fields, estimate, instant};
+use super::limits::{Budget, Limits};
+use super::model::{ARTIFACTS, Build, Package};
+use crate::Problems;
+use crate::results::{Case, Counts, Output, Property, Status, Time};
+
+/// Everything seen so far. A case's `suite` is its index in `packages`.
+///
+/// Methods that give `None` have dropped an entry, and the budget has noted it.
+pub(super) struct Tally {
+    pub(super) budget: Budget,
+    pub(super) problems: Problems,
+    pub(super) packages: Vec<Running>,
+    pub(super) cases: Vec<Case>,
+    /// One for each of `cases`.
+    pub(super) progress: Vec<Progress>,
+    pub(super) builds: BTreeMap<Box<str>, Build>,
+    pub(super) unattributed: Output,
+    /// The latest run of each package.
+    latest: BTreeMap<Arc<str>, usize>,
+    /// The package of the last event, which is mostly that of the next.
+    current: usize,
+    ended: Vec<usize>,
+}
+
+/// A package, and what is needed to place its further events.
+pub(super) struct Running {
+    pub(super) package: Package,
+    pub(super) output: Output,
+    pub(super) benchmarks: Benchmarks,
+    pub(super) is_ended: bool,
+    cases: Vec<usize>,
+    /// Handed on to a later run of the same package, so that ordinals go on counting.
+    tests: BTreeMap<Box<str>, Occurrences>,
+    /// The case of the last event.
+    current: Option<usize>,
+    started: Option<i64>,
+    /// The latest timestamp, which is parsed only if the end is missing.
+    last_seen: String,
+}
+
+struct Occurrences {
+    count: u32,
+    /// The one that the name's next event is about.
+    case: usize,
+}
+
+/// A case is `Incomplete` until an event ends it.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub(super) started: Option<i64>,
+    pub(super) is_container: bool,
+    /// A running test of the same name: `x` and `x_test` may both have it, and run it in parallel.
+    namesake: Option<usize>,
+}
+
+impl Tally {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self {
+            budget: Budget::new(limits),
+            problems: Problems::default(),
+            packages: Vec::new(),
+            cases: Vec::new(),
+            progress: Vec::new(),
+            builds: BTreeMap::new(),
+            unattributed: Output::default(),
+            latest: BTreeMap::new(),
+            current: 0,
+            ended: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, event: &Event<'_>) {
+        match event.action {
+            Action::BuildOutput | Action::BuildFail => self.add_to_build(event),
+            _ => self.add_to_package(event),
+        };
+    }
+
+    pub(super) fn add_text(&mut self, line: &str) {
+        if line.trim_ascii().is_empty() && self.unattributed.stdout.is_empty() {
+            return;
+        }
+        self.budget.keep(&mut self.unattributed, line);
+        self.budget.keep(&mut self.unattributed, "\n");
+        // Before Go 1.24 this line is all that tells of a package that does not build.
+        let unbuilt = line.strip_prefix("FAIL\t").and_then(|rest| {
+            rest.strip_suffix(" [build failed]").or_else(|| rest.strip_suffix(" [setup failed]"))
+        });
+        if let Some(name) = unbuilt
+            && let Some(package) = self.package_for(name, Action::End(Status::Failed))
+        {
+            self.packages[package].package.failed_build = Some(name.into());
+            self.end_package(package, Status::Failed, None);
+        }
+    }
+
+    pub(super) fn newly_ended(&mut self) -> impl Iterator<Item = &Package> {
+        self.ended.drain(..).map(|index| &self.packages[index].package)
+    }
+
+    fn add_to_build(&mut self, Event { action, fields }: &Event<'_>) -> Option<()> {
+        let path = &*fields.import_path;
+        if !self.builds.contains_key(path) {
+            self.budget.admit(path.len())?;
+            let (status, output) = (Status::Incomplete, Output::default());
+            self.builds.insert(path.into(), Build { import_path: path.into(), status, output });
+        }
+        let build = self.builds.get_mut(path)?;
+        self.budget.keep(&mut build.output, &fields.output);
+        if *action == Action::BuildFail {
+            build.status = Status::Failed;
+        }
+        Some(())
+    }
+
+    fn add_to_package(&mut self, Event { action, fields }: &Event<'_>) -> Option<()> {
+        let package = self.package_for(&fields.package, *action)?;
+        let running = &mut self.packages[package];
+        // A timestamp is 35 bytes at most.
+        if (1..=40).contains(&fields.time.len()) {
+            if running.last_seen.is_empty() {
+                running.started = instant(&fields.time);
+            }
+            running.last_seen.clear();
+            running.last_seen.push_str(&fields.time);
+        }
+        if *action == Action::Output && self.add_benchmark_output(package, fields) {
+            return Some(());
+        }
+        if !fields.test.is_empty() {
+            return self.add_to_test(package, *action, fields);
+        }
+        let running = &mut self.packages[package];
+        match *action {
+            Action::Output => {
+                let text = &fields.output;
+                running.package.is_cached |= text.starts_with("ok ") && text.contains("\t(cached)");
+                self.budget.keep(&mut running.output, text);
+            }
+            Action::End(status) => {
+                if !fields.failed_build.is_empty() {
+                    self.budget.admit(fields.failed_build.len())?;
+                    running.package.failed_build = Some(fields.failed_build.as_ref().into());
+                }
+                let time = fields.time_since(running.started);
+                self.end_package(package, status, time);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn add_to_test(&mut self, package: usize, action: Action, fields: &Fields<'_>) -> Option<()> {
+        if action == Action::Run {
+            return self.open(package, &fields.test, instant(&fields.time)).map(drop);
+        }
+        let name = match benchmark::is_name(&fields.test) {
+            true => self.benchmark_name(package, &fields.test),
+            false => &fields.test,
+        };
+        let known = self.find(package, name).map(|case| (case, self.cases[case].status));
+        let case = match (known, action) {
+            // Some releases of Go close a benchmark after its result line.
+            (Some((_, Status::Benchmarked)), Action::End(Status::Benchmarked | Status::Passed)) => {
+                return Some(());
+            }
+            (Some((case, Status::Incomplete)), _) => case,
+            // A second end is a second occurrence, so that it can hide no failure.
+            (None, _) | (_, Action::End(_)) => self.open(package, name, None)?,
+            (Some((case, _)), _) => case,
+        };
+        let property = match action {
+            Action::Attribute => Property::new(&*fields.key, &*fields.value),
+            Action::Artifacts => Property::new(ARTIFACTS, &*fields.path),
+            Action::End(status) => {
+                self.close(case, status, fields.time_since(self.progress[case].started));
+                return Some(());
+            }
+            _ => {
+                if !is_framing(&fields.output, &fields.test) {
+                    self.budget.keep(&mut self.cases[case].output, &fields.output);
+                }
+                return Some(());
+            }
+        };
+        self.budget.admit(property.name.len() + property.value.len())?;
+        self.cases[case].properties.push(property);
+        Some(())
+    }
+
+    /// The run of a package that an event is about. A log may hold the same package again.
+    fn package_for(&mut self, name: &str, action: Action) -> Option<usize> {
+        let is_current =
+            self.packages.get(self.current).is_some_and(|last| &*last.package.name == name);
+        let known = if is_current { Some(self.current) } else { self.latest.get(name).copied() };
+        let goes_on = |&index: &usize| match action {
+            Action::Start => false,
+            Action::Output => true,
+            _ => !self.packages[index].is_ended,
+        };
+        self.current = match known.filter(goes_on) {
+            Some(index) => index,
+            None => self.start_package(name, known)?,
+        };
+        Some(self.current)
+    }
+
+    fn start_package(&mut self, name: &str, earlier: Option<usize>) -> Option<usize> {
+        self.budget.admit(name.len())?;
+        let (mut ordinal, mut tests) = (1, BTreeMap::new());
+        if let Some(earlier) = earlier {
+            self.abandon(earlier);
+            ordinal += self.packages[earlier].package.ordinal;
+            tests = std::mem::take(&mut self.packages[earlier].tests);
+        }
+        let package = Package {
+            name: name.into(),
+            ordinal,
+            status: Status::Incomplete,
+            time: None,
+            is_cached: false,
+            failed_build: None,
+            counts: Counts::default(),
+            cases: 0..0,
+        };
+        self.latest.insert(package.name.clone(), self.packages.len());
+        self.packages.push(Running {
+            package,
+            output: Output::default(),
+            benchmarks: Benchmarks::default(),
+            is_ended: false,
+            cases: Vec::new(),
+            tests,
+            current: None,
+            started: None,
+            last_seen: String::new(),
+        });
+        Some(self.packages.len() - 1)
+    }
+
+    /// Ends a package that no event has ended.
+    pub(super) fn abandon(&mut self, package: usize) {
+        let running = &self.packages[package];
+        if !running.is_ended {
+            let time = estimate(running.started, instant(&running.last_seen));
+            self.end_package(package, Status::Incomplete, time);
+        }
+    }
+
+    fn end_package(&mut self, package: usize, status: Status, time: Option<Time>) {
+        let running = &mut self.packages[package];
+        (running.package.status, running.package.time, running.is_ended) = (status, time, true);
+        let now = instant(&running.last_seen);
+        for index in std::mem::take(&mut running.cases) {
+            let (case, progress) = (&mut self.cases[index], &mut self.progress[index]);
+            let is_open = case.status == Status::Incomplete;
+            // When `-bench` matches none of a benchmark's children, Go prints nothing for it.
+            progress.is_container = is_open
+                && benchmark::is_name(&case.name)
+                && (progress.is_container || status == Status::Passed);
+            if progress.is_container {
+                running.output.clipped |= case.output.clipped;
+                self.budget.keep(&mut running.output, &case.output.stdout);
+                continue;
+            }
+            if is_open {
+                case.time = estimate(progress.started, now);
+            }
+            running.package.counts.add(case.status);
+        }
+        self.ended.push(package);
+    }
+
+    /// The occurrence that a name stands for at present, in this run of the package.
+    pub(super) fn find(&mut self, package: usize, name: &str) -> Option<usize> {
+        let running = &mut self.packages[package];
+        if running.current.is_none_or(|case| &*self.cases[case].name != name) {
+            let case = running.tests.get(name).map(|occurrences| occurrences.case);
+            running.current = case.filter(|&case| self.cases[case].suite == package);
+        }
+        running.current
+    }
+
+    /// Starts the next occurrence of a test.
+    pub(super) fn open(&mut self, package: usize, name: &str, now: Option<i64>) -> Option<usize> {
+        if self.packages[package].is_ended {
+            // Output that comes after a package's end, from a test that is not known.
+            self.current =
+                self.start_package(&self.packages[package].package.name.clone(), Some(package))?;
+            return self.open(self.current, name, now);
+        }
+        self.budget.admit(name.len())?;
+        let index = self.cases.len();
+        if benchmark::is_name(name) {
+            self.begin_benchmark(package, name, index);
+        }
+        let running = &mut self.packages[package];
+        let seen =
+            running.tests.entry(name.into()).or_insert(Occurrences { count: 0, case: index });
+        let is_running = |case: &Case| case.suite == package && case.status == Status::Incomplete;
+        let namesake = self.cases.get(seen.case).is_some_and(is_running).then_some(seen.case);
+        *seen = Occurrences { count: seen.count.saturating_add(1), case: index };
+        let mut case = Case::new(package, running.package.name.clone(), name, Status::Incomplete);
+        case.ordinal = seen.count;
+        running.current = Some(index);
+        running.cases.push(index);
+        self.cases.push(case);
+        self.progress.push(Progress { started: now, is_container: false, namesake });
+        Some(index)
+    }
+
+    pub(super) fn close(&mut self, index: usize, status: Status, time: Option<Time>) {
+        let case = &mut self.cases[index];
+        (case.status, case.time) = (status, time);
+        if status == Status::Passed {
+            self.budget.spare(&mut case.output);
+        }
+        let running = &mut self.packages[case.suite];
+        if let Some(namesake) = self.progress[index].namesake
+            && let Some(occurrences) = running.tests.get_mut(&case.name)
+        {
+            (occurrences.case, running.current) = (namesake, Some(namesake));
+        }
+    }
+}
+
+/// Whether output only repeats what another event says, as `=== RUN   TestA` does.
+fn is_framing(output: &str, test: &str) -> bool {
+    let after = |prefix: &str| output.trim_ascii_start().strip_prefix(prefix)?.strip_prefix(test);
+    let steps = ["=== RUN   ", "=== PAUSE ", "=== CONT  ", "=== NAME  "];
+    let ends = ["--- PASS: ", "--- FAIL: ", "--- SKIP: "];
+    let notes = ["=== ATTR  ", "=== ARTIFACTS "];
+    output.trim_ascii_start().starts_with(['=', '-'])
+        && output.ends_with('\n')
+        && (steps.into_iter().chain(ends).chain(notes).find_map(after))
+            .is_some_and(|rest| rest.starts_with(['\n', ' ']) && rest.lines().count() == 1)
+}
