@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use parity_core::{Diagnostic, ProjectPath};
-use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::fs::{CWD, OFlags, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
 use crate::disk::parent;
@@ -124,7 +124,9 @@ impl Lock {
     pub(crate) fn take(path: PathBuf, guarded: &Path) -> Result<Self, Diagnostic> {
         let failed = |cause| unwritable(guarded.display(), &cause);
         loop {
-            let file = File::options().append(true).create(true).open(&path).map_err(failed)?;
+            let mut options = File::options();
+            options.append(true).create(true).custom_flags(OFlags::NOFOLLOW.bits().cast_signed());
+            let file = options.open(&path).map_err(failed)?;
             match file.try_lock() {
                 Ok(()) => {}
                 Err(TryLockError::Error(cause)) => return Err(failed(cause)),

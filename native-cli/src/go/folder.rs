@@ -1,0 +1,112 @@
+//! The bundle's folder: private, locked, and never left by way of a link.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use parity_core::bundle::BundleFile;
+use parity_core::{Diagnostic, Folder, ProjectPath};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+
+use super::Job;
+use crate::disk::{self, DiskFolder};
+use crate::publish::{self, Access, Lock, unwritable};
+
+pub(super) struct BundleFolder {
+    path: PathBuf,
+    _lock: Lock,
+}
+
+impl BundleFolder {
+    pub(super) fn lock(job: &Job) -> Result<Self, Diagnostic> {
+        let path = job.output_dir.clone();
+        let is_sticky = |found: fs::Metadata| found.permissions().mode() & 0o1000 != 0;
+        // The folder is about to be closed to everyone else.
+        if path.canonicalize().is_ok_and(|folder| job.work_dir.starts_with(folder))
+            || fs::metadata(&path).is_ok_and(is_sticky)
+        {
+            let message = "the bundle needs a folder of its own, and this one serves other ends";
+            let error = Diagnostic::error("unsafe-path", message).in_file(path.display());
+            return Err(error.with_help("name a folder inside it with --output-dir"));
+        }
+        make_private(&path)?;
+        Ok(Self { _lock: Lock::take(path.join(".parity-lock"), &path)?, path })
+    }
+
+    pub(super) fn path_of(&self, file: BundleFile) -> PathBuf {
+        self.path.join(file.name())
+    }
+
+    /// Removes the chosen files, the manifest first.
+    pub(super) fn clear(&self, is_chosen: impl Fn(&BundleFile) -> bool) -> Result<(), Diagnostic> {
+        BundleFile::ALL.into_iter().filter(is_chosen).try_for_each(|file| self.remove(file))
+    }
+
+    /// A link is removed, not followed. A folder is someone else's, and fails the later write.
+    pub(super) fn remove(&self, file: BundleFile) -> Result<(), Diagnostic> {
+        let path = self.path_of(file);
+        if fs::symlink_metadata(&path).is_ok_and(|found| found.is_dir()) {
+            return Ok(());
+        }
+        publish::remove(&path).map_err(|cause| unwritable(path.display(), &cause))
+    }
+
+    /// A raw file, which is written in place so that it survives whatever happens next.
+    pub(super) fn create(&self, file: BundleFile) -> Result<File, Diagnostic> {
+        let path = self.path_of(file);
+        let created = File::options().write(true).create_new(true).mode(0o600).open(&path);
+        created.map_err(|cause| unwritable(path.display(), &cause))
+    }
+
+    pub(super) fn write(
+        &self,
+        file: BundleFile,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Diagnostic> {
+        // A test may have removed or replaced the folder.
+        make_private(&self.path)?;
+        publish::file(&self.path_of(file), Access::Private, write)
+    }
+
+    /// An empty file for another program to fill, which is gone when it is dropped.
+    pub(super) fn scratch(&self) -> Result<tempfile::TempPath, Diagnostic> {
+        let file = tempfile::Builder::new().prefix(".parity-").tempfile_in(&self.path);
+        file.map(|file| file.into_temp_path())
+            .map_err(|cause| unwritable(self.path.display(), &cause))
+    }
+}
+
+impl Folder for BundleFolder {
+    /// Only a regular file, which it makes private: Go leaves its profile open to all.
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        let irregular = || io::Error::other("it is a link, or no regular file");
+        // Opening a pipe would otherwise wait for a writer.
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let file = match rustix::fs::open(self.path.join(path.as_str()), flags, Mode::empty()) {
+            Err(Errno::LOOP) => return Err(irregular()),
+            opened => File::from(opened?),
+        };
+        if !file.metadata()?.is_file() {
+            return Err(irregular());
+        }
+        file.set_permissions(Permissions::from_mode(0o600))?;
+        Ok(Box::new(BufReader::with_capacity(64 << 10, file)))
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        DiskFolder(self.path.clone()).files()
+    }
+}
+
+fn make_private(folder: &Path) -> Result<(), Diagnostic> {
+    if folder.is_symlink() {
+        let error = Diagnostic::error("unsafe-path", "the bundle's folder may not be a link");
+        return Err(error.in_file(folder.display()).with_help("give its target to --output-dir"));
+    }
+    fs::create_dir_all(disk::parent(folder))
+        .and_then(|()| DirBuilder::new().recursive(true).mode(0o700).create(folder))
+        .and_then(|()| fs::set_permissions(folder, Permissions::from_mode(0o700)))
+        .map_err(|cause| unwritable(folder.display(), &cause))
+}

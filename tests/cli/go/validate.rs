@@ -1,0 +1,74 @@
+//! `parity validate` on bundles, starting from one that an earlier release stored.
+
+use std::fs;
+
+use parity_core::Digest;
+use serde_json::Value;
+
+use super::{ALL_FILES, scripted};
+use crate::support::{Scratch, fixture};
+
+fn stored() -> Scratch {
+    let project = Scratch::copy_of(&fixture("projects/basket"));
+    for name in ALL_FILES.split(' ') {
+        let bytes = fs::read(fixture("stored/go-bundle-v1").join(name)).unwrap();
+        project.write(format!(".coverage/{name}"), bytes);
+    }
+    project
+}
+
+/// The code and file of each problem of an invalid bundle.
+fn problems(project: &Scratch) -> Vec<String> {
+    let answer = project.parity(&["validate", ".coverage", "--format=json"]).exits(1).json();
+    let line =
+        |problem: &Value| format!("{} {}", problem["code"], problem["file"]).replace('"', "");
+    answer["artifacts"][0]["problems"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn a_stored_bundle_is_valid_converts_and_can_be_reported_again() {
+    let project = stored();
+    project.parity(&["validate", ".coverage", ".coverage/run.json"]).exits(0).prints("go-bundle");
+    let results = project.parity(&["convert", ".coverage", "--to", "results"]).exits(0).json();
+    assert_eq!(results.as_array().unwrap().len(), 4);
+    project.parity(&["convert", ".coverage", "--to", "lcov"]).exits(0).prints("SF:tax/tax.go");
+    project.go("report").exits(0).prints("meets the minimum of 70%");
+}
+
+#[test]
+fn a_change_to_any_file_or_its_loss_is_found() {
+    for name in ALL_FILES.split(' ') {
+        let (project, path) = (stored(), format!(".coverage/{name}"));
+        if name != "manifest.json" {
+            project.write(&path, project.read(&path) + "\n");
+            assert!(problems(&project).contains(&format!("digest-mismatch {path}")), "{name}");
+        }
+        fs::remove_file(project.path(&path)).unwrap();
+        assert_eq!(problems(&project), [format!("missing-file {path}")]);
+    }
+}
+
+#[test]
+fn a_manifest_that_breaks_its_rules_is_invalid() {
+    for (old, new, code) in [
+        ("\"coverage.html\"", "\"../coverage.html\"", "invalid-manifest"),
+        ("\"raw_evidence\"", "\"report\"", "invalid-manifest"),
+        ("true", "false", "invalid-manifest"),
+        ("\"version\":1", "\"version\":2", "invalid-value"),
+    ] {
+        let project = stored();
+        project.edit(".coverage/manifest.json", old, new);
+        assert_eq!(problems(&project)[0], format!("{code} .coverage/manifest.json"));
+    }
+}
+
+#[test]
+fn a_summary_cannot_claim_a_pass_that_the_raw_files_deny() {
+    let project = scripted("failing; exit 1");
+    project.run_script(&[]).exits(1);
+    let digest = || Digest::of(project.read(".coverage/summary.json").as_bytes()).to_string();
+    let honest = digest();
+    project.edit(".coverage/summary.json", "\"outcome\":\"failed\"", "\"outcome\":\"passed\"");
+    project.edit(".coverage/manifest.json", &honest, &digest());
+    assert_eq!(problems(&project), ["false-summary .coverage/summary.json"]);
+}
