@@ -27,6 +27,7 @@ pub mod runs;
 pub mod schemas;
 mod snapshot;
 pub mod stored_run;
+pub mod tables;
 pub mod template;
 #[cfg(test)]
 mod testing;

@@ -3,9 +3,8 @@
 use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, tables};
 
 /// The most text that a streaming reader takes from one file.
 pub(crate) const SIZE_LIMIT: u64 = 4 << 30;
@@ -14,13 +13,11 @@ const LINE_LIMIT: usize = 1 << 20;
 
 /// Streams `input` as UTF-8. A byte order mark wins, then `declared`, else UTF-8.
 /// Bytes that cannot be decoded become U+FFFD.
-pub(crate) fn decode(input: impl Read, declared: Option<&'static Encoding>) -> impl Read {
-    let encoding = declared.map_or(UTF_8, Encoding::output_encoding);
-    DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding))
-        .bom_override(true)
-        .strip_bom(true)
-        .build(input)
+pub(crate) fn decode<'a>(
+    input: impl Read + 'a,
+    declared: Option<&'static Encoding>,
+) -> Box<dyn Read + 'a> {
+    tables::decode(input, declared.map_or(UTF_8, Encoding::output_encoding))
 }
 
 /// Reads a whole text of at most `limit` bytes.

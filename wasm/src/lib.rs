@@ -9,6 +9,7 @@ mod content;
 mod files;
 pub mod options;
 mod reply;
+mod tables;
 
 use parity_core::artifact::{self, Conversion, Format, Output};
 use parity_core::config::Config;

@@ -34,9 +34,11 @@ pub(crate) fn read<T: DeserializeOwned>(input: impl Read) -> Result<T, Diagnosti
 
 /// Streams one value from decoded text through `seed`.
 pub(crate) fn read_with<T>(
-    input: impl Read,
+    mut input: impl Read,
     seed: impl for<'de> DeserializeSeed<'de, Value = T>,
 ) -> Result<T, Diagnostic> {
+    // One reader type keeps to one copy of the parser, which counts in WebAssembly.
+    let input: &mut dyn Read = &mut input;
     let bounded = Bounded { input, size: 0, depth: 0, string: None, escaped: false };
     let mut parser = serde_json::Deserializer::from_reader(BufReader::new(bounded));
     let mut track = Track::new();
