@@ -86,3 +86,12 @@ export function results(artifacts, options) {
 export function check(options) {
   return call(() => core.check(options), options);
 }
+
+/**
+ * `parity trace --format json`: the tests that confirm each requirement, and the code that they run.
+ * @param {types.TraceOptions} options
+ * @returns {types.Matrix}
+ */
+export function trace(options) {
+  return call(() => core.trace(options), options);
+}

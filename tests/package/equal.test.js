@@ -1,7 +1,7 @@
 // Feeds every fixture to both the binary and the package, and requires equal results and problems.
 
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as parity from "../../npm/src/node.js";
@@ -148,7 +148,7 @@ test("convert: accents as macOS spells them", () => {
   assert.match(converted, /SF:src\/old import\/caf\u00e9.js/);
 });
 
-test("check: a baseline, and stale reports", () => {
+test("check: a baseline", () => {
   const root = join(work, "gate");
   const failing = everything(join(FIXTURES, "compat")).find((path) => existsSync(join(path, "parity.yaml")) && sameCheck(path)?.passed === false);
   cpSync(failing, root, { recursive: true });
@@ -162,4 +162,57 @@ test("check: every project with a config", () => {
   const projects = everything(FIXTURES).filter((path) => existsSync(join(path, "parity.yaml")));
   const verdicts = projects.flatMap((root) => [sameCheck(root), sameCheck(root, { showTests: true })]);
   assert.deepEqual(new Set(verdicts.map((verdict) => verdict?.passed)), new Set([true, false, undefined]));
+});
+
+function sameTrace(root, { results = [], requirements, coverage, ...options }) {
+  const read = (path) => path && readArtifact(path);
+  const inputs = { results: results.length ? results.map(read) : undefined, requirements: read(requirements), coverage: read(coverage) };
+  const call = (onWarning) => parity.trace({ ...inputs, ...options, files: readProject(root), root, onWarning });
+  return same(["trace", ...results, "--format=json", ...flags({ requirements, coverage, ...options })], root, call);
+}
+
+test("trace: every artifact that is not coverage", () => {
+  const mixed = join(FIXTURES, "requirements/mixed");
+  const requirements = join(mixed, "requirements.yaml");
+  const paths = cases().filter((found) => !found.recordedRoot).map(({ path }) => path);
+  const statuses = [...paths, join(mixed, "junit.xml")].flatMap((path) =>
+    [{ strict: true }, { requirements, enforceDeadlines: true }].flatMap((options) =>
+      (sameTrace(mixed, { results: [path], ...options })?.requirements ?? []).map(({ status }) => status),
+    ),
+  );
+  assert.deepEqual(new Set(statuses), new Set(["confirmed", "failing", "unconfirmed", "gap"]));
+  assert.equal(sameTrace(mixed, {}), undefined);
+});
+
+test("check and trace: what parity test kept from real pytest, fresh and stale", () => {
+  const root = join(work, "winch");
+  cpSync(join(FIXTURES, "requirements/winch"), root, { recursive: true });
+  binary(["test"], root);
+  const [requirements, kept] = [join(root, "requirements.yaml"), join(root, ".parity/per-test")];
+  const traces = () => [{}, { coverage: kept }, { results: [kept] }].map((given) => sameTrace(root, { requirements, ...given }));
+  for (const matrix of traces()) assert.ok(matrix.requirements.some(({ code }) => code.length > 0));
+  assert.ok(sameCheck(root));
+
+  const warnings = [];
+  parity.trace({ coverage: readArtifact(kept), onWarning: ({ code }) => warnings.push(code) });
+  assert.ok(warnings.includes("freshness-unchecked"));
+
+  appendFileSync(join(root, "src/winch/brake.py"), "# edited\n");
+  assert.deepEqual([...traces(), sameCheck(root)], Array(4).fill(undefined));
+  assert.ok(sameCheck(root, { allowStale: true }));
+});
+
+test("validate: a Go bundle, whole and with each file changed", () => {
+  const bundle = join(FIXTURES, "stored/go-bundle-v1");
+  const changed = Object.keys(readArtifact(bundle)).map((file, index) => {
+    const copy = join(work, `bundle-${index}`);
+    cpSync(bundle, copy, { recursive: true });
+    if (file === "manifest.json") rmSync(join(copy, file));
+    else appendFileSync(join(copy, file), "\n");
+    return copy;
+  });
+  sameValidation([bundle, ...changed]);
+  const verdicts = [bundle, ...changed].map((path) => parity.validate(readArtifact(path)));
+  assert.deepEqual(verdicts.map(({ valid }) => valid), [true, ...changed.map(() => false)]);
+  assert.ok(verdicts.some(({ problems }) => problems.some(({ code }) => code === "digest-mismatch")));
 });

@@ -7,9 +7,10 @@ use std::error::Error;
 
 use parity_core::artifact::{Format, Validated};
 use parity_core::ownership::Verdict;
+use parity_core::trace::Matrix;
 use parity_wasm::options::{
     CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions,
-    ValidateOptions,
+    TraceOptions, ValidateOptions,
 };
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
@@ -37,6 +38,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn results() -> Value {
     let mut types = SchemaSettings::draft2020_12().for_serialize().into_generator();
     types.subschema_for::<FormatInfo>();
+    types.subschema_for::<Matrix>();
     types.subschema_for::<Validated>();
     types.subschema_for::<Verdict>();
     types.take_definitions(true).into()
@@ -49,6 +51,7 @@ fn options() -> Value {
     types.subschema_for::<ExpandOptions>();
     types.subschema_for::<NormalizeOptions>();
     types.subschema_for::<ResultsOptions>();
+    types.subschema_for::<TraceOptions>();
     types.subschema_for::<ValidateOptions>();
     let mut types = types.take_definitions(true);
     let folders = Format::writable().filter(|format| format.is_folder()).map(Format::name);

@@ -5,15 +5,12 @@ use std::io::{self, BufRead};
 
 use js_sys::{Array, Object, Reflect, Symbol};
 use parity_core::artifact::Artifact;
-use parity_core::{Diagnostic, Folder, ProjectPath};
+use parity_core::{Diagnostic, FOREIGN_FOLDERS, Folder, ProjectPath};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{self, invalid, is_absent, kind, wrong_type};
 use crate::content::{content, is_content, not_content};
 use crate::reply::describe;
-
-/// Folders that never hold a project's own files.
-const FOREIGN: [&str; 3] = [".git", ".parity", "node_modules"];
 
 /// The symbol under which `readArtifact` leaves the path that it read.
 const PATH: &str = "parity-evidence.path";
@@ -30,7 +27,6 @@ enum Content {
 }
 
 impl Input {
-    /// Problems call the artifact by its argument's `name`, unless it knows its path.
     pub(crate) fn new(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
         let content = match kind(value).as_str() {
             "Object" => Content::Folder(Files::new(name, value)?),
@@ -39,12 +35,7 @@ impl Input {
                 return Err(wrong_type(name, "a string, a Uint8Array or an object of them", value));
             }
         };
-        let path = value.is_object().then(|| Reflect::get(value, &Symbol::for_(PATH)).ok());
-        let path = path.flatten().and_then(|path| path.as_string());
-        Ok(Self {
-            name: path.unwrap_or_else(|| name.trim_start_matches("options.").into()),
-            content,
-        })
+        Ok(Self { name: name_of(name, value), content })
     }
 
     pub(crate) fn optional(name: &str, value: &JsValue) -> Result<Option<Self>, Diagnostic> {
@@ -61,7 +52,7 @@ impl Input {
             Some(values) => (values.iter().enumerate())
                 .map(|(index, value)| Self::new(&format!("{name}[{index}]"), &value))
                 .collect::<Result<_, _>>()?,
-            None => vec![Self::new("artifact", value)?],
+            None => vec![Self::new(name.replace("artifacts", "artifact").as_str(), value)?],
         };
         match names {
             _ if inputs.is_empty() => Err(invalid(name, "the array is empty")),
@@ -78,6 +69,14 @@ impl Input {
         Self { name: name.unwrap_or(self.name), ..self }
     }
 
+    /// Its name and its files, if it is a folder.
+    pub(crate) fn folder(&self) -> Option<(String, Files)> {
+        match &self.content {
+            Content::File(_) => None,
+            Content::Folder(files) => Some((self.name.clone(), files.clone())),
+        }
+    }
+
     pub(crate) fn open(self) -> Artifact<'static> {
         match self.content {
             Content::File(input) => Artifact::file(self.name, input),
@@ -87,7 +86,7 @@ impl Input {
 }
 
 /// An object of path → content. A member that is a getter is read only when core opens it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Files {
     /// Absent where only the paths were given.
     object: Option<JsValue>,
@@ -194,9 +193,17 @@ impl Folder for ProjectFiles {
     }
 
     fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        let is_own = |path: &&ProjectPath| !path.as_str().split('/').any(|s| FOREIGN.contains(&s));
+        let is_own =
+            |path: &&ProjectPath| !path.as_str().split('/').any(|s| FOREIGN_FOLDERS.contains(&s));
         Ok(self.0.keys.keys().filter(is_own).cloned().collect())
     }
+}
+
+/// What problems call a value: the path that it was read from, or else its argument.
+pub(crate) fn name_of(argument: &str, value: &JsValue) -> String {
+    let path = value.is_object().then(|| Reflect::get(value, &Symbol::for_(PATH)).ok());
+    let path = path.flatten().and_then(|path| path.as_string());
+    path.unwrap_or_else(|| argument.trim_start_matches("options.").into())
 }
 
 fn path(name: &str, key: &JsValue) -> Result<ProjectPath, Diagnostic> {

@@ -8,23 +8,19 @@ mod arguments;
 mod content;
 mod files;
 pub mod options;
+mod project;
 mod reply;
 mod tables;
 
 use parity_core::artifact::{self, Conversion, Format, Output};
-use parity_core::config::Config;
-use parity_core::ownership::{self, Layout};
 use parity_core::{Diagnostic, Problems, Project, template};
 use wasm_bindgen::prelude::*;
 
 use crate::files::{Input, ProjectFiles};
 use crate::options::{
-    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions,
-    ValidateOptions,
+    ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions, ValidateOptions,
 };
 use crate::reply::{json, reply};
-
-const CONFIG: &str = "parity.yaml";
 
 #[wasm_bindgen]
 pub fn slug(text: JsValue) -> JsValue {
@@ -89,28 +85,12 @@ pub fn results(artifacts: JsValue, options: JsValue) -> JsValue {
 
 #[wasm_bindgen]
 pub fn check(options: JsValue) -> JsValue {
-    reply(|problems| {
-        let options: CheckOptions = arguments::object("options", &options)?;
-        let files = ProjectFiles::new("options.files", &options.files.0)?;
-        let coverage = Input::optional("options.coverage", &options.coverage.0)?;
-        let config = match arguments::is_absent(&options.config.0) {
-            true => files.file(CONFIG)?.ok_or_else(no_config)?,
-            false => content::content("options.config", &options.config.0)?,
-        };
-        let config = Config::parse(CONFIG, config, problems)?;
-        let project = Project::new(options.root.as_deref(), &files)?;
-        let layout = Layout::new(&config, &project, problems)?;
-        let mut settings = ownership::CheckOptions::default();
-        settings.show_tests = options.show_tests;
-        settings.allow_stale = options.allow_stale;
-        let coverage = match coverage {
-            Some(coverage) => coverage,
-            None => files.input(config.find_coverage(|path| files.exists(path))?)?,
-        };
-        let recorded_root = options.recorded_root.as_deref();
-        let reading = artifact::read_coverage(coverage.open(), &project, recorded_root, problems)?;
-        json(&ownership::check(&layout, &reading, &settings, problems)?)
-    })
+    reply(|problems| json(&project::check(&arguments::object("options", &options)?, problems)?))
+}
+
+#[wasm_bindgen]
+pub fn trace(options: JsValue) -> JsValue {
+    reply(|problems| json(&project::trace(&arguments::object("options", &options)?, problems)?))
 }
 
 fn conversion(
@@ -131,10 +111,4 @@ fn conversion(
         conversion.add(input.open(), problems)?;
     }
     conversion.finish()
-}
-
-fn no_config() -> Diagnostic {
-    Diagnostic::error("no-config", "there is no such file")
-        .in_file(CONFIG)
-        .with_help("put it in `files`, or pass its text as `config`")
 }

@@ -125,6 +125,45 @@ pub struct CheckOptions {
     _on_warning: Listener,
 }
 
+/// Options of `trace`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct TraceOptions {
+    /// JUnit XML, Go events or test-result JSON. By default, what `parity test` kept with the coverage.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Artifact | readonly Artifact[]"))]
+    pub(crate) results: Value,
+    /// The text of a YAML or JSON list of requirements. By default, the ids that tests name.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Content"))]
+    pub(crate) requirements: Value,
+    /// Per-test coverage, to list each requirement's code. With no `results`, it is by default the
+    /// config's `test.reports` in `files`.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Artifact"))]
+    pub(crate) coverage: Value,
+    /// The project's files. Without them, stale coverage cannot be noticed.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Files"))]
+    pub(crate) files: Value,
+    /// The text of `parity.yaml`. By default it is taken from `files`, if it is there.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Content"))]
+    pub(crate) config: Value,
+    /// The absolute path of the project here.
+    pub(crate) root: Option<String>,
+    /// Counts a test that misses its deadline as failed.
+    #[serde(default)]
+    pub(crate) enforce_deadlines: bool,
+    /// Reads the JUnit wire contract to the letter: no version means no links.
+    #[serde(default)]
+    pub(crate) strict: bool,
+    /// What problems call each of `results`.
+    pub(crate) names: Option<Vec<String>>,
+    #[serde(default, rename = "onWarning")]
+    _on_warning: Listener,
+}
+
 /// A format that can be read.
 #[derive(Serialize, JsonSchema)]
 pub struct FormatInfo {

@@ -1,6 +1,6 @@
 // Must compile under `tsc --strict`, with neither Node's types nor the DOM's.
 
-import { ParityError, check, convert, expand, init, normalize, results, validate } from "parity-evidence";
+import { ParityError, check, convert, expand, init, normalize, results, trace, validate } from "parity-evidence";
 import type { Artifact, Diagnostic, Verdict } from "parity-evidence";
 import { readArtifact, readProject } from "parity-evidence/node";
 
@@ -11,6 +11,7 @@ const folder: Record<string, string> = convert(text, { to: "per-test", test: "T"
 export const lines: number[] = normalize(folder, { test: "T" }).files[0].coveredLines;
 export const severity: "error" | "warning" = validate(text).problems[0].severity;
 export const duration: number | null = results([text], { strict: true })[0].duration_ms;
+export const code: number[] = trace({ results: [text], requirements: "[]" }).requirements[0].code[0].lines;
 const verdict: Verdict = check({ files: readProject("."), coverage: artifact });
 export const rule: boolean = verdict.structures[0].files[0].rules["test-exists"].passed;
 export const problems = (error: unknown): Diagnostic[] => (error instanceof ParityError ? error.problems : []);

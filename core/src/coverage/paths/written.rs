@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use unicode_normalization::UnicodeNormalization;
-
+use crate::tables;
 use crate::{Project, ProjectPath, path};
 
 /// Every clean path that a recorded name can mean. An address that is no file has none.
@@ -87,7 +86,8 @@ pub(super) fn beneath<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
         let (segment, tail) = rest.split_once('/')?;
         let is_same = segment == wanted
             || (ignores_case && segment.eq_ignore_ascii_case(wanted))
-            || segment.nfc().eq(wanted.nfc());
+            || (!(segment.is_ascii() && wanted.is_ascii())
+                && tables::composed(segment) == tables::composed(wanted));
         rest = is_same.then_some(tail)?;
     }
     Some(rest).filter(|rest| !rest.is_empty())
@@ -104,7 +104,7 @@ pub(super) fn existing<'a>(path: &str, project: &'a Project) -> Option<&'a Proje
     let files = project.files();
     files.get(path).or_else(|| match path.is_ascii() {
         true => None,
-        false => [path.nfc().collect::<String>(), path.nfd().collect()]
+        false => [tables::composed(path), tables::decomposed(path)]
             .iter()
             .find_map(|spelling| files.get(spelling.as_str())),
     })
@@ -124,7 +124,7 @@ pub(super) fn ending_in<'a>(
 ) -> Vec<(&'a str, usize)> {
     let composed = |text: &'a str| match text.is_ascii() {
         true => Cow::Borrowed(text),
-        false => Cow::Owned(text.nfc().collect()),
+        false => Cow::Owned(tables::composed(text)),
     };
     let (mut names, mut wanted) = (BTreeSet::new(), BTreeMap::<_, Vec<usize>>::new());
     for (index, tail) in tails.enumerate() {

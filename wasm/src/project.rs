@@ -1,0 +1,113 @@
+//! The calls that start from a project's files, which stand where the command line has its disk.
+
+use std::io::Read;
+
+use parity_core::artifact::read_coverage;
+use parity_core::config::Config;
+use parity_core::ownership::{self, Layout, Verdict};
+use parity_core::trace::{self, Matrix, REQUIREMENTS_LIMIT, Request};
+use parity_core::{Diagnostic, Folder, Problems, Project, per_test};
+use wasm_bindgen::JsValue;
+
+use crate::arguments::is_absent;
+use crate::content::content;
+use crate::files::{Input, ProjectFiles, name_of};
+use crate::options::{CheckOptions, TraceOptions};
+
+const CONFIG: &str = "parity.yaml";
+
+pub(crate) fn check(
+    options: &CheckOptions,
+    problems: &mut Problems,
+) -> Result<Verdict, Diagnostic> {
+    let files = ProjectFiles::new("options.files", &options.files.0)?;
+    let coverage = Input::optional("options.coverage", &options.coverage.0)?;
+    let config = config(&options.config.0, &files, problems)?.ok_or_else(|| {
+        Diagnostic::error("no-config", "there is no such file")
+            .in_file(CONFIG)
+            .with_help("put it in `files`, or pass its text as `config`")
+    })?;
+    let project = Project::new(options.root.as_deref(), &files)?;
+    let layout = Layout::new(&config, &project, problems)?;
+    let mut settings = ownership::CheckOptions::default();
+    settings.show_tests = options.show_tests;
+    settings.allow_stale = options.allow_stale;
+    let coverage = match coverage {
+        Some(coverage) => coverage,
+        None => files.input(config.find_coverage(|path| files.exists(path))?)?,
+    };
+    let recorded_root = options.recorded_root.as_deref();
+    let reading = read_coverage(coverage.open(), &project, recorded_root, problems)?;
+    ownership::check(&layout, &reading, &settings, problems)
+}
+
+pub(crate) fn trace(options: &TraceOptions, problems: &mut Problems) -> Result<Matrix, Diagnostic> {
+    let has_files = !is_absent(&options.files.0);
+    let files = has_files.then(|| ProjectFiles::new("options.files", &options.files.0));
+    let files = files.transpose()?.unwrap_or_default();
+    let requirements = requirements(&options.requirements.0)?;
+    let mut coverage = Input::optional("options.coverage", &options.coverage.0)?;
+    let mut results = match &options.results.0 {
+        absent if is_absent(absent) => Vec::new(),
+        given => Input::several("options.results", given, options.names.as_deref())?,
+    };
+    // A per-test folder given as the results gets the same checks as the default one.
+    let is_set = |only: &Input| only.folder().is_some_and(|(_, set)| per_test::is_report_set(&set));
+    if coverage.is_none() && matches!(&results[..], [only] if is_set(only)) {
+        coverage = results.pop();
+    }
+
+    let mut request = Request::default();
+    request.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
+    request.strict = options.strict;
+    request.enforce_deadlines = options.enforce_deadlines;
+    request.results = results.into_iter().map(Input::open).collect();
+    if coverage.is_none() && !request.results.is_empty() {
+        return trace::trace(request, problems);
+    }
+    let config = config(&options.config.0, &files, problems)?;
+    let kept = config.as_ref().map(Config::reports).filter(|path| files.exists(path));
+    let Some(coverage) = coverage.map(Ok).or_else(|| kept.map(|path| files.input(path))) else {
+        // Core says what is missing.
+        return trace::trace(request, problems);
+    };
+    let coverage = coverage?;
+
+    let project = Project::new(options.root.as_deref(), &files)?;
+    let layout = config.as_ref().filter(|_| has_files);
+    let layout = layout.map(|config| Layout::new(config, &project, problems)).transpose()?;
+    let folder = coverage.folder();
+    let reading = read_coverage(coverage.open(), &project, None, problems)?;
+    // Bound anew, so that it may borrow what is declared above.
+    let mut request = request;
+    request.coverage = Some(&reading);
+    request.kept = folder.as_ref().map(|(name, folder)| (&**name, folder as &dyn Folder));
+    request.project = has_files.then_some(&project);
+    request.layout = layout.as_ref();
+    trace::trace(request, problems)
+}
+
+/// The config that was given, or else the project's.
+fn config(
+    given: &JsValue,
+    files: &ProjectFiles,
+    problems: &mut Problems,
+) -> Result<Option<Config>, Diagnostic> {
+    let input = match is_absent(given) {
+        true => files.file(CONFIG)?,
+        false => Some(content("options.config", given)?),
+    };
+    input.map(|input| Config::parse(CONFIG, input, problems)).transpose()
+}
+
+fn requirements(given: &JsValue) -> Result<Option<(String, Vec<u8>)>, Diagnostic> {
+    const ARGUMENT: &str = "options.requirements";
+    if is_absent(given) {
+        return Ok(None);
+    }
+    let (name, mut bytes) = (name_of(ARGUMENT, given), Vec::new());
+    // One byte past the limit is enough for core to refuse it.
+    let read = content(ARGUMENT, given)?.take(REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes);
+    read.map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
+    Ok(Some((name, bytes)))
+}
