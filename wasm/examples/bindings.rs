@@ -28,6 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .typescript(true)
         .omit_default_module_path(false)
         .reset_state_function(true)
+        .remove_name_section(true)
         .remove_producers_section(true)
         .generate(folder)?;
     println!("{}", json!({"results": results(), "options": options(), "written": written()}));
