@@ -4,12 +4,15 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
 use crate::artifact::Validation;
+use crate::bundle::{self, RunStatus, Summary};
 use crate::coverage::parity_json::ParityJson;
 use crate::ownership::baseline::Baseline;
 use crate::ownership::{Coverers, Refusal, Verdict};
 use crate::per_test::{Evidence, manifest::Manifest, report::Report};
 use crate::results::Record;
 use crate::runs::RunSummary;
+use crate::stored_run::Listing;
+use crate::trace::Matrix;
 
 /// Each schema, with the name of its file in `schemas/`.
 pub fn all() -> Vec<(&'static str, Schema)> {
@@ -18,11 +21,16 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("check.schema.json", or_refusal::<Verdict>()),
         ("config.schema.json", crate::config::schema()),
         ("evidence.schema.json", written::<Evidence>()),
+        ("files.schema.json", or_refusal::<Listing>()),
+        ("go-manifest.schema.json", written::<bundle::Manifest>()),
+        ("go-run.schema.json", written::<RunStatus>()),
+        ("go-summary.schema.json", written::<Summary<'_>>()),
         ("index.schema.json", written::<Manifest>()),
         ("parity-json.schema.json", written::<ParityJson<'_>>()),
         ("report.schema.json", written::<Report<'_>>()),
         ("results.schema.json", written::<Vec<Record<'_>>>()),
         ("test.schema.json", written::<RunSummary<'_>>()),
+        ("trace.schema.json", or_refusal::<Matrix>()),
         ("validate.schema.json", written::<Validation>()),
         ("who.schema.json", or_refusal::<Coverers>()),
     ]

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use super::format::{Format, names};
 use crate::coverage::{go_profile, lcov};
 use crate::json::{self, Outline};
-use crate::{Diagnostic, text, xml};
+use crate::{Diagnostic, bundle, go_events, text, xml};
 
 /// How much of a file is looked at, in bytes.
 const HEAD: u64 = 64 << 10;
@@ -52,11 +52,18 @@ impl<'a> Opened<'a> {
         // Decoding bytes in memory cannot fail.
         let _ = text::decode(&*self.head, encoding).read_to_string(&mut head);
         let is_whole = (self.head.len() as u64) < HEAD;
-        match head.trim_start().chars().next() {
+        let kind = match head.trim_start().chars().next() {
             None if is_whole => Kind::Damaged(super::empty_file()),
             Some('<') => xml_kind(&head, is_whole),
             Some('{' | '[') => json_kind(&head, is_whole),
             _ => line_kind(&head),
+        };
+        // Events may follow any plain text, but those that a report quotes do not make it a log.
+        match kind {
+            Kind::Foreign | Kind::Damaged(_) | Kind::Unknown(_) if go_events::recognizes(&head) => {
+                Kind::Report(Format::GoEvents)
+            }
+            kind => kind,
         }
     }
 
@@ -80,7 +87,7 @@ impl Kind {
             Self::Report(format) => return Ok(format),
             Self::Index(format) | Self::Part(format) => {
                 unrecognised(format!("this is only one file of a {format} folder"))
-                    .with_help("give the whole folder, with its index")
+                    .with_help("give the whole folder")
             }
             Self::Other(what, help) => {
                 unrecognised(format!("this is {what}, which Parity does not read")).with_help(help)
@@ -133,6 +140,10 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         Kind::Report(Format::Results)
     } else if any(&["test_id"]) {
         Kind::Other("one test result on its own", "put it in an array")
+    } else if bundle::is_run_status(head) {
+        Kind::Report(Format::GoRun)
+    } else if any(&["files [] media_type", "finalized", "counts builds"]) {
+        Kind::Part(Format::GoBundle)
     } else if any(&["indexDigest", "emptyFiles"]) {
         Kind::Part(Format::PerTest)
     } else if any(&["reports [] test", "reports [] path"]) || (any(&["kind"]) && any(&["reports"]))
@@ -157,8 +168,6 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         Kind::Other("V8's raw data", "run `c8 report --reporter=lcov`")
     } else if any(&["data [] files"]) {
         Kind::Other("llvm-cov's JSON export", "export with `--lcov` or `-format=lcov`")
-    } else if any(&["Action"]) {
-        Kind::Other("the output of `go test -json`", "run `go test -coverprofile=FILE`")
     } else {
         match json::read::<IgnoredAny>(head.as_bytes()) {
             Err(error) if is_whole || error.code != "truncated" => Kind::Damaged(error),

@@ -9,12 +9,14 @@ use crate::coverage::{
     phpunit_xml,
 };
 use crate::results::{self, Results, Strictness};
-use crate::{Diagnostic, Folder, Problems, ProjectPath, per_test};
+use crate::{Diagnostic, Folder, Problems, ProjectPath, go_events, per_test};
 
 /// A kind of artifact. Where one run is written in several, the earliest here says the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Format {
+    /// The folder of `parity go`. It is verified, and then read through its raw files.
+    GoBundle,
     PerTest,
     Report,
     PhpunitXml,
@@ -28,8 +30,11 @@ pub enum Format {
     Clover,
     /// Test-result JSON.
     Results,
+    GoEvents,
     Junit,
-    /// `parity.yaml`, which can only be validated.
+    /// A bundle's `run.json`, which can only be validated.
+    GoRun,
+    /// `parity.yaml`, likewise.
     Config,
 }
 
@@ -41,6 +46,8 @@ pub(super) enum Reader {
     Report,
     PerTest,
     Results(ReadResults),
+    GoBundle,
+    GoRun,
     Config,
 }
 
@@ -74,7 +81,8 @@ pub(super) enum Target {
 }
 
 impl Format {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 17] = [
+        Self::GoBundle,
         Self::PerTest,
         Self::Report,
         Self::PhpunitXml,
@@ -87,7 +95,9 @@ impl Format {
         Self::Cobertura,
         Self::Clover,
         Self::Results,
+        Self::GoEvents,
         Self::Junit,
+        Self::GoRun,
         Self::Config,
     ];
 
@@ -126,6 +136,13 @@ impl Format {
                 Reader::Results(results::read_junit),
                 Some(Writer::Results(results::write_junit)),
             ),
+            Self::GoEvents => (
+                "go-events",
+                Reader::Results(|input, _, problems| go_events::read(input, problems)),
+                None,
+            ),
+            Self::GoBundle => ("go-bundle", Reader::GoBundle, None),
+            Self::GoRun => ("go-run", Reader::GoRun, None),
             Self::Config => ("config", Reader::Config, None),
         }
     }
@@ -145,7 +162,7 @@ impl Format {
     }
 
     pub fn is_folder(self) -> bool {
-        matches!(self.reader(), Reader::Folder(_) | Reader::PerTest)
+        matches!(self.reader(), Reader::Folder(_) | Reader::PerTest | Reader::GoBundle)
     }
 
     /// Whether it tells how tests ended, and not which lines they ran.
@@ -153,7 +170,7 @@ impl Format {
         matches!(self.reader(), Reader::Results(_))
     }
 
-    pub(super) fn holds_coverage(self) -> bool {
+    pub(crate) fn holds_coverage(self) -> bool {
         matches!(
             self.reader(),
             Reader::Text(_) | Reader::Folder(_) | Reader::Report | Reader::PerTest

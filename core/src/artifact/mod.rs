@@ -7,6 +7,7 @@ mod detect;
 mod format;
 mod read;
 mod recorded;
+mod request;
 mod results;
 mod search;
 mod validate;

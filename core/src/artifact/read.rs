@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::visit::{Parsed, Request, Subject, visit_sound};
+use super::request::{Request, Subject};
+use super::visit::{Parsed, visit_sound};
 use super::{Artifact, Format};
 use crate::coverage::{Coverage, paths};
 use crate::per_test::Evidence;

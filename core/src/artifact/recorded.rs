@@ -1,7 +1,8 @@
 //! Where an artifact was written, as far as its own paths tell.
 
 use super::Artifact;
-use super::visit::{Parsed, Request, Subject, visit};
+use super::request::{Request, Subject};
+use super::visit::{Parsed, visit};
 use crate::coverage::recording::{PathKind, Recording};
 use crate::results::Strictness;
 use crate::{Problems, path};

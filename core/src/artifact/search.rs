@@ -5,7 +5,8 @@ use std::io::{self, BufRead};
 
 use super::Format;
 use super::detect::{Kind, Opened};
-use super::visit::Subject;
+use super::request::Subject;
+use crate::bundle::{self, BundleFile};
 use crate::{Diagnostic, Folder, Problems, ProjectPath, per_test, text};
 
 /// Content decides what a report is. A name only decides whether a file that is no report is
@@ -37,6 +38,12 @@ pub(super) fn reports(
     for path in files.iter().filter(is_index).filter(|_| subject != Subject::Results) {
         if let Kind::Index(format) = kind(path) {
             found.entry(path.parent()).or_insert(format);
+        }
+    }
+    let signs = [BundleFile::Events.name(), BundleFile::TestPage.name()];
+    for path in files.iter().filter(|path| signs.contains(&path.file_name())) {
+        if bundle::is_bundle(&Subfolder { whole: folder, path: &path.parent() }) {
+            found.insert(path.parent(), Format::GoBundle);
         }
     }
     let mut damaged = Vec::new();

@@ -3,12 +3,17 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::visit::{Request, Subject, visit};
+use super::request::{Request, Subject};
+use super::visit::visit;
 use super::{Artifact, Format};
+use crate::go_events::{DAMAGED_RECORD, INCOMPLETE_EVENTS};
 use crate::per_test::report::UNSORTED_FILES;
 use crate::render::terminal::{self, BAD, FAINT, GOOD, count, inert, paint};
 use crate::results::Strictness;
 use crate::{Diagnostic, Problems, Severity};
+
+/// Breaches of a contract that a reader only warns of, since they cannot make a failure a pass.
+const TOLERATED: [&str; 3] = [UNSORTED_FILES, DAMAGED_RECORD, INCOMPLETE_EVENTS];
 
 /// The output of `parity validate --format json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -37,7 +42,7 @@ pub fn validate(artifact: Artifact<'_>, strictness: Strictness) -> Validated {
     let request = Request { subject: Subject::Anything, from: None, strictness };
     let format = visit(artifact, request, &mut problems, &mut |_, _, _| Ok(()));
     let mut problems = problems.into_vec();
-    for problem in problems.iter_mut().filter(|problem| problem.code == UNSORTED_FILES) {
+    for problem in problems.iter_mut().filter(|problem| TOLERATED.contains(&problem.code)) {
         problem.severity = Severity::Error;
     }
     let valid = !problems.iter().any(Diagnostic::is_error);

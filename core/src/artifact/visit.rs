@@ -5,8 +5,10 @@ use std::io::Read;
 
 use super::detect::{Kind, Opened};
 use super::format::{Format, Reader};
+use super::request::Request;
 use super::search::{self, Subfolder};
 use super::{Artifact, Content};
+use crate::bundle::{self, BundleFile};
 use crate::config::Config;
 use crate::coverage::Coverage;
 use crate::coverage::recording::Recording;
@@ -14,22 +16,6 @@ use crate::per_test::{self, Evidence};
 use crate::results::{Results, Strictness};
 use crate::text::unreadable;
 use crate::{Diagnostic, Folder, Location, Problems, ProjectPath};
-
-/// What a caller wants of an artifact.
-#[derive(Clone, Copy)]
-pub(super) struct Request {
-    pub(super) subject: Subject,
-    /// Stands in for detection, or picks among a folder's reports.
-    pub(super) from: Option<Format>,
-    pub(super) strictness: Strictness,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
-    Coverage,
-    Results,
-    Anything,
-}
 
 /// The content of one report.
 pub(super) enum Parsed {
@@ -125,12 +111,36 @@ fn folder_reports(
     problems: &mut Problems,
 ) -> Result<BTreeMap<ProjectPath, Format>, Diagnostic> {
     let mut reports = search::reports(folder, request.subject, problems)?;
+    if let Some((file, format)) = request.subject.in_a_bundle() {
+        let bundles: Vec<_> = reports
+            .iter()
+            .filter(|(_, format)| **format == Format::GoBundle)
+            .map(|(path, _)| path.clone())
+            .collect();
+        for path in bundles {
+            reports.remove(&path);
+            let raw = ProjectPath::parse(file.name()).map(|name| path.join(&name));
+            if let Some(raw) = raw.filter(|raw| folder.open(raw).is_ok()) {
+                reports.insert(raw, format);
+            }
+            problems.extend(bundle_errors(folder, &path));
+        }
+    }
     reports.retain(|_, format| request.from.is_none_or(|from| from == *format));
     if reports.is_empty() && !problems.has_errors() {
         Err(request.no_report())
     } else {
         Ok(reports)
     }
+}
+
+/// What forbids reading a bundle. Its warnings come again when its raw file is read.
+fn bundle_errors(whole: &dyn Folder, path: &ProjectPath) -> impl Iterator<Item = Diagnostic> {
+    let mut problems = Problems::default();
+    within(path.as_str(), &mut problems, |found| {
+        parse_inside(Format::GoBundle, whole, path, Strictness::default(), found)
+    });
+    problems.into_vec().into_iter().filter(Diagnostic::is_error)
 }
 
 fn parse_inside(
@@ -145,6 +155,10 @@ fn parse_inside(
         Reader::Folder(read) => read(&folder, problems).map(Parsed::Recording),
         Reader::PerTest => per_test::read(&folder, problems)
             .map(|(coverage, evidence)| Parsed::Placed(coverage, evidence)),
+        Reader::GoBundle => {
+            bundle::validate(&folder, problems);
+            Ok(Parsed::Nothing)
+        }
         _ => {
             let opened = whole.open(path).and_then(Opened::new);
             parse_file(format, opened.map_err(|cause| unreadable(&cause))?, strictness, problems)
@@ -169,7 +183,11 @@ fn parse_file(
             problems.extend(config_problems(text));
             Ok(Parsed::Nothing)
         }
-        Reader::Folder(_) | Reader::PerTest => {
+        Reader::GoRun => {
+            bundle::validate_run_status(&mut text, problems);
+            Ok(Parsed::Nothing)
+        }
+        Reader::Folder(_) | Reader::PerTest | Reader::GoBundle => {
             let message = format!("this is a file, and {format} is a folder");
             Err(Diagnostic::error("unrecognised", message).with_help("give the whole folder"))
         }
@@ -208,50 +226,7 @@ fn within<T>(
 fn inside(folder: &str, path: &str) -> String {
     match path {
         "" | "." => folder.into(),
+        _ if folder.is_empty() => path.into(),
         _ => format!("{}/{path}", folder.trim_end_matches('/')),
-    }
-}
-
-impl Request {
-    pub(super) fn no_report(self) -> Diagnostic {
-        let (what, help) = match self.subject {
-            Subject::Coverage => (
-                "coverage report",
-                "have the runner write one, such as LCOV, Cobertura or Clover; HTML is not read",
-            ),
-            Subject::Results => ("test results", "have the runner write JUnit XML"),
-            Subject::Anything => {
-                ("coverage report and no test results", "name a file, such as parity.yaml")
-            }
-        };
-        let what = self.from.map_or(what.into(), |format| format!("{format} report"));
-        Diagnostic::error("no-report", format!("the folder holds no {what}")).with_help(help)
-    }
-}
-
-impl Subject {
-    pub(super) fn includes(self, format: Format) -> bool {
-        match self {
-            Self::Coverage => format.holds_coverage(),
-            Self::Results => format.holds_results(),
-            Self::Anything => true,
-        }
-    }
-
-    fn require(self, format: Format) -> Result<(), Diagnostic> {
-        let (wanted, help) = match self {
-            _ if self.includes(format) => return Ok(()),
-            Self::Results => {
-                ("test results", "give the runner's JUnit XML, or the output of `go test -json`")
-            }
-            _ => ("coverage", "give the runner's coverage output"),
-        };
-        let found = match format {
-            _ if format.holds_coverage() => "coverage",
-            _ if format.holds_results() => "test results",
-            _ => "settings or metadata",
-        };
-        let message = format!("this holds {found} ({format}), not {wanted}");
-        Err(Diagnostic::error("wrong-format", message).with_help(help))
     }
 }

@@ -3,7 +3,7 @@
 mod cases;
 mod convert;
 mod generated;
-mod schemas;
+pub mod schemas;
 mod validate;
 
 const LCOV: &str = "SF:src/a.js\nDA:1,3\nDA:2,0\nend_of_record\n";

@@ -35,6 +35,9 @@ fn real_output_satisfies_its_schema() {
         ("index", project.json("set/index.json")),
         ("evidence", project.json("set/evidence.json")),
         ("evidence", project.json(fixture("stored/per-test-v1/evidence.json"))),
+        ("go-run", project.json(fixture("stored/go-bundle-v1/run.json"))),
+        ("go-manifest", project.json(fixture("stored/go-bundle-v1/manifest.json"))),
+        ("go-summary", project.json(fixture("stored/go-bundle-v1/summary.json"))),
         ("report", convert(&["--to", "report", "--test", "T"]).json()),
         ("parity-json", convert(&["--to", "parity-json"]).json()),
         ("validate", validation.json()),
@@ -93,7 +96,24 @@ fn a_config_and_the_answers_about_its_project_satisfy_their_schemas() {
     }
 }
 
-fn check(name: &str, value: &Value) -> Result<(), String> {
+#[test]
+fn a_matrix_and_a_listing_satisfy_their_schemas() {
+    let project = Scratch::copy_of(&fixture("requirements/mixed"));
+    project.write("plain.xml", r#"<testsuite><testcase name="a"/></testsuite>"#);
+    let answer = |line: &str| project.parity(&line.split(' ').collect::<Vec<_>>());
+    answer("ingest plain.xml --run-id 1 --store store").exits(0);
+    for (name, line, status) in [
+        ("trace", "trace junit.xml --requirements requirements.yaml", 1),
+        ("trace", "trace absent.xml", 2),
+        ("files", "files --run-id 1 --store store", 0),
+    ] {
+        let output = answer(&format!("{line} --format=json")).exits(status).json();
+        assert_eq!(check(name, &output), Ok(()), "{output}");
+        assert!(check(name, &json!({"version": 2})).is_err(), "{name} accepts anything");
+    }
+}
+
+pub fn check(name: &str, value: &Value) -> Result<(), String> {
     let file = format!("{name}.schema.json");
     let (_, schema) =
         parity_core::schemas::all().into_iter().find(|(name, _)| *name == file).unwrap();

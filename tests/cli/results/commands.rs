@@ -140,3 +140,31 @@ fn stored_json_of_version_two_still_opens_unchanged() {
     let run = project.parity(&["convert", "results.json", "--to", "results"]).exits(0);
     assert_eq!(run.json(), project.json("results.json"));
 }
+
+#[test]
+fn junit_that_quotes_go_events_is_still_junit() {
+    let event = "\n{\"Action\":\"run\",\"Package\":\"p\",\"Test\":\"TestA\"}\n";
+    let junit =
+        EXAMPLE.replace("</testcase>", &format!("<system-out>{event}</system-out></testcase>"));
+    let project = Scratch::new(&[("quoting", &junit), ("log", &format!("[ci] go test{event}"))]);
+    let convert = |name| project.parity(&["convert", name, "--to", "results"]).exits(0);
+    convert("quoting").prints("REQ-001");
+    convert("log").prints("p::TestA");
+}
+
+#[test]
+fn a_bundle_inside_a_folder_is_verified_and_counted_once() {
+    let project = Scratch::new(&[]);
+    for file in std::fs::read_dir(fixture("stored/go-bundle-v1")).unwrap().map(Result::unwrap) {
+        project.write(
+            project.path("ci/go").join(file.file_name()),
+            std::fs::read(file.path()).unwrap(),
+        );
+    }
+    let convert = |input| project.parity(&["convert", input, "--to", "results"]);
+    assert_eq!(convert("ci").exits(0).stdout, convert("ci/go/test_output.jsonl").exits(0).stdout);
+    convert("ci/go/manifest.json").exits(2).says("give the whole folder");
+    convert("ci/go/summary.json").exits(2).says("give the whole folder");
+    project.edit("ci/go/test_output.jsonl", "\"pass\"", "\"skip\"");
+    convert("ci").exits(2).says("digest-mismatch]: ci/go/test_output.jsonl");
+}
