@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
+use std::sync::{Mutex, PoisonError};
 
 use crate::ProjectPath;
 
@@ -12,6 +13,32 @@ pub trait Folder {
 
     /// Every file at any depth, in path order.
     fn files(&self) -> io::Result<Vec<ProjectPath>>;
+
+    /// Calls `work` with this folder on each processor, and waits for all the calls to end.
+    /// Core starts no threads, so a folder that has none to lend does nothing.
+    fn on_each_processor(&self, _work: &(dyn Fn(&dyn Folder) + Sync)) {}
+}
+
+/// Gives `read` of each item, in order. Up to `batch` results are made side by side and held at once.
+pub(crate) fn side_by_side<'a, I: Sync, T: Send + 'a>(
+    folder: &'a dyn Folder,
+    items: &'a [I],
+    batch: usize,
+    read: impl Fn(&dyn Folder, &'a I) -> T + Sync + 'a,
+) -> impl Iterator<Item = T> + 'a {
+    items.chunks(batch).flat_map(move |items| {
+        let mut results: Vec<_> = items.iter().map(|_| None).collect();
+        let waiting = Mutex::new(items.iter().zip(&mut results));
+        let work = |folder: &dyn Folder| {
+            let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+            std::iter::from_fn(next).for_each(|(item, result)| *result = Some(read(folder, item)));
+        };
+        if items.len() > 1 {
+            folder.on_each_processor(&work);
+        }
+        work(folder);
+        results.into_iter().flatten()
+    })
 }
 
 /// A folder held in memory.

@@ -43,3 +43,6 @@ pub use path::ProjectPath;
 pub use project::{FOREIGN_FOLDERS, Project};
 pub use ratio::{Ratio, Threshold};
 pub use snapshot::Snapshot;
+
+/// For a hot lookup by text. It keeps the order of insertion, and so the same order on every run.
+type Lookup<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

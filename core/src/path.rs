@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// The empty path is the root itself, and is shown as `.`.
 #[derive(
-    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(try_from = "String")]
 pub struct ProjectPath(Box<str>);
@@ -20,6 +20,10 @@ impl ProjectPath {
     pub fn parse(text: &str) -> Option<Self> {
         if is_absolute(text) {
             return None;
+        }
+        let is_plain = |segment: &[u8]| !matches!(segment, b"" | b"." | b"..");
+        if !text.contains('\\') && text.as_bytes().split(|&byte| byte == b'/').all(is_plain) {
+            return Some(Self(text.into()));
         }
         let mut segments = Vec::new();
         for segment in text.split(['/', '\\']) {

@@ -40,35 +40,70 @@ pub(crate) struct TextLine<'a> {
     pub(crate) is_ended: bool,
 }
 
-/// Visits each line in the input's own buffer. An error from `visit` is placed at its line.
+/// The whole lines that a visitor took from the start of some text.
+#[derive(Default)]
+pub(crate) struct Skimmed {
+    pub(crate) bytes: usize,
+    pub(crate) lines: u64,
+}
+
+/// A reader of a format of lines.
+pub(crate) trait LineVisitor {
+    /// May take whole lines from the start of `text` by a quicker way. Those are not visited.
+    fn skim(&mut self, _text: &[u8]) -> Skimmed {
+        Skimmed::default()
+    }
+
+    fn visit(&mut self, line: TextLine<'_>) -> Result<(), Diagnostic>;
+}
+
+impl<F: FnMut(TextLine<'_>) -> Result<(), Diagnostic>> LineVisitor for F {
+    fn visit(&mut self, line: TextLine<'_>) -> Result<(), Diagnostic> {
+        self(line)
+    }
+}
+
 pub(crate) fn for_each_line(
     input: &mut dyn BufRead,
     mut visit: impl FnMut(TextLine<'_>) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
+    visit_lines(input, &mut visit).map(drop)
+}
+
+/// Visits each line in the input's own buffer, and counts them. An error is placed at its line.
+pub(crate) fn visit_lines<V: LineVisitor>(
+    input: &mut dyn BufRead,
+    visitor: &mut V,
+) -> Result<u64, Diagnostic> {
     let too_long = |number| too_large("the line", LINE_LIMIT as u64).at_line(number);
-    let mut visit = |bytes: &[u8], number, is_ended| {
+    let visit = |visitor: &mut V, bytes: &[u8], number, is_ended| {
         if bytes.len() > LINE_LIMIT {
             return Err(too_long(number));
         }
         let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
-        visit(TextLine { bytes, number, is_ended }).map_err(|error| error.at_line(number))
+        visitor.visit(TextLine { bytes, number, is_ended }).map_err(|error| error.at_line(number))
     };
     let (mut unfinished, mut number, mut size) = (Vec::new(), 1, 0);
     loop {
         let chunk = input.fill_buf().map_err(|cause| unreadable(&cause))?;
         if chunk.is_empty() {
-            return if unfinished.is_empty() { Ok(()) } else { visit(&unfinished, number, false) };
+            return if unfinished.is_empty() {
+                Ok(number - 1)
+            } else {
+                visit(visitor, &unfinished, number, false).map(|()| number)
+            };
         }
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', chunk) {
-            let mut line = &chunk[start..end];
+        while let Some(length) = memchr::memchr(b'\n', &chunk[start..]) {
+            let mut line = &chunk[start..start + length];
             if !unfinished.is_empty() {
                 unfinished.extend_from_slice(line);
                 line = &unfinished;
             }
-            visit(line, number, true)?;
+            visit(visitor, line, number, true)?;
             unfinished.clear();
-            (start, number) = (end + 1, number + 1);
+            let skimmed = visitor.skim(&chunk[start + length + 1..]);
+            (start, number) = (start + length + 1 + skimmed.bytes, number + 1 + skimmed.lines);
         }
         if unfinished.len() + chunk.len() - start > LINE_LIMIT {
             return Err(too_long(number));

@@ -4,9 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::thread;
 
 use ignore::WalkBuilder;
 use parity_core::{Diagnostic, FOREIGN_FOLDERS, Folder, Project, ProjectPath};
+
+/// What is read is joined on one thread, so more than these would only wait.
+const READER_LIMIT: usize = 8;
 
 pub(crate) fn open(path: &Path) -> io::Result<BufReader<File>> {
     Ok(BufReader::with_capacity(64 << 10, File::open(path)?))
@@ -30,6 +35,18 @@ impl Folder for DiskFolder {
             .collect::<io::Result<Vec<_>>>()?;
         files.sort();
         Ok(files)
+    }
+
+    fn on_each_processor(&self, work: &(dyn Fn(&dyn Folder) + Sync)) {
+        static PROCESSORS: LazyLock<usize> =
+            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+        thread::scope(|scope| {
+            for _ in 1..(*PROCESSORS).min(READER_LIMIT) {
+                // Work that a thread could not start for is done by the others.
+                let _ = thread::Builder::new().spawn_scoped(scope, || work(self));
+            }
+            work(self);
+        });
     }
 }
 

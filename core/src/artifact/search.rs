@@ -102,4 +102,9 @@ impl Folder for Subfolder<'_> {
         let files = self.whole.files()?;
         Ok(files.iter().filter_map(|file| ProjectPath::parse(file.beneath(self.path)?)).collect())
     }
+
+    fn on_each_processor(&self, work: &(dyn Fn(&dyn Folder) + Sync)) {
+        let path = self.path;
+        self.whole.on_each_processor(&|whole| work(&Subfolder { whole, path }));
+    }
 }

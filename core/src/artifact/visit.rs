@@ -12,10 +12,14 @@ use crate::bundle::{self, BundleFile};
 use crate::config::Config;
 use crate::coverage::Coverage;
 use crate::coverage::recording::Recording;
+use crate::folder::side_by_side;
 use crate::per_test::{self, Evidence};
 use crate::results::{Results, Strictness};
 use crate::text::unreadable;
 use crate::{Diagnostic, Folder, Location, Problems, ProjectPath};
+
+/// How many of a folder's reports are held at once.
+const BATCH: usize = 8;
 
 /// The content of one report.
 pub(super) enum Parsed {
@@ -79,14 +83,24 @@ pub(super) fn visit(
                 reports = folder_reports(&*folder, request, problems)?;
                 Ok(())
             });
-            for (path, &format) in &reports {
-                let name = inside(&name, path.as_str());
-                let parsed = within(&name, problems, |found| {
-                    parse_inside(format, &*folder, path, request.strictness, found)
-                });
-                hand_over(&name, format, parsed, problems);
+            let reports: Vec<_> = reports
+                .iter()
+                .map(|(path, format)| (inside(&name, path.as_str()), path, *format))
+                .collect();
+            let parsed = side_by_side(&*folder, &reports, BATCH, |folder, (name, path, format)| {
+                let mut found = Problems::default();
+                (
+                    within(name, &mut found, |found| {
+                        parse_inside(*format, folder, path, request.strictness, found)
+                    }),
+                    found,
+                )
+            });
+            for ((name, _, format), (parsed, found)) in reports.iter().zip(parsed) {
+                problems.extend(found.into_vec());
+                hand_over(name, *format, parsed, problems);
             }
-            reports.into_values().min()
+            reports.iter().map(|(.., format)| *format).min()
         }
     }
 }

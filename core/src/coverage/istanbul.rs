@@ -94,7 +94,11 @@ impl FileEntry {
         for (function, count) in counts.pair("f", &self.fn_map, &self.f)? {
             if let Some(line) = function.line() {
                 let name = function.name.clone().unwrap_or_else(|| "(anonymous)".into());
-                file.functions.push(Function { line, name, hits: counts.hits("f", count) });
+                file.functions.push(Function {
+                    line,
+                    name: name.into(),
+                    hits: counts.hits("f", count),
+                });
             }
         }
         let decisions = counts.pair("b", &self.branch_map, &self.b)?;

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use crate::{ProjectPath, Ratio};
 
 /// A test as the coverage data names it. Shared, since one name stands in many files.
@@ -70,7 +72,8 @@ pub(crate) struct Branch {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Function {
     pub(crate) line: u32,
-    pub(crate) name: Box<str>,
+    /// Short names, which most are, need no allocation.
+    pub(crate) name: CompactString,
     pub(crate) hits: u64,
 }
 

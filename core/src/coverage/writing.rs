@@ -12,7 +12,7 @@ use crate::xml::Escaped;
 pub(super) fn can_hold(
     coverage: &Coverage,
     format: &str,
-    is_forbidden: fn(char) -> bool,
+    is_forbidden: impl Fn(char) -> bool + Copy,
 ) -> Result<(), Diagnostic> {
     for (path, file) in &coverage.files {
         if file.executable.is_some() || (file.lines.is_empty() && file.stated.is_some()) {
@@ -50,8 +50,17 @@ impl<'a> Output<'a> {
     }
 
     #[inline]
-    pub(super) fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.text(itoa::Buffer::new().format(number))
+    pub(super) fn number(&mut self, number: impl Into<u64>) -> &mut Self {
+        let number = number.into();
+        let small @ ..10_000 = number else { return self.text(itoa::Buffer::new().format(number)) };
+        // Appending four bytes and cutting them to length takes neither a branch nor a call.
+        let digits = u32::from_le_bytes(
+            [small / 1000, small / 100 % 10, small / 10 % 10, small % 10].map(|digit| digit as u8),
+        );
+        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+        self.pending.extend_from_slice(&((digits | 0x3030_3030) >> (8 * zeros)).to_le_bytes());
+        self.pending.truncate(self.pending.len() - zeros as usize);
+        self
     }
 
     pub(super) fn escaped(&mut self, text: &str) -> &mut Self {

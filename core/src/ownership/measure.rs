@@ -1,20 +1,20 @@
 //! What the coverage data says about each source, and about the project.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::layout::Source;
 use super::names::{Owner, TestFiles};
 use super::{ChangedLines, Layout};
 use crate::coverage::Coverage;
 use crate::coverage::model::{Attribution, FileCoverage, TestName};
-use crate::{Diagnostic, Problems, ProjectPath, Ratio};
+use crate::{Diagnostic, Lookup, Problems, ProjectPath, Ratio};
 
 /// Coverage, with each test name traced to its file.
 pub(crate) struct Measurer<'a> {
     layout: &'a Layout<'a>,
     coverage: &'a Coverage,
     /// Each name that counts as a test, and its file where that is certain.
-    owners: BTreeMap<&'a str, Option<&'a ProjectPath>>,
+    owners: Lookup<&'a str, Option<&'a ProjectPath>>,
 }
 
 /// The figures of one source.
@@ -68,7 +68,7 @@ impl<'a> Measurer<'a> {
         problems: &mut Problems,
     ) -> Self {
         let files = TestFiles::of_layout(layout);
-        let (mut owners, mut ties) = (BTreeMap::new(), BTreeSet::new());
+        let (mut owners, mut ties) = (Lookup::default(), BTreeSet::new());
         for name in &coverage.tests {
             let file = match files.owner(name) {
                 Owner::File(file) => Some(file),

@@ -14,6 +14,7 @@ pub(crate) fn require_fresh(
     problems: &mut Problems,
 ) -> Result<(), Diagnostic> {
     let Some(evidence) = &reading.evidence else { return Ok(()) };
+    evidence.require_whole()?;
     let changed = evidence
         .snapshot
         .as_ref()

@@ -8,8 +8,12 @@ use super::manifest::{self, Listing};
 use super::report::Report;
 use super::{EVIDENCE, Evidence, INDEX, REPORTS, decode, load, named};
 use crate::coverage::model::{Attribution, Coverage, FileCoverage, Line, TestName};
+use crate::folder::side_by_side;
 use crate::json::{self, Object};
-use crate::{Diagnostic, Digest, Folder, Problems, ProjectPath};
+use crate::{Diagnostic, Digest, Folder, Lookup, Problems, ProjectPath};
+
+/// How many reports are held at once.
+const BATCH: usize = 64;
 
 /// Reads a folder, going on past faults so that all are listed.
 pub(crate) fn read(
@@ -26,13 +30,15 @@ pub(crate) fn read(
     let digests = evidence.as_ref().map(|evidence| digests(evidence, &index, &listings, problems));
 
     let mut union = Union::default();
-    for listing in &listings {
+    let reports = side_by_side(folder, &listings, BATCH, |folder, listing| {
+        let mut found = Problems::default();
+        let digest = digests.as_ref().and_then(|digests| digests.get(&listing.path));
+        (parse(folder, &listing.path, digest, &mut found), found)
+    });
+    for (listing, (report, found)) in listings.iter().zip(reports) {
         let read = problems.in_file(&listing.path, |problems| {
-            let bytes = load(folder, &listing.path)?.ok_or_else(|| missing("report"))?;
-            if let Some(digest) = digests.as_ref().and_then(|digests| digests.get(&listing.path)) {
-                verify(&bytes, *digest, problems);
-            }
-            let test = union.add(&decode(&*bytes)?, problems)?;
+            problems.extend(found.into_vec());
+            let test = union.add(report?, problems);
             if !test.is_empty() && *test != listing.test {
                 let message = format!("the test is `{test}`, but {INDEX} says `{}`", listing.test);
                 problems.push(Diagnostic::error("test-mismatch", message).at_pointer("/test"));
@@ -58,13 +64,24 @@ pub(crate) fn read(
     Ok((coverage, evidence))
 }
 
+fn parse(
+    folder: &dyn Folder,
+    path: &ProjectPath,
+    digest: Option<&Digest>,
+    problems: &mut Problems,
+) -> Result<Report<'static>, Diagnostic> {
+    let bytes = load(folder, path)?.ok_or_else(|| missing("report"))?;
+    digest.into_iter().for_each(|digest| verify(&bytes, *digest, problems));
+    Report::parse(&decode(&*bytes)?, problems).map(Report::into_owned)
+}
+
 /// Reads a report that stands alone.
 pub(crate) fn read_report(
     input: &mut dyn BufRead,
     problems: &mut Problems,
 ) -> Result<Coverage, Diagnostic> {
     let mut union = Union::default();
-    union.add(&decode(input)?, problems)?;
+    union.add(Report::parse(&decode(input)?, problems)?, problems);
     Ok(union.finish(None, problems))
 }
 
@@ -141,7 +158,7 @@ fn mismatch(message: String, pointer: &str) -> Diagnostic {
 /// The reports read so far, by source file.
 #[derive(Default)]
 struct Union {
-    files: BTreeMap<ProjectPath, Measured>,
+    files: Lookup<ProjectPath, Measured>,
     tests: BTreeSet<TestName>,
 }
 
@@ -153,8 +170,7 @@ struct Measured {
 
 impl Union {
     /// Adds a report, and gives its test.
-    fn add(&mut self, text: &str, problems: &mut Problems) -> Result<TestName, Diagnostic> {
-        let report = Report::parse(text, problems)?;
+    fn add(&mut self, report: Report<'_>, problems: &mut Problems) -> TestName {
         let test = TestName::from(&*report.test);
         for (index, Object(entry)) in report.files.into_iter().enumerate() {
             let file = match self.files.get_mut(&*entry.path) {
@@ -170,7 +186,7 @@ impl Union {
             }
         }
         self.tests.insert(test.clone());
-        Ok(test)
+        test
     }
 
     fn finish(self, evidence: Option<&Evidence>, problems: &mut Problems) -> Coverage {

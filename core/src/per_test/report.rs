@@ -60,6 +60,21 @@ impl<'a> Report<'a> {
         Ok(report)
     }
 
+    pub(super) fn into_owned(self) -> Report<'static> {
+        let owned = |Object(entry): Object<Entry<'_>>| {
+            Object(Entry {
+                path: entry.path.into_owned().into(),
+                total_executable_lines: entry.total_executable_lines,
+                covered_lines: entry.covered_lines,
+            })
+        };
+        Report {
+            version: self.version,
+            test: self.test.into_owned().into(),
+            files: self.files.into_iter().map(owned).collect(),
+        }
+    }
+
     /// Whether a value is empty or zero, which its type allows and the contract does not.
     fn has_blank(&self) -> bool {
         self.test.is_empty()

@@ -20,7 +20,7 @@ pub(crate) fn write(coverage: &Coverage, output: &mut dyn Write) -> io::Result<(
         write_metrics(output.text("      <metrics"), Totals::of([file].into_iter()));
         output.text("    </file>\n").drain()?;
     }
-    output.text("    <metrics files=\"").number(coverage.files.len()).text("\"");
+    output.text("    <metrics files=\"").number(coverage.files.len() as u64).text("\"");
     write_metrics(&mut output, Totals::of(coverage.files.values()));
     output.text("  </project>\n</coverage>\n");
     output.finish()

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 use std::mem;
 
+use compact_str::CompactString;
+
 use crate::coverage::count;
 use crate::coverage::fields::Fields;
 use crate::coverage::model::{FileCoverage, Function, Line};
@@ -75,7 +77,7 @@ struct Summary {
 
 #[derive(Default)]
 struct Method {
-    name: Box<str>,
+    name: CompactString,
     hits: Option<u64>,
     first: Option<Line>,
     has_run: bool,

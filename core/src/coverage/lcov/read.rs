@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::BufRead;
 
+use compact_str::CompactString;
+
+use super::plain;
 use crate::coverage::count;
 use crate::coverage::model::{Attribution, Branch, FileCoverage, Function, Line, TestName};
 use crate::coverage::recording::Recording;
-use crate::text::{self, TextLine};
+use crate::text::{self, LineVisitor, Skimmed, TextLine};
 use crate::{Diagnostic, Problems, Ratio};
 
 /// Whether text starts as a tracefile does.
@@ -20,20 +23,36 @@ pub(crate) fn read(
     input: &mut dyn BufRead,
     problems: &mut Problems,
 ) -> Result<Recording, Diagnostic> {
-    let (mut reader, mut last) = (Reader::default(), 1);
-    text::for_each_line(input, |line| {
-        last = line.number;
-        if let Err(problem) = reader.read_line(line) {
-            // What a cut leaves of the last line is no fault of its own.
-            if line.is_ended {
-                problems.push(problem.at_line(line.number));
+    let mut visitor = Visitor { reader: Reader::default(), problems };
+    let last = text::visit_lines(input, &mut visitor)?;
+    match visitor.reader.is_whole {
+        true => Ok(visitor.reader.recording),
+        false => Err(text::cut_off("before `end_of_record`").at_line(last.max(1))),
+    }
+}
+
+struct Visitor<'a> {
+    reader: Reader,
+    problems: &'a mut Problems,
+}
+
+impl LineVisitor for Visitor<'_> {
+    #[inline]
+    fn skim(&mut self, text: &[u8]) -> Skimmed {
+        match &mut self.reader {
+            Reader { path: Some(_), section, .. } => {
+                plain::skim(text, &mut section.lines, &mut section.branches)
             }
+            _ => Skimmed::default(),
+        }
+    }
+
+    fn visit(&mut self, line: TextLine<'_>) -> Result<(), Diagnostic> {
+        // What a cut leaves of the last line is no fault of its own.
+        if let (Err(problem), true) = (self.reader.read_record(line), line.is_ended) {
+            self.problems.push(problem.at_line(line.number));
         }
         Ok(())
-    })?;
-    match reader.is_whole {
-        true => Ok(reader.recording),
-        false => Err(text::cut_off("before `end_of_record`").at_line(last)),
     }
 }
 
@@ -50,19 +69,6 @@ struct Reader {
 }
 
 impl Reader {
-    /// Most of a tracefile is plain `DA` records, which take the short way.
-    #[inline]
-    fn read_line(&mut self, line: TextLine) -> Result<(), Diagnostic> {
-        match plain_line(line.bytes) {
-            Some(plain) if self.path.is_some() => {
-                self.section.lines.push(plain);
-                Ok(())
-            }
-            _ => self.read_record(line),
-        }
-    }
-
-    #[inline(never)]
     fn read_record(&mut self, line: TextLine) -> Result<(), Diagnostic> {
         let record = line.bytes.trim_ascii();
         if record.is_empty() || record.starts_with(b"#") {
@@ -141,7 +147,7 @@ struct Section {
     functions: Vec<Function>,
     /// How many `FNDA` records have followed the order of the `FN` records.
     calls_in_order: usize,
-    other_calls: Vec<(Box<str>, u64)>,
+    other_calls: Vec<(CompactString, u64)>,
     /// The first line of each `FNL` index.
     leaders: BTreeMap<u32, u32>,
     found: Option<u32>,
@@ -259,13 +265,6 @@ impl Section {
     }
 }
 
-/// `DA:line,count` with nothing but digits in its fields.
-#[inline]
-fn plain_line(record: &[u8]) -> Option<Line> {
-    let (number, hits) = leading_number(record.strip_prefix(b"DA:")?)?;
-    (number > 0).then_some(Line { number, hits: count::number(hits)?.into() })
-}
-
 /// Keeps an item even when its count cannot be used: it is then not covered.
 #[inline]
 fn with_hits(count: &[u8], keep: impl FnOnce(u64)) -> Outcome {
@@ -287,6 +286,6 @@ fn split(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     Some((&bytes[..at], &bytes[at + 1..]))
 }
 
-fn owned(name: &[u8]) -> Box<str> {
+fn owned(name: &[u8]) -> CompactString {
     str::from_utf8(name).unwrap_or_default().into()
 }

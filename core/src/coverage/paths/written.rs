@@ -142,12 +142,26 @@ pub(super) fn ending_in<'a>(
 
 /// Whether a folder is, or lies in, a place where other people's code is installed.
 pub(super) fn is_dependency(folder: &str) -> bool {
-    const NAMES: &str = "site-packages dist-packages __pypackages__ .venv venv .tox .nox .eggs \
-        node_modules bower_components .yarn vendor vendored _vendor third_party third-party \
-        thirdparty 3rdparty _deps Pods gems .cargo .rustup .pub-cache .m2 .gradle .nuget .conan \
-        .conan2 vcpkg_installed";
-    const SYSTEM: &str = "/usr/include /usr/lib /usr/lib64 /usr/share/php /usr/local/include \
-        /usr/local/lib /usr/local/go /usr/local/cargo /opt/homebrew /nix/store /rustc";
+    #[rustfmt::skip]
+    const NAMES: [&str; 30] = [
+        "site-packages", "dist-packages", "__pypackages__", ".venv", "venv", ".tox", ".nox",
+        ".eggs", "node_modules", "bower_components", ".yarn", "vendor", "vendored", "_vendor",
+        "third_party", "third-party", "thirdparty", "3rdparty", "_deps", "Pods", "gems", ".cargo",
+        ".rustup", ".pub-cache", ".m2", ".gradle", ".nuget", ".conan", ".conan2", "vcpkg_installed",
+    ];
+    const SYSTEM: [&str; 11] = [
+        "/usr/include",
+        "/usr/lib",
+        "/usr/lib64",
+        "/usr/share/php",
+        "/usr/local/include",
+        "/usr/local/lib",
+        "/usr/local/go",
+        "/usr/local/cargo",
+        "/opt/homebrew",
+        "/nix/store",
+        "/rustc",
+    ];
     let segments = || folder.split('/');
     let is_store = |pair: (&str, &str)| match pair {
         ("lib", name) => name.starts_with("python"),
@@ -156,7 +170,7 @@ pub(super) fn is_dependency(folder: &str) -> bool {
     let holds = |system| {
         folder.strip_prefix(system).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
-    NAMES.split(' ').any(|name| segments().any(|segment| segment == name))
+    segments().any(|segment| NAMES.contains(&segment))
         || segments().zip(segments().skip(1)).any(is_store)
-        || SYSTEM.split(' ').any(holds)
+        || SYSTEM.into_iter().any(holds)
 }
