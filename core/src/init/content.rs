@@ -91,7 +91,8 @@ fn is_declaration(statement: &str) -> bool {
 
 /// A Python import, a docstring, or a plain value for a name such as `__all__`.
 fn is_import(statement: &str) -> bool {
-    let is_plain = |value: &str| value.chars().all(|c| "\"[](){}, ".contains(c));
+    let is_plain =
+        |value: &str| words(value).all(|word| !word.starts_with(|c: char| !c.is_ascii_digit()));
     let assigned = statement.split_once('=').filter(|(name, _)| name.starts_with("__"));
     statement.starts_with("import ")
         || statement.starts_with("from ")

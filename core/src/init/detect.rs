@@ -10,6 +10,7 @@ use crate::{Project, ProjectPath};
 
 const JAVASCRIPT: [Preset; 4] = [Preset::Vitest, Preset::Jest, Preset::Mocha, Preset::Node];
 
+#[derive(PartialEq)]
 pub(super) struct Runner {
     pub(super) preset: Preset,
     pub(super) folder: ProjectPath,

@@ -37,7 +37,10 @@ pub(super) fn include(project: &Project<'_>, package: &Package<'_>) -> Vec<Strin
             Language::Go => vec![&package.root, &home, &place],
             _ => vec![&home, &place],
         };
-        let name = format!("{prefix}*{suffix}{extension}");
+        let name = match package.language {
+            Language::Rust => "*.rs".to_owned(),
+            _ => format!("{prefix}*{suffix}{extension}"),
+        };
         let globs = (deep.into_iter().map(|folder| within(folder, &format!("**/{name}"))))
             .chain([within(&place, &name)]);
         let in_any = within(&home, &format!("**/__tests__/**/{name}"));

@@ -14,6 +14,7 @@ mod yaml;
 
 use std::collections::BTreeSet;
 
+use self::detect::Runner;
 use self::folders::SourceFolder;
 use self::language::Language;
 use self::packages::Package;
@@ -44,8 +45,7 @@ pub trait Machine {
 /// A package that goes into the config.
 struct Part<'a> {
     package: Package<'a>,
-    preset: Preset,
-    recipe: Recipe,
+    runner: Runner,
     folders: Vec<SourceFolder<'a>>,
     /// One for each folder.
     pairings: Vec<Pairing>,
@@ -61,11 +61,7 @@ pub struct Proposal {
 
 impl<'a> Survey<'a> {
     /// `project` lists only what git does not ignore. With `asked`, other languages are passed over.
-    pub fn of(
-        project: &'a Project<'a>,
-        asked: Option<Preset>,
-        machine: &dyn Machine,
-    ) -> Result<Self, Diagnostic> {
+    pub fn of(project: &'a Project<'a>, asked: Option<Preset>) -> Result<Self, Diagnostic> {
         let languages = asked.map_or(Language::ALL.to_vec(), |preset| vec![preset.language()]);
         let packages: Vec<_> =
             languages.into_iter().flat_map(|language| packages::find(project, language)).collect();
@@ -83,21 +79,8 @@ impl<'a> Survey<'a> {
             } else if let Some(runner) = detect::runner(project, &package, asked) {
                 let refused = package.tests.extract_if(.., |test| !runner.accepts(test));
                 survey.left_out.extend(refused.map(|test| test.path.to_string()));
-                let setting = Setting {
-                    project,
-                    package: &package,
-                    runner: &runner,
-                    folders: &folders,
-                    machine,
-                };
-                let (recipe, pairings) = (setting.recipe(), pairing::learn(&package, &folders));
-                survey.parts.push(Part {
-                    package,
-                    preset: runner.preset,
-                    recipe,
-                    folders,
-                    pairings,
-                });
+                let pairings = pairing::learn(&package, &folders);
+                survey.parts.push(Part { package, runner, folders, pairings });
                 survey.left_out.extend(left_out.iter().map(ProjectPath::to_string));
             } else {
                 survey.left_out.push(format!("{} (no known runner)", paths()));
@@ -114,13 +97,20 @@ impl<'a> Survey<'a> {
     }
 
     /// `project` is listed as a check will list it, with all that is in [`Self::folders`].
-    pub fn propose(&self, project: &Project<'_>) -> Result<Proposal, Diagnostic> {
+    pub fn propose(
+        &self,
+        project: &Project<'_>,
+        machine: &dyn Machine,
+    ) -> Result<Proposal, Diagnostic> {
+        let recipes: Vec<_> =
+            self.parts.iter().map(|part| self.recipe(part, project, machine)).collect();
         let mut structures = Vec::new();
-        for Part { package, preset, recipe, folders, pairings } in &self.parts {
+        for (Part { package, runner, folders, pairings }, recipe) in self.parts.iter().zip(&recipes)
+        {
             let mut include = lists::include(project, package);
             structures.extend(folders.iter().zip(pairings).map(|(folder, pairing)| {
                 yaml::Structure {
-                    preset: *preset,
+                    preset: runner.preset,
                     source_folder: &folder.path,
                     extensions: lists::extensions(package.language, folder),
                     pairing,
@@ -130,11 +120,19 @@ impl<'a> Survey<'a> {
                 }
             }));
         }
-        let config = yaml::config(&structures);
+        let config = yaml::config(&structures, &self.left_out);
         let problems = &mut Problems::default();
         let parsed = Config::parse("parity.yaml", config.as_bytes(), problems)?;
         let summary = summary::text(self, &structures, &Layout::new(&parsed, project, problems)?);
         Ok(Proposal { config, summary })
+    }
+
+    /// The packages of a workspace that share a runner share its command, and are all measured by it.
+    fn recipe(&self, part: &Part<'_>, project: &Project<'_>, machine: &dyn Machine) -> Recipe {
+        let Part { package, runner, .. } = part;
+        let sharing = self.parts.iter().filter(|other| other.runner == *runner);
+        let folders: Vec<_> = sharing.flat_map(|other| &other.folders).collect();
+        Setting { project, package, runner, folders: &folders, machine }.recipe()
     }
 
     fn nothing_found(&self, asked: Option<Preset>) -> Diagnostic {

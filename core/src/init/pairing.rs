@@ -233,7 +233,11 @@ fn describe(
 /// Where no test is named after a source: the habit of the other tests, or of the language.
 fn usual(package: &Package<'_>, folder: &SourceFolder<'_>) -> Pattern {
     let language = package.language;
-    let example = package.tests.iter().find(|test| test.name.subject != "test");
+    let examples = || package.tests.iter().filter(|test| test.name.subject != "test");
+    let unit = |test: &Test<'_>| {
+        ancestors(test.path).find(|folder| folder.file_name().eq_ignore_ascii_case("unit"))
+    };
+    let example = examples().find(|test| unit(test).is_some()).or(examples().next());
     let (prefix, suffix) = match (example, language) {
         (Some(test), _) => (test.name.prefix, test.name.suffix),
         (None, Language::Rust) => ("", ""),
@@ -244,7 +248,9 @@ fn usual(package: &Package<'_>, folder: &SourceFolder<'_>) -> Pattern {
     let home = example.map(|test| top(&package.root, test.path));
     let (base, inner) = match home {
         _ if language == Language::Go => (folder.path.clone(), ""),
-        Some(home) if is_test_folder(home.file_name()) => (home, ""),
+        Some(home) if is_test_folder(home.file_name()) => {
+            (example.and_then(unit).unwrap_or(home), "")
+        }
         // Beside the source and with no affix, the pattern would name the source itself.
         Some(_) if prefix == suffix => (folder.path.clone(), "__tests__/"),
         Some(_) => (folder.path.clone(), ""),

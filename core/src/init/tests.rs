@@ -31,7 +31,7 @@ fn project(files: &str) -> MemoryFolder {
 
 fn propose(folder: &MemoryFolder, asked: Option<Preset>) -> Result<Proposal, Diagnostic> {
     let project = Project::new(Some("/shop"), folder)?;
-    Survey::of(&project, asked, &Bare)?.propose(&project)
+    Survey::of(&project, asked)?.propose(&project, &Bare)
 }
 
 /// What a check makes of the config: `source:tests` for each source, and `+test` for other runs.
@@ -163,6 +163,15 @@ fn each_package_of_a_monorepo_keeps_its_own_runner() {
     assert_writes(files, &["cd web &&", "cd api && python3", "cd tool && go test"]);
     let config = propose(&project(files), Some(Preset::Pytest)).unwrap().config;
     assert!(!config.contains("vitest") && !config.contains("go test"), "{config}");
+}
+
+#[test]
+fn a_workspace_with_one_runner_has_one_command_that_measures_every_package() {
+    let files = r#"package.json={"scripts":{"test":"jest"}} p/a/package.json={} p/b/package.json={}
+        p/a/src/x.js p/a/src/x.test.js p/b/src/y.js p/b/src/y.test.js p/c/package.json={} p/c/z.js"#;
+    assert_pairs(files, "p/a/src/x.js:p/a/src/x.test.js p/b/src/y.js:p/b/src/y.test.js");
+    let measured = "From='p/a/src/**/*.js' --collectCoverageFrom='p/b/src/**/*.js' coverage:";
+    assert_writes(files, &[">- node_modules/.bin/jest", measured, "checked: # p/c (no tests)"]);
 }
 
 #[test]

@@ -22,13 +22,18 @@ pub(super) struct Structure<'a> {
     pub(super) include: Vec<String>,
 }
 
-/// What all structures share goes to the top, and the rest into each.
-pub(super) fn config(structures: &[Structure<'_>]) -> String {
-    let shared = |lines: fn(&Structure<'_>) -> Vec<String>| {
-        let mut all = structures.iter().map(lines);
-        all.next().filter(|first| all.all(|other| other == *first))
+/// What structures share goes to the top, and the rest into each.
+pub(super) fn config(structures: &[Structure<'_>], left_out: &[String]) -> String {
+    let sharing = |lines: fn(&Structure<'_>) -> Vec<String>| {
+        let all: Vec<_> = structures.iter().map(lines).collect();
+        let count = |one: &Vec<String>| all.iter().filter(|other| *other == one).count();
+        all.iter().rev().map(|one| (count(one), one.clone())).max_by_key(|(count, _)| *count)
     };
-    let (shared_settings, shared_runner) = (shared(settings), shared(runner));
+    let is_single = structures.len() == 1;
+    let shared_settings =
+        sharing(naming).filter(|(count, _)| is_single || *count > 1).map(|(_, lines)| lines);
+    let shared_runner =
+        sharing(runner).filter(|(count, _)| *count == structures.len()).map(|(_, lines)| lines);
     let mut lines = vec![
         "# Least coverage of each source: by all tests together, and by its own tests alone."
             .into(),
@@ -37,7 +42,8 @@ pub(super) fn config(structures: &[Structure<'_>]) -> String {
     ];
     if let Some(settings) = &shared_settings {
         lines.push(String::new());
-        lines.extend(block("settings:", settings.clone()));
+        let excluded = structures.iter().filter(|_| is_single).flat_map(exclude);
+        lines.extend(block("settings:", settings.iter().cloned().chain(excluded).collect()));
     }
 
     let mut test = shared_runner.clone().unwrap_or_default();
@@ -73,8 +79,9 @@ pub(super) fn config(structures: &[Structure<'_>]) -> String {
             _ => "enforce_coverage_link: false # for PHP only",
         }.into());
         body.extend(block("file_map: # tests that break the pattern", mapping(file_map)));
-        if shared_settings.is_none() {
-            body.extend(block("settings:", settings(structure)));
+        if !is_single {
+            let own = Some(naming(structure)).filter(|own| Some(own) != shared_settings.as_ref());
+            body.extend(block("settings:", [own.unwrap_or_default(), exclude(structure)].concat()));
         }
         if shared_runner.is_none() {
             body.extend(block("test:", [runner(structure), include(&structure.include)].concat()));
@@ -82,13 +89,24 @@ pub(super) fn config(structures: &[Structure<'_>]) -> String {
         lines.push(format!("  - name: {}", scalar(name)));
         lines.extend(body.iter().map(|line| format!("    {line}")));
     }
+    if !left_out.is_empty() {
+        lines.extend([String::new(), "# Left out, so neither run nor checked:".into()]);
+        lines.extend(
+            left_out.iter().map(|what| format!("#   {}", what.replace(is_unprintable, "?"))),
+        );
+    }
     lines.join("\n") + "\n"
 }
 
-fn settings(structure: &Structure<'_>) -> Vec<String> {
+fn naming(structure: &Structure<'_>) -> Vec<String> {
     let mut lines = one_or_list("source_extension", &structure.extensions);
     lines.push("# Where a source's own tests are, under the test folder.".into());
     lines.extend(one_or_list("test_pattern", &structure.pairing.patterns));
+    lines
+}
+
+fn exclude(structure: &Structure<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
     if !structure.exclude.is_empty() {
         lines.push("# These need no test here. Take one out when it gains logic.".into());
         lines.extend(list("exclude", &structure.exclude));

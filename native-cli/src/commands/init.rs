@@ -54,9 +54,9 @@ fn init(arguments: &Arguments) -> Result<(), Diagnostic> {
     }
     let tracked = ProjectFolder::new(Path::new("."), Vec::new())?;
     let project = tracked.project()?;
-    let survey = Survey::of(&project, arguments.preset, &ThisMachine)?;
+    let survey = Survey::of(&project, arguments.preset)?;
     let checked = ProjectFolder::new(tracked.root(), survey.folders())?;
-    let proposal = survey.propose(&checked.project()?)?;
+    let proposal = survey.propose(&checked.project()?, &ThisMachine)?;
     if arguments.dry_run {
         return console::write_result(|stdout| stdout.write_all(proposal.config.as_bytes()));
     }

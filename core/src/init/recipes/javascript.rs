@@ -90,7 +90,9 @@ pub(super) fn mocha(setting: &Setting<'_>) -> Recipe {
     recipe.add([program(setting, "c8"), format!("--reporter={}", reporter(setting))]);
     // Runs that share a temporary folder silently add up each other's lines.
     recipe.add(["--reports-dir={coverage}", "--temp-directory={project_root}/.parity/c8/{job}"]);
-    recipe.add(["--clean", "--check-coverage=false", "--all"]);
+    recipe.add(["--clean", "--check-coverage=false"]);
+    recipe.add(setting.lists_unloaded().then_some("--all"));
+    recipe.remark = setting.listing_remark();
     recipe.add(source_globs(setting, "--include"));
     recipe.add([program(setting, "mocha")]);
     let options = "--require -r --import --loader --file --config --ui -u --timeout -t";
@@ -176,7 +178,7 @@ fn source_globs(setting: &Setting<'_>, flag: &str) -> Vec<String> {
             [one] => (*one).to_owned(),
             several => format!(".{{{}}}", several.join(",").replace('.', "")),
         };
-        let depth = if folder.path == setting.package.root { "" } else { "**/" };
+        let depth = if folder.is_root { "" } else { "**/" };
         let glob = format!("{}/{depth}*{extension}", setting.relative(&folder.path));
         format!("{flag}={}", quote(glob.trim_start_matches("./")))
     });

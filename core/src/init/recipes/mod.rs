@@ -12,10 +12,6 @@ use super::packages::Package;
 use super::{Machine, Preset, exists};
 use crate::{Project, ProjectPath};
 
-/// Some runners parse every source again in each run, to list those that the test never loads.
-/// With more sources than this, that outweighs the tests, and the check names them instead.
-const LISTING_LIMIT: usize = 50;
-
 /// The `test` block of a config.
 #[derive(Default, PartialEq)]
 pub(super) struct Recipe {
@@ -34,7 +30,7 @@ pub(super) struct Setting<'a> {
     pub(super) project: &'a Project<'a>,
     pub(super) package: &'a Package<'a>,
     pub(super) runner: &'a Runner,
-    pub(super) folders: &'a [SourceFolder<'a>],
+    pub(super) folders: &'a [&'a SourceFolder<'a>],
     pub(super) machine: &'a dyn Machine,
 }
 
@@ -73,7 +69,10 @@ impl Setting<'_> {
     }
 
     fn lists_unloaded(&self) -> bool {
-        self.folders.iter().map(|folder| folder.sources.len()).sum::<usize>() <= LISTING_LIMIT
+        // Some runners parse every source again in each run, to list those that the test never loads.
+        // With more sources than this, that outweighs a short test, and the check names them instead.
+        let limit = if self.runner.preset == Preset::Jest { 20 } else { 50 };
+        self.folders.iter().map(|folder| folder.sources.len()).sum::<usize>() <= limit
     }
 
     fn listing_remark(&self) -> Option<&'static str> {

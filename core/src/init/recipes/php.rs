@@ -1,12 +1,22 @@
 //! PHPUnit, and Pest, which takes the same flags.
 
 use super::{Recipe, Setting, quote};
-use crate::init::exists;
-use crate::init::language::within;
+use crate::init::language::{Language, within};
+use crate::init::{exists, read};
 
 pub(super) fn phpunit(setting: &Setting<'_>) -> Recipe {
     let name = setting.runner.preset.name();
-    let program = setting.program("vendor/bin", name);
+    let in_package = |name| within(&setting.package.root, name);
+    let mut settings = Language::Php
+        .manifests()
+        .iter()
+        .filter_map(|name| read(setting.project, &in_package(name)));
+    // A copy on PATH is of no use to tests that need Composer's packages anyway.
+    let awaits_composer = !exists(setting.project, &in_package("vendor/autoload.php"))
+        && settings.any(|text| text.contains("vendor/autoload.php"));
+    let program = setting
+        .program("vendor/bin", name)
+        .or(awaits_composer.then(|| format!("vendor/bin/{name}")));
     let install = if program.is_some() { " (composer install)" } else { "" };
     let mut recipe = Recipe {
         command: setting.enter(),
@@ -27,7 +37,7 @@ pub(super) fn phpunit(setting: &Setting<'_>) -> Recipe {
     recipe.add([setting.test(), "--do-not-cache-result"]);
     for (folder, quoted) in setting.folders.iter().zip(&folders) {
         // The package's root would take in `vendor/` too.
-        let filters = match folder.path == setting.package.root {
+        let filters = match folder.is_root {
             true => folder.sources.iter().map(|source| quote(setting.relative(source))).collect(),
             false => vec![quoted.clone()],
         };
