@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use super::names::{self, Keys};
 use super::{JUNIT, RunId, StoredFile};
-use crate::artifact::{self, Artifact, Format, ResultsReading};
+use crate::artifact::{Artifact, Format, ResultsReading};
 use crate::render::terminal::{count, some_of};
 use crate::results::{Case, Results, Strictness};
+use crate::trace::RunReader;
 use crate::{Diagnostic, Problems, ProjectPath, slug};
 
 const MCAP: &str = "mcap";
@@ -18,6 +19,7 @@ pub struct Ingest<F> {
     run: RunId,
     /// What comes before a key in a link, as `s3://bucket/prefix/`.
     address: String,
+    reader: RunReader,
     results: Results,
     uploads: Vec<Upload<F>>,
     keys: Keys,
@@ -38,10 +40,11 @@ pub enum Content<F> {
 
 impl<F: Clone + Ord> Ingest<F> {
     /// `address` is what comes before a key in a link: `s3://bucket/prefix/`, or nothing.
-    pub fn new(run: RunId, address: String) -> Self {
+    pub fn new(run: RunId, address: String, strictness: Strictness) -> Self {
         Self {
             run,
             address,
+            reader: RunReader::new(strictness),
             results: Results::default(),
             uploads: Vec::new(),
             keys: Keys::default(),
@@ -57,12 +60,10 @@ impl<F: Clone + Ord> Ingest<F> {
         &mut self,
         (name, file): (&str, F),
         junit: Artifact<'_>,
-        strictness: Strictness,
         find: impl Fn(&str) -> Result<F, Diagnostic>,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
-        let ResultsReading { mut results, format, .. } =
-            artifact::read_results(junit, strictness, problems)?;
+        let ResultsReading { mut results, format, .. } = self.reader.read(junit, problems)?;
         if format != Format::Junit {
             return Err(Diagnostic::error("unrecognised", "only JUnit XML can be ingested")
                 .in_file(name)

@@ -2,6 +2,7 @@
 
 mod code;
 mod matrix;
+mod reader;
 pub mod render;
 mod requirements;
 mod sources;
@@ -9,6 +10,7 @@ mod sources;
 mod tests;
 
 pub use matrix::Matrix;
+pub(crate) use reader::RunReader;
 pub use requirements::REQUIREMENTS_LIMIT;
 pub(crate) use sources::Source;
 

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Request;
 use super::requirements::normal;
-use crate::artifact::{self, Artifact};
+use super::{Request, RunReader};
+use crate::artifact::Artifact;
 use crate::render::terminal::{count, some_of};
 use crate::results::{Case, Results, Status, Suite};
-use crate::{Diagnostic, Problems, ProjectPath};
+use crate::{Diagnostic, Problems, ProjectPath, per_test};
 
 /// The results of one artifact.
 pub(crate) struct Source {
@@ -39,11 +39,30 @@ pub(super) fn named(
     strict: bool,
     problems: &mut Problems,
 ) -> Result<Vec<Source>, Diagnostic> {
+    let mut reader = RunReader::new(strict.into());
     let read = |artifact| {
-        let results = artifact::read_results(artifact, strict.into(), problems)?.results;
-        Ok(Source { results, test_file: None })
+        refuse_kept(&artifact)?;
+        Ok(Source { results: reader.read(artifact, problems)?.results, test_file: None })
     };
     artifacts.into_iter().map(read).collect()
+}
+
+/// Results that are merely found in a per-test folder would escape its digests and its snapshot.
+fn refuse_kept(artifact: &Artifact<'_>) -> Result<(), Diagnostic> {
+    let Some((name, folder)) = artifact.as_folder() else { return Ok(()) };
+    let files = folder.files().map_err(|cause| Diagnostic::unreadable(name, &cause))?;
+    let is_report = |file: &&ProjectPath| file.parent().file_name() == per_test::REPORTS;
+    let sets: BTreeSet<_> =
+        files.iter().filter(is_report).map(|file| file.parent().parent()).collect();
+    if !files
+        .iter()
+        .any(|file| file.file_name() == per_test::INDEX && sets.contains(&file.parent()))
+    {
+        return Ok(());
+    }
+    Err(Diagnostic::error("unverified-results", "this is or holds a per-test folder")
+        .in_file(name)
+        .with_help("give that one folder as the coverage, with no results, so that it is verified"))
 }
 
 /// The JUnit files that `parity test` kept. Reading the coverage has verified their digests.
@@ -61,17 +80,12 @@ pub(super) fn kept(
             ));
     };
     let mut silent: BTreeSet<_> = evidence.test_files().map(|(_, file)| file).collect();
-    let (mut sources, mut warned) = (Vec::new(), BTreeSet::new());
+    let (mut sources, mut reader) = (Vec::new(), RunReader::new(request.strict.into()));
     for (test_file, path) in evidence.junit_files() {
         let name = format!("{}/{path}", name.trim_end_matches('/'));
         let input = folder.open(path).map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
-        let mut found = Problems::default();
-        let read =
-            artifact::read_results(Artifact::file(name, input), request.strict.into(), &mut found);
-        // One runner wrote them all, so the same warning would come once for each test file.
-        let is_new = |problem: &Diagnostic| warned.insert(problem.message.clone());
-        problems.extend(found.into_vec().into_iter().filter(is_new));
-        sources.push(Source { results: read?.results, test_file: Some(test_file.clone()) });
+        let results = reader.read(Artifact::file(name, input), problems)?.results;
+        sources.push(Source { results, test_file: Some(test_file.clone()) });
         silent.remove(test_file);
     }
     if !silent.is_empty() {

@@ -62,20 +62,14 @@ fn ingest(arguments: &Arguments, problems: &mut Problems) -> Result<Stored, Diag
     let (store, run) = (arguments.run.open()?, &arguments.run.run_id);
     let bounds = Bounds::new(&arguments.attach_root)?;
     let copies = tempfile::tempdir().map_err(no_scratch)?;
-    let mut ingest = Ingest::new(run.clone(), store.address());
+    let mut ingest = Ingest::new(run.clone(), store.address(), arguments.strict.into());
     for (index, path) in arguments.files.iter().enumerate() {
         let name = if path == Path::new("-") { "junit.xml".into() } else { path.to_string_lossy() };
         // A pipe can be read only once, and what is stored must be what was parsed.
         let copy = copies.path().join(index.to_string());
         let input = keep_copy(path, &copy).map_err(|error| error.in_file(&name))?;
         let find = |written: &str| bounds.find(written, disk::parent(path));
-        ingest.add(
-            (&name, copy),
-            Artifact::file(&*name, input),
-            arguments.strict.into(),
-            find,
-            problems,
-        )?;
+        ingest.add((&name, copy), Artifact::file(&*name, input), find, problems)?;
     }
     let mut results = results_file(&ingest).map_err(no_scratch)?;
 

@@ -31,6 +31,7 @@ pub(crate) struct RunArguments {
     store: String,
     /// With no keys in the environment, get them from the cloud machine, container or role
     #[arg(long)]
+    #[cfg_attr(not(feature = "s3"), allow(dead_code))]
     instance_credentials: bool,
 }
 

@@ -58,7 +58,8 @@ fn pytest_is_run_traced_stored_and_fetched(server: &Server) {
 
     let kept = tree(&scratch.path(".parity/per-test/junit"));
     let kept = Vec::from_iter(kept.keys().map(|name| format!(".parity/per-test/junit/{name}")));
-    on_s3(&["ingest", &kept[0], &kept[1]]).exits(0).prints("4 test cases and 4 files");
+    let run = on_s3(&["ingest", &kept[0], &kept[1]]).exits(0).prints("4 test cases and 4 files");
+    assert_eq!(run.stderr.matches("missing-version").count(), 1);
 
     let nodeid = "tests/test_brake.py::test_closes_without_power";
     let path = format!("test-cases/{}/mcap/brake.mcap", parity_core::slug(nodeid));
@@ -109,6 +110,8 @@ fn a_refused_upload_leaves_no_results(server: &Server) {
         parity(&scratch, server.s3_port, &[variable], &ingest).exits(2).says(answer);
         assert_eq!(results(server, "8"), None);
     }
+    let absent = ["ingest", "junit.xml", "--store", "s3://absent", "--run-id", "8"];
+    parity(&scratch, server.s3_port, &[], &absent).exits(2).says("NoSuchBucket");
     parity(&scratch, server.s3_port, &[(KEY, "writer\n")], &ingest).exits(0);
     assert_eq!(results(server, "8").unwrap().as_array().unwrap().len(), 4);
 }

@@ -130,6 +130,7 @@ fn pytest_results_lead_to_lines_while_the_evidence_is_fresh_and_whole() {
 
     scratch.parity(&["test", "--shard", "1/2", "--output", "shard"]).exits(0);
     trace(&["shard"]).exits(2).says("unmerged-shard");
+    trace(&[".parity"]).exits(2).says("unverified-results");
 
     for arguments in [&[][..], &[".parity/per-test"], &elsewhere] {
         scratch.edit("src/winch/load.py", "500", "5000");
