@@ -116,11 +116,11 @@ impl<'a> Conversion<'a> {
         let lost: Vec<_> = faults.map(|fault| &fault.message).collect();
         if self.to == Format::Results && !lost.is_empty() {
             let message =
-                format!("what failed outside any test has no object here: {}", some_of(lost));
+                format!("what failed outside any test has no object of its own: {}", some_of(lost));
             let warning = Diagnostic::warning("suite-failure", message).in_file(name);
             problems.push(warning.with_help("`--to junit` shows it as a failing case"));
         } else if read.cases.is_empty() && lost.is_empty() {
-            problems.push(Diagnostic::warning("no-tests", "there is no test case").in_file(name));
+            problems.push(super::no_tests().in_file(name));
         }
         self.results.append(read);
         Ok(())

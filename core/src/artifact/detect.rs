@@ -128,6 +128,9 @@ fn xml_kind(head: &str, is_whole: bool) -> Kind {
             Kind::Other("an HTML page", "have the tool write LCOV, Cobertura or Clover too")
         }
         ("CoverageSession", _) => Kind::Other("OpenCover XML", "have the tool write Cobertura"),
+        ("TestRun" | "test-run" | "test-results" | "assemblies" | "testng-results", _) => {
+            Kind::Other("a test runner's own XML", "have the runner write JUnit XML")
+        }
         _ => Kind::Foreign,
     }
 }
@@ -164,6 +167,8 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
             "Istanbul's coverage-summary.json, which has totals and no lines",
             "use the `json` reporter, and give its coverage-final.json",
         )
+    } else if any(&["numFailedTestSuites"]) {
+        Kind::Other("the --json output of Jest or Vitest", "use a JUnit or a coverage reporter")
     } else if any(&["result [] scriptId"]) {
         Kind::Other("V8's raw data", "run `c8 report --reporter=lcov`")
     } else if any(&["data [] files"]) {

@@ -45,6 +45,10 @@ impl<'a> Artifact<'a> {
         Self { name: name.into(), content: Content::Folder(Box::new(folder)) }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     /// The name and the content, if this is a folder.
     pub(crate) fn as_folder(&self) -> Option<(&str, &dyn Folder)> {
         match &self.content {
@@ -66,6 +70,11 @@ pub fn check_size(bytes: u64) -> Result<(), Diagnostic> {
 pub(crate) fn empty_file() -> Diagnostic {
     Diagnostic::error("empty", "the file is empty")
         .with_help("check that the tool which wrote it ran to its end")
+}
+
+pub(crate) fn no_tests() -> Diagnostic {
+    Diagnostic::warning("no-tests", "there is no test case")
+        .with_help("check that the runner found its tests")
 }
 
 pub(crate) fn require_executable_line(coverage: &Coverage) -> Result<(), Diagnostic> {

@@ -97,12 +97,18 @@ impl Case {
     }
 
     /// Takes a JUnit property or a Go attribute: into the links if it is one of theirs, else into
-    /// `properties`. A malformed one is kept there as raw text, and the warning is returned.
+    /// `properties`. A malformed one is kept there as raw text, and the problem is returned.
     pub fn add_property(&mut self, property: Property) -> Option<Diagnostic> {
         let fault = match self.link(&property.name, &property.value) {
             Ok(true) => return None,
             Ok(false) => None,
-            Err(fault) => {
+            // To go on would drop the links of a test that may have failed.
+            Err(Flaw::TooMany) => {
+                let (name, test) = (&property.name, self.test_id());
+                let message = format!("{name} of {test} is longer than the limit of {LIST_LIMIT}");
+                Some(Diagnostic::error("too-large", message))
+            }
+            Err(Flaw::Malformed(fault)) => {
                 let message = format!("{} of {} {fault}", property.name, self.test_id());
                 let warning = Diagnostic::warning("malformed-property", message);
                 Some(
@@ -116,7 +122,7 @@ impl Case {
     }
 
     /// Whether the links now hold the property, or what is wrong with its value.
-    fn link(&mut self, name: &str, value: &str) -> Result<bool, String> {
+    fn link(&mut self, name: &str, value: &str) -> Result<bool, Flaw> {
         let Some(name) = name.strip_prefix(PREFIX) else { return Ok(false) };
         match name {
             "nodeid" => set(&mut self.links_mut().nodeid, filled(value)?)?,
@@ -143,6 +149,19 @@ impl Case {
             }
         }
         Ok(true)
+    }
+}
+
+/// Why the links cannot hold a property.
+#[derive(PartialEq)]
+enum Flaw {
+    Malformed(String),
+    TooMany,
+}
+
+impl From<String> for Flaw {
+    fn from(fault: String) -> Self {
+        Self::Malformed(fault)
     }
 }
 
@@ -176,15 +195,13 @@ fn set<T: PartialEq>(slot: &mut Option<T>, value: T) -> Result<(), String> {
 }
 
 /// Adds the items of a comma list that are not there yet.
-fn extend(list: &mut Vec<Box<str>>, items: &str) -> Result<(), String> {
-    let before = list.len();
+fn extend(list: &mut Vec<Box<str>>, items: &str) -> Result<(), Flaw> {
     for item in items.split(',').map(str::trim).filter(|item| !item.is_empty()) {
         if list.iter().any(|known| **known == *item) {
             continue;
         }
         if list.len() == LIST_LIMIT {
-            list.truncate(before);
-            return Err(format!("makes the list longer than the limit of {LIST_LIMIT}"));
+            return Err(Flaw::TooMany);
         }
         list.push(item.into());
     }

@@ -35,7 +35,7 @@ pub struct Suite {
 
 /// A failure that belongs to no test, such as a Go package that does not build. It is no case,
 /// yet JUnit shows it as one that erred, so that the file is not green.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Fault {
     pub name: Box<str>,
     pub message: Box<str>,
@@ -137,14 +137,19 @@ impl Results {
 
     /// The suites that failed in a way that none of the cases shows.
     pub fn failures_outside_cases(&self) -> impl Iterator<Item = &Suite> {
-        let has_failed =
-            |suite: &&Suite| !suite.faults.is_empty() || Status::of(&suite.notes).is_failing();
-        self.suites.iter().filter(has_failed)
+        self.suites.iter().filter(|suite| suite.has_failed())
     }
 
     /// The index of `suite` and of each suite around it, innermost first.
     pub fn lineage(&self, suite: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(suite), |&index| self.suites[index].parent)
+    }
+}
+
+impl Suite {
+    /// Whether it failed outside its cases.
+    pub(super) fn has_failed(&self) -> bool {
+        !self.faults.is_empty() || Status::of(&self.notes).is_failing()
     }
 }
 

@@ -106,7 +106,12 @@ impl NoteKind {
     ];
 
     pub(super) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
+        // Home-made writers use these, and an element that we passed over would leave a pass.
+        match name {
+            "failed" | "fail" => Some(Self::Failure),
+            "skip" | "ignored" | "disabled" | "pending" => Some(Self::Skipped),
+            _ => Self::ALL.into_iter().find(|kind| kind.name() == name),
+        }
     }
 
     /// The name of the JUnit element.

@@ -19,6 +19,7 @@ use crate::render::table::{Align, Table};
 use crate::render::terminal::{FAINT, count};
 use crate::{Diagnostic, ProjectPath, slug};
 
+const RUNS: &str = "test-runs";
 const JUNIT: &str = "junit";
 const CASES: &str = "test-cases";
 const RESULTS: &str = "results.json";
@@ -56,7 +57,7 @@ impl RunId {
 
     /// `rest` is made of plain segments, so it always parses.
     fn key(&self, rest: &str) -> ProjectPath {
-        ProjectPath::parse(&format!("test-runs/{self}/{rest}")).unwrap_or_default()
+        ProjectPath::parse(&format!("{RUNS}/{self}/{rest}")).unwrap_or_default()
     }
 
     fn case_folder(&self, nodeid: &str) -> ProjectPath {
@@ -116,13 +117,7 @@ impl Listing {
     }
 
     pub fn require_complete(&self) -> Result<(), Diagnostic> {
-        if self.complete {
-            return Ok(());
-        }
-        let message =
-            format!("the run `{}` has no {RESULTS}, so files may be missing", self.run_id);
-        Err(Diagnostic::error("incomplete-run", message)
-            .with_help("its upload failed or is still going; run `parity ingest` again"))
+        if self.complete { Ok(()) } else { Err(incomplete(&self.run_id.0)) }
     }
 
     pub fn table(&self) -> String {
@@ -133,4 +128,26 @@ impl Listing {
         }
         format!("{}\n{}\n", table.render(), count(self.files.len(), "file"))
     }
+}
+
+/// Refuses the `files` of the folder `name` if they hold a stored run that lacks its `results.json`.
+pub(crate) fn require_complete_runs(name: &str, files: &[ProjectPath]) -> Result<(), Diagnostic> {
+    let outer = name.split(['/', '\\']).filter(|segment| !matches!(*segment, "" | "."));
+    for file in files.iter().filter(|file| file.parent().file_name() == JUNIT) {
+        let segments: Vec<_> = outer.clone().chain(file.as_str().split('/')).collect();
+        let folder = file.parent().parent();
+        let is_its_results = |other: &ProjectPath| other.beneath(&folder) == Some(RESULTS);
+        if let [.., RUNS, run, JUNIT, _] = segments[..]
+            && !files.iter().any(is_its_results)
+        {
+            return Err(incomplete(run));
+        }
+    }
+    Ok(())
+}
+
+fn incomplete(run: &str) -> Diagnostic {
+    let message = format!("the run `{run}` has no {RESULTS}, so files may be missing");
+    Diagnostic::error("incomplete-run", message)
+        .with_help("its upload failed or is still going; run `parity ingest` again")
 }

@@ -24,8 +24,8 @@ pub struct Matrix {
     /// The ids that tests name and the requirements file lacks.
     pub(crate) unknown: Vec<String>,
     pub(crate) over_deadline: Vec<LateTest>,
-    /// Failures outside any test, such as a Go package that does not build. Each fails the
-    /// trace, since linked tests may be missing behind it.
+    /// Failures behind which linked tests may be missing, such as a file that does not load or
+    /// a Go package that does not build. Each fails the trace.
     pub(crate) faults: Vec<String>,
     /// The tests that name each of `unknown`.
     #[serde(skip)]
@@ -192,7 +192,7 @@ fn describe(tests: &[&Test<'_>]) -> Vec<LinkedTest> {
     tests.iter().copied().map(describe).collect()
 }
 
-/// A file that fails to load is one unlinked error, behind which linked tests may be missing.
+/// A test can fail before it writes its links, as when its fixture does.
 fn unlinked_failures<'t>(unlinked: impl Iterator<Item = &'t Test<'t>>) -> Option<Diagnostic> {
     let failed: Vec<_> = unlinked.filter(|test| test.case.status.is_failing()).collect();
     (!failed.is_empty()).then(|| {

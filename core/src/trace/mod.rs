@@ -6,6 +6,7 @@ mod reader;
 pub mod render;
 mod requirements;
 mod sources;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 
@@ -66,7 +67,7 @@ pub(crate) fn trace_with_results(
     require_fresh(&request, problems)?;
     let tests = sources::tests(&sources, request.enforce_deadlines);
     let code = CodeIndex::new(&request, &tests, problems)?;
-    let matrix = Matrix::new(listed, &tests, sources::faults(&sources), &code, problems);
+    let matrix = Matrix::new(listed, &tests, sources::faults(&sources, &tests), &code, problems);
     Ok((matrix, sources))
 }
 

@@ -22,8 +22,11 @@ impl RunReader {
         artifact: Artifact<'_>,
         problems: &mut Problems,
     ) -> Result<ResultsReading, Diagnostic> {
-        let mut found = Problems::default();
+        let (name, mut found) = (artifact.name().to_owned(), Problems::default());
         let reading = artifact::read_results(artifact, self.strictness, &mut found);
+        if reading.as_ref().is_ok_and(|reading| reading.results.cases.is_empty()) {
+            problems.push(artifact::no_tests().in_file(name));
+        }
         let is_new = |one: &Diagnostic| one.is_error() || self.warned.insert(one.message.clone());
         problems.extend(found.into_vec().into_iter().filter(is_new));
         reading

@@ -101,6 +101,20 @@ fn outline(list: &[Requirement]) -> Vec<(usize, usize)> {
     outline
 }
 
+/// A requirement inside a member that is ignored, such as `children`, that the list lacks.
+fn unlisted_within(value: &Value, listed: &BTreeMap<String, usize>) -> Option<String> {
+    let within = |inner| unlisted_within(inner, listed);
+    match value {
+        Value::Array(items) => items.iter().find_map(within),
+        Value::Object(members) => {
+            let id = members.get(ID).filter(|_| members.contains_key("title"));
+            let id = id.map(|id| id.as_str().map_or_else(|| id.to_string(), normal));
+            id.filter(|id| !listed.contains_key(id)).or_else(|| members.values().find_map(within))
+        }
+        _ => None,
+    }
+}
+
 struct Reader<'a> {
     name: &'a str,
     yaml: Option<Document>,
@@ -122,6 +136,17 @@ impl Reader<'_> {
             requirement.parent = indexes.get(&parent).copied();
             if requirement.parent.is_none() {
                 self.fault(index, PARENT, format!("the file has no requirement `{parent}`"));
+            }
+        }
+        for (index, item) in items.iter().enumerate() {
+            for (member, value) in item.as_object().into_iter().flatten() {
+                if let Some(id) = unlisted_within(value, &indexes) {
+                    let message = format!(
+                        "`{id}` is nested here, where it would not be traced; move it to the \
+                         top-level list and give it a `{PARENT}`"
+                    );
+                    self.fault(index, member, message);
+                }
             }
         }
         let outline = outline(&list);

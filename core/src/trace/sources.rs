@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::requirements::normal;
+use super::stand_ins::missing_behind;
 use super::{Request, RunReader};
 use crate::artifact::Artifact;
 use crate::render::terminal::{count, some_of};
 use crate::results::{Case, Results, Status, Suite};
-use crate::{Diagnostic, Problems, ProjectPath, per_test};
+use crate::{Diagnostic, Problems, ProjectPath, per_test, stored_run};
 
 /// The results of one artifact.
 pub(crate) struct Source {
@@ -19,6 +20,7 @@ pub(crate) struct Source {
 /// One case, as evidence.
 pub(super) struct Test<'a> {
     pub(super) case: &'a Case,
+    suite: &'a str,
     pub(super) test_file: Option<&'a ProjectPath>,
     pub(super) confirms: BTreeSet<String>,
     /// It is not shown to have met its deadline.
@@ -41,16 +43,18 @@ pub(super) fn named(
 ) -> Result<Vec<Source>, Diagnostic> {
     let mut reader = RunReader::new(strict.into());
     let read = |artifact| {
-        refuse_kept(&artifact)?;
+        refuse_unverified(&artifact)?;
         Ok(Source { results: reader.read(artifact, problems)?.results, test_file: None })
     };
     artifacts.into_iter().map(read).collect()
 }
 
-/// Results that are merely found in a per-test folder would escape its digests and its snapshot.
-fn refuse_kept(artifact: &Artifact<'_>) -> Result<(), Diagnostic> {
+/// Refuses a folder whose results a mere search would take for more than they are.
+fn refuse_unverified(artifact: &Artifact<'_>) -> Result<(), Diagnostic> {
     let Some((name, folder)) = artifact.as_folder() else { return Ok(()) };
     let files = folder.files().map_err(|cause| Diagnostic::unreadable(name, &cause))?;
+    stored_run::require_complete_runs(name, &files).map_err(|error| error.in_file(name))?;
+    // Results that are merely found in a per-test folder would escape its digests and its snapshot.
     let is_report = |file: &&ProjectPath| file.parent().file_name() == per_test::REPORTS;
     let sets: BTreeSet<_> =
         files.iter().filter(is_report).map(|file| file.parent().parent()).collect();
@@ -97,18 +101,19 @@ pub(super) fn kept(
     Ok(sources)
 }
 
-/// What failed outside any test, such as a Go package that does not build.
-pub(super) fn faults(sources: &[Source]) -> Vec<String> {
+/// The failures behind which linked tests may be missing, such as a file that does not load.
+pub(super) fn faults(sources: &[Source], tests: &[Test<'_>]) -> Vec<String> {
     let describe = |suite: &Suite| {
         let faults = suite.faults.iter().map(|fault| &fault.message);
         let mut reasons = faults.chain(suite.notes.iter().filter_map(|note| note.message.as_ref()));
         format!("{}: {}", suite.name, reasons.next().map_or("the suite failed", |reason| reason))
     };
-    sources
-        .iter()
-        .flat_map(|source| source.results.failures_outside_cases())
-        .map(describe)
-        .collect()
+    let stand_ins = tests.iter().filter(|test| test.confirms.is_empty()).filter_map(|test| {
+        let cause = missing_behind(test.case, test.suite)?;
+        Some(format!("{}: {cause}", test.case.test_id().trim_start_matches("::")))
+    });
+    let suites = sources.iter().flat_map(|source| source.results.failures_outside_cases());
+    suites.map(describe).chain(stand_ins).collect()
 }
 
 /// Every case, in order.
@@ -132,7 +137,8 @@ pub(super) fn tests(sources: &[Source], enforce_deadlines: bool) -> Vec<Test<'_>
             let is_late = is_late(case, enforce_deadlines);
             let is_too_late = is_late && enforce_deadlines;
             let fails = case.status.is_failing() || is_too_late;
-            Test { case, test_file: test_file.as_ref(), confirms, is_late, is_too_late, fails }
+            let (suite, test_file) = (&*results.suites[case.suite].name, test_file.as_ref());
+            Test { case, suite, test_file, confirms, is_late, is_too_late, fails }
         }));
     }
     tests

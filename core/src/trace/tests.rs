@@ -32,6 +32,26 @@ fn a_failing_repeat_that_wrote_no_link_still_counts() {
 }
 
 #[test]
+fn a_case_that_stands_for_missing_tests_fails_the_trace_and_an_unlinked_failure_does_not() {
+    for (attributes, outcome, passed) in [
+        ("classname='a' name='b'", "<failure/>", true),
+        ("classname='a' name='b'", "<error message='failed on setup'/>", true),
+        ("classname='adds' name='adds'", "<failure/>", true),
+        ("classname='' name='TestMain'", "", true),
+        ("classname='unittest.loader._FailedTest' name='test_a'", "<error/>", false),
+        ("classname='' name='setUpClass (test_a.Brakes)'", "<error/>", false),
+        ("classname='Test suite failed to run' name='a.test.js'", "<error/>", false),
+        ("classname='com.a.BTest' name='initializationError'", "<error/>", false),
+        ("classname='test' name='/ci/a.test.js'", "<failure message='test failed'/>", false),
+        (r#"classname='a' name='"before all" hook for "b"'"#, "<failure/>", false),
+    ] {
+        let other = format!("<testcase {attributes}>{outcome}</testcase>");
+        let matrix = run(&(case(r#"name="a""#, "R", "") + &other), None, Request::default());
+        assert_eq!(matrix.unwrap().passed, passed, "{other}");
+    }
+}
+
+#[test]
 fn an_enforced_deadline_must_be_shown_to_be_met() {
     for (time, deadline, outcome, listed, enforced) in [
         (r#"time="0.1""#, "100", "", 0, "confirmed"),
@@ -74,6 +94,7 @@ fn a_faulty_requirements_file_is_refused_at_its_line() {
         ("- {external_id: B, title: [b]}", "expected text"),
         ("- {external_id: B, title: b, parent_external_id: C}", "no requirement `C`"),
         ("- {external_id: B, title: b, parent_external_id: B}", "go in a circle"),
+        ("- {external_id: B, title: b, children: [{external_id: C, title: c}]}", "`C` is nested"),
         ("- {external_id: B, title: b: c}", "not valid YAML"),
     ] {
         let error = run("", Some(&format!("{first}{second}")), Request::default()).unwrap_err();

@@ -3,6 +3,7 @@
 mod cases;
 mod convert;
 mod generated;
+mod limits;
 pub mod schemas;
 mod validate;
 

@@ -78,6 +78,47 @@ fn what_cannot_be_read_gives_no_matrix() {
 }
 
 #[test]
+fn a_broken_run_fails_the_trace_in_every_form_that_it_takes() {
+    let scratch = Scratch::new(&[
+        ("linked.xml", &junit(&[("confirms", "A")])),
+        ("empty-suite.xml", "<testsuite name='s'><error message='no database'/></testsuite>"),
+    ]);
+    let events = |name: &str| fixture("gotest").join(name).join("test_output.jsonl");
+    let runner = |name: &str| fixture("junit").join(name).join("junit.xml");
+    let broken = ["build-failure", "testmain-failure", "timeout", "os-exit", "panic"].map(events);
+    let unloaded = ["pytest-collection-error", "vitest", "gotestsum-broken-packages"].map(runner);
+    let whole = fs::read_to_string(events("pass")).unwrap();
+    scratch.write("cut.jsonl", &whole[..whole.len() - 20]);
+    let own = ["empty-suite.xml", "cut.jsonl"].map(|name| scratch.path(name));
+    let failing = broken.into_iter().chain(unloaded).chain(own).map(|input| (input, 1));
+    // These have failures too, but none that keeps another test from running.
+    for (input, status) in failing.chain([(events("fail"), 0), (runner("pytest"), 0)]) {
+        let inputs = [input.to_str().unwrap(), "linked.xml"];
+        let convert =
+            |to| scratch.parity(&[&["convert", "--to", to, "-o", to], &inputs[..]].concat());
+        convert("junit").exits(0);
+        convert("results").exits(0);
+        scratch.parity(&["ingest", "junit", "--store", "runs", "--run-id", "1"]).exits(0);
+        for form in [&inputs[..], &["junit"], &["results"], &["runs/test-runs/1/results.json"]] {
+            let run = scratch.parity(&[&["trace"], form].concat());
+            assert_eq!(run.status, Some(status), "{inputs:?} as {form:?}\n{}", run.stdout);
+            run.prints("1 of 1 requirement confirmed");
+        }
+    }
+}
+
+#[test]
+fn a_stored_run_whose_upload_failed_is_not_traced() {
+    let scratch = Scratch::new(&[("a.xml", &junit(&[("confirms", "A")]))]);
+    scratch.parity(&["ingest", "a.xml", "--store", "runs", "--run-id", "1"]).exits(0);
+    scratch.parity(&["trace", "runs/test-runs/1"]).exits(0);
+    fs::remove_file(scratch.path("runs/test-runs/1/results.json")).unwrap();
+    for folder in ["runs", "runs/test-runs/1/"] {
+        scratch.parity(&["trace", folder]).exits(2).says("the run `1` has no results.json");
+    }
+}
+
+#[test]
 fn a_requirements_file_saved_on_windows_reads_the_same() {
     let scratch = project("mixed");
     let text = format!("\u{feff}{}", scratch.read("requirements.yaml").replace('\n', "\r\n"));

@@ -107,8 +107,11 @@ impl Record<'_> {
             |name: &str| (name == "time" && is_timeless) || (name == "line" && self.line.is_none());
         let is_taken = |name: &str| CASE_ATTRIBUTES.contains(&name) && !is_free(name);
         faults.extend(unwritable("", &self.attributes, &self.messages, is_taken));
-        for (index, suite) in self.opens_suites.iter().enumerate() {
-            let pointer = format!("/opens_suites/{index}");
+        let opened = (self.opens_suites.iter().enumerate())
+            .map(|(index, suite)| (format!("/opens_suites/{index}"), suite));
+        let failed = (self.failed_suites.iter().enumerate())
+            .map(|(index, suite)| (format!("/failed_suites/{index}/details"), &suite.details));
+        for (pointer, suite) in opened.chain(failed) {
             let is_free = |name: &str| name == "time" && suite.duration_ns.is_none();
             let is_taken = |name: &str| SUITE_ATTRIBUTES.contains(&name) && !is_free(name);
             faults.extend(unwritable(&pointer, &suite.attributes, &suite.messages, is_taken));

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 pub use write::write;
 
-use super::{NoteKind, Property, Status, TimeSource};
+use super::{Fault, NoteKind, Property, Status, TimeSource};
 
 /// Borrowed while writing, and owned once read.
 type Text<'a> = Cow<'a, str>;
@@ -84,6 +84,16 @@ pub(crate) struct Record<'a> {
     /// The suites whose first case this is, outermost first. Later cases only name them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     opens_suites: Vec<SuiteDetails<'a>>,
+    /// On the last case only: the suites that failed and have no case to tell of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failed_suites: Vec<FailedSuite<'a>>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(expecting = "an object")]
+struct FailedSuite<'a> {
+    name: Text<'a>,
+    details: SuiteDetails<'a>,
 }
 
 /// Keys in a store, which `parity ingest` fills in.
@@ -150,4 +160,7 @@ struct SuiteDetails<'a> {
     messages: Vec<Message<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<Printed<'a>>,
+    /// From Go events: what failed outside any test, such as the build.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    faults: Cow<'a, [Fault]>,
 }

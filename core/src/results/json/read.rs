@@ -50,8 +50,10 @@ impl Reader {
             return Err(too_deep());
         }
         self.newest = self.newest.max(record.schema_version);
-        let suite = self.suite(&mut record);
-        self.results.cases.push(case(record, suite));
+        let own = self.suite(&mut record);
+        let failed = record.failed_suites.drain(..);
+        self.results.suites.extend(failed.map(|one| suite(&one.name, None, one.details)));
+        self.results.cases.push(case(record, own));
         Ok(())
     }
 
@@ -120,7 +122,7 @@ fn suite(name: &str, parent: Option<usize>, details: SuiteDetails<'_>) -> Suite 
         attributes: details.attributes.into(),
         notes: details.messages.into_iter().map(note).collect(),
         output: output(details.output),
-        faults: Vec::new(),
+        faults: details.faults.into(),
     }
 }
 

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::value::RawValue;
 
-use super::{Artifacts, Attached, Message, Printed, Record, SuiteDetails, Text};
+use super::{Artifacts, Attached, FailedSuite, Message, Printed, Record, SuiteDetails, Text};
 use crate::results::handshake::CURRENT;
 use crate::results::{Case, Note, Output, Results, Suite, Time, TimeSource};
 
-/// Writes the array of test-result objects. A suite with no case has no place in it.
+/// Writes the array of test-result objects. A suite with no case is kept only if it failed.
 pub fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
     let mut is_opened = vec![false; results.suites.len()];
     let (mut line, mut test_id) = (Vec::new(), String::new());
@@ -25,6 +25,9 @@ pub fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
         let opened = lineage().take_while(|&suite| !std::mem::replace(&mut is_opened[suite], true));
         record.opens_suites.extend(opened.map(|suite| details(&results.suites[suite])));
         record.opens_suites.reverse();
+        if index + 1 == results.cases.len() {
+            record.failed_suites = failed_suites(results, &is_opened);
+        }
 
         line.clear();
         line.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
@@ -32,6 +35,17 @@ pub fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
         output.write_all(&line)?;
     }
     output.write_all(if results.cases.is_empty() { b"]\n" } else { b"\n]\n" })
+}
+
+fn failed_suites<'a>(results: &'a Results, is_opened: &[bool]) -> Vec<FailedSuite<'a>> {
+    let suites = results.suites.iter().zip(is_opened);
+    let mut failed: Vec<_> = suites
+        .filter(|(suite, is_opened)| !**is_opened && suite.has_failed())
+        .map(|(suite, _)| FailedSuite { name: Text::from(&*suite.name), details: details(suite) })
+        .collect();
+    // Their own order would not survive JUnit, in which we write empty suites last.
+    failed.sort_by_cached_key(|suite| serde_json::to_string(suite).unwrap_or_default());
+    failed
 }
 
 fn record<'a>(case: &'a Case, test_id: &'a str) -> Record<'a> {
@@ -76,6 +90,7 @@ fn record<'a>(case: &'a Case, test_id: &'a str) -> Record<'a> {
         suite: Text::default(),
         parent_suites: Vec::new(),
         opens_suites: Vec::new(),
+        failed_suites: Vec::new(),
     }
 }
 
@@ -87,6 +102,7 @@ fn details(suite: &Suite) -> SuiteDetails<'_> {
         attributes: suite.attributes[..].into(),
         messages: suite.notes.iter().map(message).collect(),
         output: printed(&suite.output),
+        faults: suite.faults[..].into(),
     }
 }
 

@@ -169,7 +169,7 @@ impl Reader<'_> {
     ) -> Result<Place, Diagnostic> {
         self.results.check_room()?;
         let depth = parent.map_or(0, |parent| self.results.lineage(parent).count());
-        if depth > NESTING_LIMIT {
+        if depth >= NESTING_LIMIT + usize::from(self.is_wrapped) {
             return Err(too_deep());
         }
         self.results.suites.push(tags::suite(element, parent, self.problems)?);

@@ -70,11 +70,14 @@ pub(super) fn note(element: &Element, kind: NoteKind) -> Result<Note, Diagnostic
 /// The result that a case states in an attribute, as GoogleTest, CTest and behave do.
 pub(super) fn stated_result(case: &Case) -> Option<NoteKind> {
     let stated = case.attributes.iter().filter(|one| matches!(&*one.name, "status" | "result"));
-    let kinds = stated.filter_map(|attribute| match &*attribute.value.to_ascii_lowercase() {
-        "error" | "errored" => Some(NoteKind::Error),
+    let word = |one: &Property| one.value.to_ascii_lowercase().replace([' ', '-', '_'], "");
+    let kinds = stated.filter_map(|attribute| match &*word(attribute) {
+        "error" | "errored" | "hookerror" | "broken" | "crashed" | "aborted" | "interrupted"
+        | "incomplete" | "timeout" | "timedout" => Some(NoteKind::Error),
         "fail" | "failed" | "failure" => Some(NoteKind::Failure),
         "notrun" | "disabled" | "skip" | "skipped" | "suppressed" | "ignored" | "untested"
-        | "pending" => Some(NoteKind::Skipped),
+        | "pending" | "todo" | "undefined" | "xfail" | "filtered" | "cancelled" | "canceled"
+        | "notexecuted" | "inconclusive" | "blocked" => Some(NoteKind::Skipped),
         _ => None,
     });
     kinds.min_by_key(|kind| *kind == NoteKind::Skipped)

@@ -17,6 +17,12 @@ fn the_worst_sign_decides_a_result() {
         ("status='notrun'>", Status::Skipped),
         ("status='run' result='skipped'>", Status::Skipped),
         ("status='disabled'>", Status::Skipped),
+        ("status='NOT_RUN'>", Status::Skipped),
+        ("result='xfail'>", Status::Skipped),
+        ("><skip/>", Status::Skipped),
+        ("><failed/>", Status::Failed),
+        ("status='run' result='interrupted'>", Status::Error),
+        ("status='timed out'>", Status::Error),
         ("status='FAILED'>", Status::Failed),
         ("status='fail'><skipped/>", Status::Failed),
         ("status='notrun'><failure/>", Status::Failed),
@@ -142,5 +148,5 @@ fn go_results_are_gathered_by_package_and_never_look_green() {
 </testsuites>
 "#;
     assert_eq!(to_junit(&results).split_once("-->").unwrap().1, expected);
-    assert_eq!(super::from_json(&to_json(&results)).0.cases, results.cases);
+    assert_eq!(super::from_json(&to_json(&results)).0, results);
 }

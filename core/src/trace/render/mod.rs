@@ -73,7 +73,11 @@ fn sections(matrix: &Matrix) -> impl Iterator<Item = (String, Vec<String>)> {
         matrix.over_deadline.iter().map(|test| format!("{} {}", test.test_id, lateness(test)));
     let unlinked = matrix.unlinked.iter().cloned();
     let sections = [
-        ("Faults outside any test", matrix.faults.len(), shortened(matrix.faults.iter().cloned())),
+        (
+            "Faults that may hide linked tests",
+            matrix.faults.len(),
+            shortened(matrix.faults.iter().cloned()),
+        ),
         ("Not in the requirements file", matrix.unknown.len(), shortened(unknown)),
         ("Over deadline", matrix.over_deadline.len(), shortened(late)),
         ("Unlinked tests", matrix.unlinked.len(), shortened(unlinked)),
