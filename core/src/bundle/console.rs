@@ -3,7 +3,8 @@
 use anstyle::Style;
 
 use super::Report;
-use super::findings::{Failure, excerpt, numbered, seconds, tally};
+use super::failures::{Failure, excerpt};
+use super::findings::{numbered, seconds, tally};
 use super::verdict::Outcome;
 use crate::Ratio;
 use crate::go_events::{Package, Redactor};

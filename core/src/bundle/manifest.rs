@@ -78,10 +78,6 @@ impl Manifest {
         json::read(text.as_bytes()).map(|Object(manifest)| manifest)
     }
 
-    pub(super) fn lists(&self, file: BundleFile) -> bool {
-        self.files.iter().any(|entry| entry.0.name == file.name())
-    }
-
     /// Lists every way in which the manifest breaks its rules, or differs from the folder.
     pub(super) fn check(&self, folder: &dyn Folder, problems: &mut Problems) {
         let invalid = |pointer: String, message: &str| {

@@ -5,6 +5,7 @@
 
 mod console;
 mod coverage_page;
+mod failures;
 mod files;
 mod findings;
 mod junit;

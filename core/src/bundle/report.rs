@@ -23,8 +23,8 @@ pub struct Settings {
     pub allow_failures: bool,
     /// How many of the slowest tests are listed.
     pub slowest: usize,
-    /// Raw files that are absent by choice, as the profile is with `--no-coverage`.
-    pub left_out: Vec<BundleFile>,
+    /// False with `--no-coverage`.
+    pub expects_coverage: bool,
 }
 
 /// A run, judged. Its `run` and `stderr` are redacted; all else is redacted as it is drawn.
@@ -95,7 +95,7 @@ impl Report {
     ) -> Self {
         let (mut status, mut report) =
             (RunStatus::of(capture), Self::new(reader, settings, Vec::new()));
-        if !report.settings.left_out.contains(&BundleFile::Profile) {
+        if report.settings.expects_coverage {
             // An unreadable profile is reported when the bindings are checked.
             BundleFile::Profile
                 .measure(folder)
@@ -153,8 +153,8 @@ impl Report {
                 file.error("unbound-evidence", "run.json does not bind this file")
                     .with_help("it is from another run; remove it, or run the tests again"),
             ),
-            (Some(_), None) if !self.settings.left_out.contains(&file) => Some(missing(file)),
-            (_, None) => None,
+            (Some(_), None) => Some(missing(file)),
+            (None, None) => None,
         };
         let check =
             |file: BundleFile| file.measure(folder).map_or_else(Some, |found| compare(file, found));

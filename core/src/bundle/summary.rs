@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Report;
-use super::findings::Failure;
+use super::failures::Failure;
 use super::status::{Cancellation, Policy, RunStatus, Stop};
 use super::verdict::{Outcome, TROUBLE};
 use crate::go_events::{ARTIFACTS, Package};

@@ -36,11 +36,12 @@ pub(crate) fn validate(folder: &dyn Folder, problems: &mut Problems) {
 /// The report that the raw files give, with every fault of the bundle among its problems.
 pub(super) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
     let mut problems = Problems::default();
-    let manifest = read_manifest(folder).map_err(|error| problems.push(error)).ok();
-    manifest.iter().for_each(|manifest| manifest.check(folder, &mut problems));
+    match read_manifest(folder) {
+        Ok(manifest) => manifest.check(folder, &mut problems),
+        Err(error) => problems.push(error),
+    }
     let claims = read_claims(folder).map_err(|error| problems.push(error)).unwrap_or_default();
-    let is_left_out =
-        |file: &BundleFile| manifest.as_ref().is_some_and(|listed| !listed.lists(*file));
+
     let settings = Settings {
         title: claims.title,
         // The bundle may have been made with higher limits than the default ones.
@@ -51,10 +52,7 @@ pub(super) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
             ..Limits::default()
         },
         minimum: claims.coverage_policy.and_then(|policy| policy.minimum.parse().ok()),
-        left_out: [BundleFile::Stderr, BundleFile::Profile]
-            .into_iter()
-            .filter(is_left_out)
-            .collect(),
+
         ..Settings::default()
     };
     let mut problems = problems.into_vec();

@@ -1,13 +1,14 @@
 //! The output of `go test -json`, read into [`Results`] as it arrives and within fixed bounds.
 //!
 //! Bytes are cut into records (`frame`), decoded (`event`), added up by package, test and
-//! occurrence (`tally`, `benchmark`), and settled into a [`TestRun`] (`settle`).
+//! occurrence (`tally`, `occurrences`, `benchmark`), and settled into a [`TestRun`] (`settle`).
 
 mod benchmark;
 mod event;
 mod frame;
 mod limits;
 mod model;
+mod occurrences;
 mod redact;
 mod settle;
 mod tally;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anstream::ColorChoice;
-use parity_core::bundle::{BundleFile, Settings};
+use parity_core::bundle::Settings;
 use parity_core::go_events::Limits;
 use parity_core::{Diagnostic, Threshold};
 
@@ -31,7 +31,7 @@ const REPORT_EXAMPLES: &str = "\
 Examples:
   parity go report                            from the raw files in .coverage/
   parity go report --allow-failures --format markdown
-  parity go report ci/test_output.jsonl --run-metadata ci/run.json --coverprofile ci/coverage.out
+  parity go report ci/test_output.jsonl --run-metadata ci/run.json 
 
 Paths are relative to the work folder. An event log that no run.json binds is drawn, and exits 2.";
 
@@ -77,7 +77,7 @@ struct ReportArguments {
     /// The run's cover profile
     #[arg(long, value_name = "FILE", conflicts_with = "no_coverage")]
     coverprofile: Option<PathBuf>,
-    /// The run's run.json, which tells how Go ended and binds the other files
+    /// The run's run.json, which tells how Go ended; the files it binds are looked for beside it
     #[arg(long, value_name = "FILE")]
     run_metadata: Option<PathBuf>,
     /// Exit 0 for bound, complete evidence of tests that failed
@@ -216,7 +216,7 @@ impl Options {
             minimum: self.minimum_coverage.clone(),
             allow_failures: false,
             slowest: self.slowest,
-            left_out: self.no_coverage.then_some(BundleFile::Profile).into_iter().collect(),
+            expects_coverage: !self.no_coverage,
         };
         let base = self.coverage_diff_base.as_deref();
         let job = Job {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use parity_core::bundle::BundleFile;
@@ -88,10 +88,15 @@ impl Folder for BundleFolder {
             Err(Errno::LOOP) => return Err(irregular()),
             opened => File::from(opened?),
         };
-        if !file.metadata()?.is_file() {
+        let found = file.metadata()?;
+        let is_private = found.mode() & 0o777 == 0o600;
+        // A hard link shares its mode with a file elsewhere.
+        if !found.is_file() || (found.nlink() > 1 && !is_private) {
             return Err(irregular());
         }
-        file.set_permissions(Permissions::from_mode(0o600))?;
+        if !is_private {
+            file.set_permissions(Permissions::from_mode(0o600))?;
+        }
         Ok(Box::new(BufReader::with_capacity(64 << 10, file)))
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use parity_core::Diagnostic;
 use parity_core::bundle::{BundleFile, RunStatus};
@@ -27,57 +27,57 @@ enum Source {
 }
 
 impl Imports<'_> {
-    /// Leaves the folder with the chosen raw files and no report, and gives those left out.
+    /// Leaves the folder with the chosen raw files and no report.
     /// Whatever can be refused is refused before anything is changed.
-    pub(super) fn bring_in(
-        &self,
-        job: &Job,
-    ) -> Result<(BundleFolder, Vec<BundleFile>), Diagnostic> {
-        let managed = |file: BundleFile| job.output_dir.join(file.name());
-        let events = self.events.map(|path| open(job, BundleFile::Events, path)).transpose()?;
-        let events = events.unwrap_or(Source::Managed);
+    pub(super) fn bring_in(&self, job: &Job) -> Result<BundleFolder, Diagnostic> {
+        let named = |file, path: Option<&Path>| path.map(|path| open(job, file, path)).transpose();
+        let events = named(BundleFile::Events, self.events)?.unwrap_or(Source::Managed);
+        let own_log = job.output_dir.join(BundleFile::Events.name());
         let is_foreign = matches!(events, Source::Elsewhere(_));
-        if !is_foreign && !managed(BundleFile::Events).exists() {
+        if !is_foreign && !own_log.exists() {
             return Err(Diagnostic::error("missing-file", "there is no event log to report on")
-                .in_file(managed(BundleFile::Events).display())
+                .in_file(own_log.display())
                 .with_help("run `parity go` first, or name a log"));
         }
-        let mut sources = vec![(BundleFile::Events, events)];
-        for (file, path) in [
-            (BundleFile::Stderr, self.stderr),
-            (BundleFile::Profile, self.profile),
-            (BundleFile::RunStatus, self.run_status),
-        ] {
-            let source = match path {
-                Some(path) => open(job, file, path)?,
-                // The folder's own are of another run than a log from elsewhere.
-                None if is_foreign || (file == BundleFile::Profile && !job.has_coverage) => {
-                    Source::LeftOut
-                }
-                None => Source::Managed,
-            };
-            sources.push((file, source));
-        }
-        let own_status = (!is_foreign).then(|| managed(BundleFile::RunStatus));
-        if !job.has_coverage {
-            refuse_policy(self.run_status.map(|path| job.work_dir.join(path)).or(own_status))?;
-        }
+        // The folder's own files are of another run than a log from elsewhere.
+        let unnamed = || if is_foreign { Source::LeftOut } else { Source::Managed };
+        let mut record = named(BundleFile::RunStatus, self.run_status)?.unwrap_or_else(unnamed);
+        let status = peek(job, &mut record)?;
+        let beside = |file: BundleFile| {
+            let path = self.run_status?.with_file_name(file.name());
+            (status.as_ref()?.binds(file) && job.work_dir.join(&path).is_file()).then_some(path)
+        };
+        let companion = |file, path: Option<&Path>| {
+            named(file, path.or(beside(file).as_deref()))
+                .map(|source| source.unwrap_or_else(unnamed))
+        };
+        let stderr = companion(BundleFile::Stderr, self.stderr)?;
+        let profile = match job.has_coverage {
+            true => companion(BundleFile::Profile, self.profile)?,
+            false => Source::LeftOut,
+        };
+        let unbound = status.filter(|_| !job.has_coverage).map(without_profile).transpose()?;
 
-        let (folder, mut left_out) = (BundleFolder::lock(job)?, Vec::new());
+        let folder = BundleFolder::lock(job)?;
         folder.clear(|file| !file.is_raw())?;
-        for (file, source) in sources {
+        for (file, source) in [
+            (BundleFile::Events, events),
+            (BundleFile::Stderr, stderr),
+            (BundleFile::RunStatus, record),
+            (BundleFile::Profile, profile),
+        ] {
             match source {
                 Source::Managed => {}
                 Source::Elsewhere(mut input) => {
                     folder.write(file, |output| io::copy(&mut input, output).map(drop))?;
                 }
-                Source::LeftOut => {
-                    folder.remove(file)?;
-                    left_out.push(file);
-                }
+                Source::LeftOut => folder.remove(file)?,
             }
         }
-        Ok((folder, left_out))
+        if let Some(status) = unbound {
+            folder.write(BundleFile::RunStatus, |output| status.write(output))?;
+        }
+        Ok(folder)
     }
 }
 
@@ -100,14 +100,31 @@ fn open(job: &Job, file: BundleFile, path: &Path) -> Result<Source, Diagnostic> 
     }
 }
 
-/// Dropping the profile would drop the gate that the run was held to.
-fn refuse_policy(run_status: Option<PathBuf>) -> Result<(), Diagnostic> {
-    match run_status
-        .filter(|path| path.is_file() && File::open(path).is_ok_and(RunStatus::records_policy))
-    {
-        Some(path) => Err(Diagnostic::error("usage", "the run records a minimum coverage")
-            .in_file(path.display())
-            .with_help("leave out --no-coverage")),
-        None => Ok(()),
-    }
+/// The `run.json` that `source` holds, if it is valid. `source` can still be read whole.
+fn peek(job: &Job, source: &mut Source) -> Result<Option<RunStatus>, Diagnostic> {
+    let name = BundleFile::RunStatus.name();
+    let start = |input: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        input.take(RunStatus::SIZE_LIMIT + 1).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let own = job.output_dir.join(name);
+    let bytes = match source {
+        Source::Elsewhere(input) => start(input).inspect(|bytes| {
+            let rest = std::mem::replace(input, Box::new(io::empty()));
+            *input = Box::new(io::Cursor::new(bytes.clone()).chain(rest));
+        }),
+        Source::Managed if own.is_file() && !own.is_symlink() => {
+            File::open(own).and_then(|mut input| start(&mut input))
+        }
+        Source::Managed | Source::LeftOut => return Ok(None),
+    };
+    Ok(RunStatus::parse(&bytes.map_err(|cause| Diagnostic::unreadable(name, &cause))?))
+}
+
+fn without_profile(status: RunStatus) -> Result<RunStatus, Diagnostic> {
+    status.without_profile().ok_or_else(|| {
+        Diagnostic::error("usage", "the run records a minimum coverage")
+            .in_file(BundleFile::RunStatus.name())
+            .with_help("leave out --no-coverage")
+    })
 }

@@ -59,11 +59,10 @@ pub(crate) fn run(
 
 pub(crate) fn report(
     job: &Job,
-    mut settings: Settings,
+    settings: Settings,
     imports: &Imports<'_>,
 ) -> Result<Exit, Diagnostic> {
-    let (folder, left_out) = imports.bring_in(job)?;
-    settings.left_out = left_out;
+    let folder = imports.bring_in(job)?;
     let supervisor = Supervisor::start()?;
     let report = Report::read(&folder, settings)?;
     job.display.packages(&report);

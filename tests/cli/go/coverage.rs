@@ -117,6 +117,7 @@ fn arch_009_without_coverage_both_of_its_files_go() {
         project.go(line).exits(0);
         assert_eq!(project.bundle_names(), without);
         project.parity(&["validate", ".coverage"]).exits(0);
+        project.go("report").exits(0);
     }
     project.go("--no-coverage --minimum-coverage 1").exits(2).says("cannot be used with");
     project.go("--no-coverage --coverage-diff-base HEAD").exits(2).says("cannot be used with");

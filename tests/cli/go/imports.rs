@@ -45,8 +45,12 @@ fn arch_015_bound_evidence_is_copied_under_the_managed_names() {
     project.go("report ./.coverage/test_output.jsonl").exits(0);
     assert_eq!(project.bundle_names(), ALL_FILES);
 
-    project.go(bound).exits(0).says("no coverage profile");
-    assert!(!project.path(".coverage/stderr.log").exists());
+    project.run_script(&[]).exits(0);
+    project.go(bound).exits(0);
+    assert_eq!(project.read(".coverage/manifest.json"), project.read("saved/manifest.json"));
+
+    fs::remove_file(project.path("saved/stderr.log")).unwrap();
+    project.go(bound).exits(2).says("stderr.log: this file of the bundle is missing");
 }
 
 #[test]

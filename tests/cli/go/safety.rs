@@ -24,8 +24,10 @@ fn arch_010_no_link_leads_out_of_the_folder() {
         ["kept", "mine"]
     );
 
-    project.write("test.sh", "passing; ln -s ../outside/kept .coverage/coverage.out");
-    project.run_script(&[]).exits(2).says("coverage.out: cannot be read: it is a link");
+    for link in ["ln -s ../outside/kept", "chmod 644 outside/kept; ln outside/kept"] {
+        project.write("test.sh", format!("passing; {link} .coverage/coverage.out"));
+        project.run_script(&[]).exits(2).says("coverage.out: cannot be read: it is a link");
+    }
 }
 
 #[test]

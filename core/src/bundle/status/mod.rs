@@ -14,8 +14,6 @@ use super::{Binding, BundleFile};
 use crate::json::{self, Object};
 use crate::{Diagnostic, Problems, Ratio, Threshold, text};
 
-const SIZE_LIMIT: u64 = 1 << 20;
-
 /// The content of `run.json`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -126,9 +124,12 @@ pub struct Child {
 }
 
 impl RunStatus {
+    /// The most bytes that the file may have.
+    pub const SIZE_LIMIT: u64 = 1 << 20;
+
     /// Reads a `run.json` and checks every rule. `None` if it has pushed an error.
     pub(super) fn read(input: impl Read, problems: &mut Problems) -> Option<Self> {
-        let parsed = text::read_to_string(input, SIZE_LIMIT)
+        let parsed = text::read_to_string(input, Self::SIZE_LIMIT)
             .and_then(|text| json::read::<Object<Self>>(text.as_bytes()));
         let faults = match parsed {
             Ok(Object(status)) => match status.faults() {
@@ -141,10 +142,19 @@ impl RunStatus {
         None
     }
 
-    /// Whether this is a valid `run.json` that holds a minimum coverage.
-    pub fn records_policy(input: impl Read) -> bool {
-        let status = Self::read(input, &mut Problems::default());
-        status.is_some_and(|status| status.coverage_policy.is_some())
+    /// A valid `run.json`. What is wrong with any other is told when the run is reported.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        Self::read(bytes, &mut Problems::default())
+    }
+
+    pub fn binds(&self, file: BundleFile) -> bool {
+        self.binding(file).is_some()
+    }
+
+    /// The same run as if it had measured no coverage. `None` if that would drop its minimum.
+    pub fn without_profile(mut self) -> Option<Self> {
+        self.files.retain(|bound| bound.0.name != BundleFile::Profile.name());
+        self.coverage_policy.is_none().then_some(self)
     }
 
     pub(super) fn of(capture: Capture) -> Self {
@@ -210,10 +220,10 @@ impl RunStatus {
         self.coverage_policy.as_ref()?.0.minimum.parse().ok()
     }
 
-    pub(super) fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
         let mut bytes = serde_json::to_vec_pretty(self)?;
         bytes.push(b'\n');
-        if bytes.len() as u64 > SIZE_LIMIT {
+        if bytes.len() as u64 > Self::SIZE_LIMIT {
             return Err(io::Error::other("the command is too long for the file's limit of 1 MiB"));
         }
         output.write_all(&bytes)

@@ -88,7 +88,7 @@ impl RunStatus {
                 "available coverage needs `statements`, and a percentage as `actual`",
             ),
             (
-                policy.available && self.binding(BundleFile::Profile).is_none(),
+                policy.available && !self.binds(BundleFile::Profile),
                 "/coverage_policy/available",
                 "available coverage needs coverage.out among `files`",
             ),
@@ -102,7 +102,7 @@ impl RunStatus {
 
     fn binding_faults(&self) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
-        if self.binding(BundleFile::Events).is_none() {
+        if !self.binds(BundleFile::Events) {
             faults.push(invalid("/files", "test_output.jsonl must be among the files"));
         }
         let mut unseen = BundleFile::BOUND.to_vec();
