@@ -1,5 +1,7 @@
 //! The tests, packages and builds that did not end well, each with the gist of its output.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -90,12 +92,15 @@ impl Report {
         let is_boilerplate = |line: &str| {
             ["FAIL", "coverage: ", "exit status 1"].iter().any(|start| line.starts_with(start))
         };
-        let all: Vec<_> = self.failures().collect();
-        let is_telling = |(index, failure): &(usize, &Failure<'_>)| match failure.name {
+        let mut failures: Vec<_> = self.failures().collect();
+        let mut parents = BTreeSet::new();
+        for Failure { package, name, .. } in &failures {
+            let name = name.unwrap_or_default();
+            parents.extend(name.match_indices('/').map(|(at, _)| (*package, &name[..at])));
+        }
+        failures.retain(|failure| match failure.name {
             Some(name) if failure.excerpt.is_empty() && failure.status == Status::Failed => {
-                let child = format!("{name}/");
-                let later = all[index + 1..].iter().map_while(|later| later.name);
-                !later.into_iter().any(|later| later.starts_with(&child))
+                !parents.contains(&(failure.package, name))
             }
             None if failure.reason == TESTS_FAILED
                 || failure.reason.ends_with("does not build") =>
@@ -103,10 +108,8 @@ impl Report {
                 !failure.excerpt.lines().all(is_boilerplate)
             }
             _ => true,
-        };
-        let mut keep =
-            all.iter().enumerate().map(|entry| is_telling(&entry)).collect::<Vec<_>>().into_iter();
-        all.into_iter().filter(|_| keep.next().unwrap_or(true)).collect()
+        });
+        failures
     }
 }
 

@@ -83,8 +83,11 @@ impl Report {
         let mut all = Vec::new();
         if let Some(status) = &self.status {
             for issue in status.issues.iter().map(|issue| &issue.0).filter(|issue| issue.fatal) {
-                let code = if status.child_started { "incomplete-capture" } else { "cannot-run" };
-                all.push(Diagnostic::error(code, &issue.message));
+                all.push(match status.child_started {
+                    true => Diagnostic::error("incomplete-capture", &issue.message),
+                    false => Diagnostic::error("cannot-run", &issue.message)
+                        .with_help("put Go on PATH, or name it with --go"),
+                });
             }
             if all.is_empty() && !status.capture_complete {
                 let message = "not all of the output was captured";
@@ -109,7 +112,6 @@ impl Report {
             Diagnostic::warning("no-tests", "no test ran")
                 .with_help("check the packages and any -run pattern")
         });
-
         let no_profile = (self.settings.expects_coverage && self.statements.is_none()).then(|| {
             Diagnostic::warning("no-coverage", "there is no coverage profile")
                 .with_help("give --no-coverage if that is meant")

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::manifest::missing;
 use super::status::Policy;
 use super::verdict::Outcome;
 use super::{BundleFile, Manifest, Report, Settings};
@@ -52,7 +53,6 @@ pub(super) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
             ..Limits::default()
         },
         minimum: claims.coverage_policy.and_then(|policy| policy.minimum.parse().ok()),
-
         ..Settings::default()
     };
     let mut problems = problems.into_vec();
@@ -72,6 +72,9 @@ pub(super) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
     } else if outcome == Outcome::Failed && claims.outcome == "passed" {
         let message = "it says that the run passed, and the raw files show that it failed";
         problems.push(BundleFile::Summary.error("false-summary", message).at_pointer("/outcome"));
+    }
+    if problems.contains(&missing(BundleFile::RunStatus)) {
+        report.problems.retain(|problem| problem.code != "unbound-evidence");
     }
     problems.retain(|problem| !report.problems.contains(problem));
     report.problems.extend(problems);

@@ -4,6 +4,7 @@ use super::event::{Fields, estimate, instant};
 use super::tally::Tally;
 use crate::results::Status;
 
+const PREFIX: &str = "Benchmark";
 /// Far longer than a line with every metric that a benchmark may report.
 const LINE_LIMIT: usize = 64 << 10;
 
@@ -19,7 +20,7 @@ pub(super) struct Benchmarks {
 }
 
 pub(super) fn is_name(name: &str) -> bool {
-    name.starts_with("Benchmark")
+    name.starts_with(PREFIX)
 }
 
 impl Tally {
@@ -45,8 +46,10 @@ impl Tally {
     /// Takes output that is, or may become, a result line. Repeats come with no `Test`.
     pub(super) fn add_benchmark_output(&mut self, package: usize, fields: &Fields<'_>) -> bool {
         let running = &mut self.packages[package];
-        let line = &mut running.benchmarks.line;
-        let may_be_result = !line.is_empty() || is_name(&fields.output);
+        let Benchmarks { current, line, .. } = &mut running.benchmarks;
+        let may_be_result = !line.is_empty()
+            || is_name(&fields.output)
+            || (current.is_some() && fields.output.contains(PREFIX));
         if !may_be_result || running.is_ended || !(fields.test.is_empty() || is_name(&fields.test))
         {
             return false;
@@ -70,7 +73,11 @@ impl Tally {
     }
 
     fn add_line(&mut self, package: usize, line: &str, fields: &Fields<'_>) {
-        let mut words = line.split_ascii_whitespace();
+        // What a benchmark prints with no line feed stands before its result. `b.Log` indents.
+        let current = self.packages[package].benchmarks.current;
+        let current = current.filter(|_| !is_name(line) && !line.starts_with("    "));
+        let start = current.and_then(|case| line.rfind(&*self.cases[case].name));
+        let mut words = line[start.unwrap_or(0)..].split_ascii_whitespace();
         let printed =
             words.next().filter(|name| is_name(name) && words.next().is_some_and(is_number));
         let case = match printed {

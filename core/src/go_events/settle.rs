@@ -1,6 +1,6 @@
 //! From the tally to a [`TestRun`]: a fixed order, no secrets, and a reason for every failure.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::limits::label_clipped;
 use super::model::{Build, Package, TestRun, add_run_faults, run_suite};
@@ -120,13 +120,15 @@ fn add_faults(run: &mut TestRun) {
     };
     let unbuilt =
         |path: &str, trace: &str| fault("[build]", format!("{path} does not build"), trace);
+    let builds: BTreeMap<_, _> =
+        run.builds.iter().map(|build| (&build.import_path, build)).collect();
     let mut shown = BTreeSet::new();
     for (package, suite) in run.packages.iter().zip(&mut run.results.suites) {
         let output = &suite.output.stdout;
         let has_failing_test = package.counts.failed + package.counts.incomplete > 0;
         suite.faults.extend(match (&package.failed_build, package.status) {
             // Any number of packages may wait on one build, whose errors are given once.
-            (Some(path), _) => Some(match run.builds.iter().find(|b| b.import_path == *path) {
+            (Some(path), _) => Some(match builds.get(path) {
                 Some(build) if shown.insert(path) => unbuilt(path, &build.output.stdout),
                 _ => unbuilt(path, output),
             }),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::benchmark::{self, Benchmarks};
-use super::event::{Action, Event, estimate, instant};
+use super::event::{Action, Event, Fields, estimate, instant};
 use super::limits::{Budget, Limits};
 use super::model::{Build, Package};
 use super::occurrences::{Occurrences, Progress};
@@ -36,6 +36,10 @@ pub(super) struct Running {
     pub(super) output: Output,
     pub(super) benchmarks: Benchmarks,
     pub(super) is_ended: bool,
+    /// Whether the test binary printed its closing `PASS` or `FAIL`, and so did not exit halfway.
+    has_closed: bool,
+    /// Whether the last event was the package's own `ok` line.
+    has_said_ok: bool,
     pub(super) cases: Vec<usize>,
     /// Handed on to a later run of the same package, so that ordinals go on counting.
     pub(super) tests: BTreeMap<Box<str>, Occurrences>,
@@ -44,6 +48,17 @@ pub(super) struct Running {
     started: Option<i64>,
     /// The latest timestamp, which is parsed only if the end is missing.
     last_seen: String,
+}
+
+impl Running {
+    /// When a test ends the process with status 0, Go credits it with the package's `ok` line and
+    /// the `pass` that follows. That test has not passed.
+    fn is_own_end(&mut self, action: Action, Fields { test, output, .. }: &Fields<'_>) -> bool {
+        let says_ok = !test.is_empty()
+            && output.contains("ok  \t")
+            && output.contains(&format!("ok  \t{}\t", self.package.name));
+        std::mem::replace(&mut self.has_said_ok, says_ok) && action == Action::End(Status::Passed)
+    }
 }
 
 impl Tally {
@@ -117,17 +132,20 @@ impl Tally {
             running.last_seen.clear();
             running.last_seen.push_str(&fields.time);
         }
-        if *action == Action::Output && self.add_benchmark_output(package, fields) {
-            return Some(());
-        }
-        if !fields.test.is_empty() {
-            return self.add_to_test(package, *action, fields);
+        if !running.is_own_end(*action, fields) {
+            if *action == Action::Output && self.add_benchmark_output(package, fields) {
+                return Some(());
+            }
+            if !fields.test.is_empty() {
+                return self.add_to_test(package, *action, fields);
+            }
         }
         let running = &mut self.packages[package];
         match *action {
             Action::Output => {
                 let text = &fields.output;
                 running.package.is_cached |= text.starts_with("ok ") && text.contains("\t(cached)");
+                running.has_closed |= text == "PASS\n" || text == "FAIL\n";
                 self.budget.keep(&mut running.output, text);
             }
             Action::End(status) => {
@@ -185,6 +203,8 @@ impl Tally {
             output: Output::default(),
             benchmarks: Benchmarks::default(),
             is_ended: false,
+            has_closed: false,
+            has_said_ok: false,
             cases: Vec::new(),
             tests,
             current: None,
@@ -213,7 +233,7 @@ impl Tally {
             // When `-bench` matches none of a benchmark's children, Go prints nothing for it.
             progress.is_container = is_open
                 && benchmark::is_name(&case.name)
-                && (progress.is_container || status == Status::Passed);
+                && (progress.is_container || running.has_closed);
             if progress.is_container {
                 running.output.clipped |= case.output.clipped;
                 self.budget.keep(&mut running.output, &case.output.stdout);

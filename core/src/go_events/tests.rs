@@ -115,6 +115,10 @@ fn arch_006_what_never_ends_is_incomplete_and_has_no_time_of_zero() {
     let steps = ["run TestA", "run TestA/sub", "pass TestA", "pass"];
     assert_eq!(occurrences(&steps), "TestA#1 passed, TestA/sub#1 incomplete");
     assert_eq!(occurrences(&["output TestLost text\n", "pass"]), "TestLost#1 incomplete");
+    let exits = ["run TestA", "output TestA cutok  \tp\t0.1s\n", "pass TestA"];
+    assert_eq!(occurrences(&exits), "TestA#1 incomplete");
+    let quotes = [exits[0], exits[1], "output TestA --- PASS: TestA (0.00s)\n", exits[2]];
+    assert_eq!(occurrences(&quotes), "TestA#1 passed");
     let restarted = ["start", "run TestA", "start", "run TestA", "pass TestA", "pass"];
     assert_eq!(occurrences(&restarted), "TestA#1 incomplete, TestA#2 passed");
 
@@ -156,7 +160,18 @@ fn benchmarks_are_counted_by_their_result_lines() {
         ),
         (&["run BenchmarkA", "fail BenchmarkA-8", "fail"], "BenchmarkA#1 failed"),
         (&["run BenchmarkA", "run BenchmarkA/a/b", "fail"], "BenchmarkA/a/b#1 incomplete"),
-        (&["run BenchmarkNoChildMatches", "pass"], ""),
+        (&["run BenchmarkNoChildMatches", "output - PASS\n", "pass"], ""),
+        (&["run BenchmarkNoChildMatches", "output - FAIL\n", "fail"], ""),
+        (
+            &[
+                "run BenchmarkA",
+                "output BenchmarkA     a_test.go:5: BenchmarkA\t1\n",
+                "output BenchmarkA ...BenchmarkA-8\t10\t5 ns/op\n",
+                "pass",
+            ],
+            "BenchmarkA#1 benchmarked",
+        ),
+        (&["run BenchmarkExits", "pass"], "BenchmarkExits#1 incomplete"),
         (
             &["run TestA", "output TestA BenchmarkA-8\t10\t5 ns/op\n", "pass TestA"],
             "TestA#1 passed",
@@ -289,8 +304,7 @@ proptest! {
 
 #[test]
 fn a_real_stream_split_at_each_byte_is_the_same_and_cut_there_is_incomplete() {
-    let whole =
-        include_str!("../../../fixtures/gotest/benchmark-without-end-event/test_output.jsonl");
+    let whole = include_str!("recorded.jsonl");
     let expected = run_of(whole);
     assert!(expected.is_complete());
     for at in 0..whole.trim_end().len() {

@@ -31,7 +31,7 @@ const REPORT_EXAMPLES: &str = "\
 Examples:
   parity go report                            from the raw files in .coverage/
   parity go report --allow-failures --format markdown
-  parity go report ci/test_output.jsonl --run-metadata ci/run.json 
+  parity go report ci/test_output.jsonl --run-metadata ci/run.json
 
 Paths are relative to the work folder. An event log that no run.json binds is drawn, and exits 2.";
 

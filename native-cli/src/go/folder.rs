@@ -14,6 +14,9 @@ use super::Job;
 use crate::disk::{self, DiskFolder};
 use crate::publish::{self, Access, Lock, unwritable};
 
+/// With six random characters, the name of a file that is not yet published.
+const STAGED: &str = ".parity-";
+
 pub(super) struct BundleFolder {
     path: PathBuf,
     _lock: Lock,
@@ -32,7 +35,23 @@ impl BundleFolder {
             return Err(error.with_help("name a folder inside it with --output-dir"));
         }
         make_private(&path)?;
-        Ok(Self { _lock: Lock::take(path.join(".parity-lock"), &path)?, path })
+        let folder = Self { _lock: Lock::take(path.join(".parity-lock"), &path)?, path };
+        folder.sweep();
+        Ok(folder)
+    }
+
+    /// Removes what a run that was killed had staged. It is clutter, and may hold secrets.
+    fn sweep(&self) {
+        let is_staged = |name: &str| {
+            name.strip_prefix(STAGED).is_some_and(|random| {
+                random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            })
+        };
+        for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(is_staged) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     pub(super) fn path_of(&self, file: BundleFile) -> PathBuf {
@@ -72,7 +91,7 @@ impl BundleFolder {
 
     /// An empty file for another program to fill, which is gone when it is dropped.
     pub(super) fn scratch(&self) -> Result<tempfile::TempPath, Diagnostic> {
-        let file = tempfile::Builder::new().prefix(".parity-").tempfile_in(&self.path);
+        let file = tempfile::Builder::new().prefix(STAGED).tempfile_in(&self.path);
         file.map(|file| file.into_temp_path())
             .map_err(|cause| unwritable(self.path.display(), &cause))
     }
@@ -109,6 +128,12 @@ fn make_private(folder: &Path) -> Result<(), Diagnostic> {
     if folder.is_symlink() {
         let error = Diagnostic::error("unsafe-path", "the bundle's folder may not be a link");
         return Err(error.in_file(folder.display()).with_help("give its target to --output-dir"));
+    }
+    if folder.is_file() {
+        // coverage.py keeps its data under the same default name.
+        let error =
+            Diagnostic::error("unsafe-path", "this is a file, and the bundle needs a folder");
+        return Err(error.in_file(folder.display()).with_help("name another with --output-dir"));
     }
     fs::create_dir_all(disk::parent(folder))
         .and_then(|()| DirBuilder::new().recursive(true).mode(0o700).create(folder))

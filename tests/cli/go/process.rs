@@ -121,7 +121,7 @@ fn arch_011_a_report_that_cannot_be_written_turns_the_others_red() {
 fn a_go_that_cannot_start_leaves_a_record_and_no_old_pass() {
     let project = scripted("passing");
     project.run_script(&[]).exits(0);
-    project.go("--go ./absent").exits(2).says("cannot start");
+    project.go("--go ./absent").exits(2).says("cannot start").says("with --go");
     project.assert_not_green("incomplete");
     assert_eq!(project.run_status()["child_started"], false);
     project.parity(&["validate", ".coverage/run.json"]).exits(0);

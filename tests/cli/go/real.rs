@@ -91,13 +91,27 @@ fn arch_006_a_test_that_exits_the_process_is_incomplete() {
 }
 
 #[test]
+fn arch_006_a_test_that_exits_with_status_zero_has_not_passed() {
+    let source = r#"package m
+import ("syscall"; "testing")
+func TestExits(t *testing.T) { syscall.Exit(0) }
+func TestNeverRuns(t *testing.T) { t.Fail() }
+"#;
+    let project = Scratch::new(&[("go.mod", "module m\n"), ("a_test.go", source)]);
+    project.go("--no-coverage").exits(2).prints("INCOMPLETE  m TestExits");
+    project.assert_not_green("incomplete");
+    assert_eq!(project.summary()["counts"]["tests"]["passed"], 0);
+}
+
+#[test]
 fn benchmarks_of_real_go_are_counted_by_result() {
     let project = Scratch::new(&[("go.mod", "module m\ngo 1.25\n")]);
     let source = r#"package m
-import "testing"
+import ("syscall"; "testing")
 func BenchmarkTree(b *testing.B) { b.Run("n-2", func(b *testing.B) {}) }
-func BenchmarkLeaf(b *testing.B) {}
+func BenchmarkLeaf(b *testing.B) { print("no line feed") }
 func BenchmarkLate(b *testing.B) { b.Run("n-2", func(b *testing.B) { if b.N > 1 { b.Fatal("late") } }) }
+func BenchmarkExits(b *testing.B) { syscall.Exit(0) }
 "#;
     project.write("a_test.go", source);
     let counts = |pattern: &str, status| {
@@ -108,6 +122,7 @@ func BenchmarkLate(b *testing.B) { b.Run("n-2", func(b *testing.B) { if b.N > 1 
     assert_eq!(counts("Tree|Leaf", 0), json!([4, 0, false]));
     assert_eq!(counts("(Tree|Leaf)/n-2", 0), json!([2, 0, false]));
     assert_eq!(counts("Late", 1), json!([0, 0, true]));
+    assert_eq!(counts("Leaf|Exits", 2), json!([2, 1, false]));
 }
 
 #[test]

@@ -67,6 +67,30 @@ fn arch_007_an_estimated_time_is_labelled_everywhere() {
     assert_eq!(tests[1]["incomplete_reason"], "the test timed out");
     report("timeout", "plain").prints("s (estimated)");
     report("timeout", "markdown").prints("s (estimated)");
+
+    let (project, log) = (Scratch::new(&[]), fixture("gotest/timeout/test_output.jsonl"));
+    project.parity(&["go", "report", log.to_str().unwrap()]).exits(2);
+    let labels = |file, label| project.read(format!(".coverage/{file}")).matches(label).count();
+    assert_eq!(labels("junit.xml", r#"name="duration_source" value="estimated""#), 1);
+    assert_eq!(labels("test_output.html", r#""estimated":true"#), 1);
+}
+
+#[test]
+fn arch_012_the_order_in_which_packages_ran_changes_no_report() {
+    let project = Scratch::new(&[]);
+    let log = project.read(fixture("gotest/multi-package/test_output.jsonl"));
+    let mut lines: Vec<_> = log.split_inclusive('\n').collect();
+    let package = |line: &&str| serde_json::from_str::<Value>(line).unwrap()["Package"].to_string();
+    lines.sort_by_cached_key(|line| std::cmp::Reverse(package(line)));
+    assert_ne!(lines.concat(), log);
+    let reports = [log.clone(), lines.concat()].map(|log| {
+        project.write("log.jsonl", log);
+        project.go("report log.jsonl").exits(2);
+        let mut digests = project.bundle();
+        digests.remove("test_output.jsonl");
+        digests
+    });
+    assert_eq!(reports[0], reports[1]);
 }
 
 #[test]

@@ -44,6 +44,26 @@ fn arch_011_no_old_report_outlives_the_start_and_the_folder_is_locked() {
 }
 
 #[test]
+fn a_file_in_the_place_of_the_folder_is_kept() {
+    let project = scripted("passing");
+    project.write(".coverage", "SQLite format 3");
+    project.run_script(&[]).exits(2).says("this is a file").says("--output-dir");
+    assert_eq!(project.read(".coverage"), "SQLite format 3");
+}
+
+#[test]
+fn what_a_killed_run_had_staged_goes_with_the_next() {
+    let project = scripted("passing; profile");
+    project.write("tool.sh", ": >ready; sleep 60");
+    stop(&project, start(&project), "KILL");
+    let left = project.bundle_names();
+    assert!(left.matches(".parity-").count() == 2 && !left.contains("manifest"), "{left}");
+    std::fs::remove_file(project.path("tool.sh")).unwrap();
+    project.go("report").exits(0);
+    assert_eq!(project.bundle_names(), ALL_FILES);
+}
+
+#[test]
 fn a_test_that_changes_the_raw_log_spoils_the_run() {
     for script in ["echo >>.coverage/stderr.log; passing", "rm -r .coverage; passing"] {
         let project = scripted(script);
