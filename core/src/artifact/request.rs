@@ -51,8 +51,8 @@ impl Subject {
     pub(super) fn in_a_bundle(self) -> Option<(BundleFile, Format)> {
         match self {
             Self::Coverage => Some((BundleFile::Profile, Format::GoProfile)),
-            Self::Results => Some((BundleFile::Events, Format::GoEvents)),
-            Self::Anything => None,
+            // The events alone do not tell how Go ended, so the bundle gives its own results.
+            Self::Results | Self::Anything => None,
         }
     }
 

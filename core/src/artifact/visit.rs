@@ -170,8 +170,7 @@ fn parse_inside(
         Reader::PerTest => per_test::read(&folder, problems)
             .map(|(coverage, evidence)| Parsed::Placed(coverage, evidence)),
         Reader::GoBundle => {
-            bundle::validate(&folder, problems);
-            Ok(Parsed::Nothing)
+            Ok(bundle::read(&folder, problems).map_or(Parsed::Nothing, Parsed::Results))
         }
         _ => {
             let opened = whole.open(path).and_then(Opened::new);

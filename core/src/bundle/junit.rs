@@ -9,13 +9,17 @@ use crate::go_events::fault_of_damage;
 use crate::results::{self, Fault};
 
 impl Report {
-    pub(super) fn write_junit(&self, output: &mut dyn Write) -> io::Result<()> {
+    /// What is wrong with the run, and that no test or package shows.
+    pub(super) fn faults(&self) -> Vec<Fault> {
         let causes = self.findings().into_iter().filter_map(|finding| {
             let (name, trace) = (finding.case?.into(), self.stderr.stdout.clone());
             Some(Fault { name, message: finding.text.into(), trace })
         });
-        let mut results =
-            self.run.linked_results(causes.chain(fault_of_damage(&self.diagnostics())));
+        causes.chain(fault_of_damage(&self.diagnostics())).collect()
+    }
+
+    pub(super) fn write_junit(&self, output: &mut dyn Write) -> io::Result<()> {
+        let mut results = self.run.linked_results(self.faults());
         // CI services merge cases of one name. Redaction, too, can make two names one.
         let mut seen = BTreeMap::new();
         for (case, original) in results.cases.iter_mut().zip(&self.run.results.cases) {

@@ -31,4 +31,4 @@ pub use self::status::{Capture, Child, RunStatus, Stop};
 pub(crate) use self::status::{is_run_status, validate_run_status};
 pub(crate) use self::summary::Summary;
 pub use self::summary::refusal;
-pub(crate) use self::verify::{is_bundle, validate};
+pub(crate) use self::verify::{is_bundle, read};

@@ -6,7 +6,8 @@ use super::manifest::missing;
 use super::status::Policy;
 use super::verdict::Outcome;
 use super::{BundleFile, Manifest, Report, Settings};
-use crate::go_events::Limits;
+use crate::go_events::{Limits, complete};
+use crate::results::Results;
 use crate::{Diagnostic, Folder, Problems, json, text};
 
 /// What `summary.json` knows and the raw files do not: the options that it was made with.
@@ -26,12 +27,16 @@ pub(crate) fn is_bundle(folder: &dyn Folder) -> bool {
         && [Events, TestPage, RunStatus, Manifest].into_iter().filter(has).count() > 1
 }
 
-/// Lists everything that is wrong. A whole bundle of failed tests is valid.
-pub(crate) fn validate(folder: &dyn Folder, problems: &mut Problems) {
-    match verify(folder) {
-        Ok(report) => problems.extend(report.diagnostics()),
-        Err(found) => problems.extend(found),
-    }
+/// Lists everything that is wrong, and gives the results with every failure of the run itself.
+/// A whole bundle of failed tests is valid.
+pub(crate) fn read(folder: &dyn Folder, problems: &mut Problems) -> Option<Results> {
+    let report = verify(folder).map_err(|found| problems.extend(found)).ok()?;
+    problems.extend(report.diagnostics());
+    let faults = report.faults();
+    let mut results = report.run.results;
+    let in_log = |warning: Diagnostic| warning.in_file(BundleFile::Events.name());
+    problems.extend(complete(&mut results, faults).into_iter().map(in_log));
+    Some(results)
 }
 
 /// The report that the raw files give, with every fault of the bundle among its problems.

@@ -21,7 +21,7 @@ use self::event::Line;
 use self::frame::{Framer, Record};
 pub use self::limits::Limits;
 pub(crate) use self::limits::{Budget, label_clipped};
-pub(crate) use self::model::{ARTIFACTS, add_run_output, fault_of_damage};
+pub(crate) use self::model::{ARTIFACTS, add_run_output, complete, fault_of_damage};
 pub use self::model::{Package, TestRun};
 pub use self::redact::Redactor;
 use self::tally::Tally;
@@ -47,10 +47,9 @@ pub(crate) fn read(
     let mut reader = Reader::new(Limits::default());
     reader.feed_from(input).map_err(|cause| text::unreadable(&cause))?;
     let TestRun { mut results, problems: damage, .. } = reader.finish(&Redactor::default());
-    model::add_run_faults(&mut results, fault_of_damage(&damage));
+    let warnings = complete(&mut results, fault_of_damage(&damage));
     let warn = |problem| Diagnostic { severity: Severity::Warning, ..problem };
-    problems.extend(damage.into_iter().map(warn));
-    problems.extend(model::link(&mut results));
+    problems.extend(damage.into_iter().map(warn).chain(warnings));
     Ok(results)
 }
 

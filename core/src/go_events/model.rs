@@ -74,8 +74,7 @@ impl TestRun {
     /// whole run.
     pub(crate) fn linked_results(&self, faults: impl IntoIterator<Item = Fault>) -> Results {
         let mut results = self.results.clone();
-        add_run_faults(&mut results, faults);
-        link(&mut results);
+        complete(&mut results, faults);
         results
     }
 
@@ -93,8 +92,13 @@ impl Package {
     }
 }
 
-/// Turns attributes into links as a JUnit reader does with properties, and gives its warnings.
-pub(super) fn link(results: &mut Results) -> Vec<Diagnostic> {
+/// Adds the `faults` of the whole run, and turns attributes into links as a JUnit reader does with
+/// properties. Gives that reader's warnings.
+pub(crate) fn complete(
+    results: &mut Results,
+    faults: impl IntoIterator<Item = Fault>,
+) -> Vec<Diagnostic> {
+    add_run_faults(results, faults);
     let mut warnings = Vec::new();
     for case in &mut results.cases {
         for property in std::mem::take(&mut case.properties) {

@@ -72,3 +72,25 @@ fn a_summary_cannot_claim_a_pass_that_the_raw_files_deny() {
     project.edit(".coverage/manifest.json", &honest, &digest());
     assert_eq!(problems(&project), ["false-summary .coverage/summary.json"]);
 }
+
+#[test]
+fn arch_003_a_bundle_is_green_in_no_command_when_its_run_was_not() {
+    let link = r#"{"Action":"attr","Package":"m","Test":"TestA","Key":"roboticks.confirms","Value":"R-1"}"#;
+    let events = format!("event run TestA; echo '{link}'; event pass TestA; event pass; profile");
+    for (exit, minimum, status, cause) in [
+        (0, "50", 0, "R-1"),
+        (7, "50", 7, "go test exited with status 7"),
+        (0, "90", 3, "is below the minimum"),
+    ] {
+        let project = scripted(&format!("{events}; exit {exit}"));
+        project.run_script(&["--minimum-coverage", minimum]).exits(status);
+        let junit = project.parity(&["convert", ".coverage", "--to", "junit"]).exits(0).stdout;
+        assert_eq!(junit, project.read(".coverage/junit.xml"));
+        assert!(junit.contains(cause) && junit.contains("<error") == (status != 0), "{junit}");
+        project.write("requirements.yaml", "[{external_id: R-1, title: One}]");
+        for results in [".coverage", ".coverage/junit.xml"] {
+            let trace = project.parity(&["trace", results, "--requirements=requirements.yaml"]);
+            trace.exits(status.min(1));
+        }
+    }
+}
