@@ -1,1 +1,10 @@
-//! End-to-end tests.
+//! Jobs, the cache, `parity affected` and shards.
+
+mod affected;
+mod cache;
+mod differential;
+mod doubt;
+mod jobs;
+mod projects;
+mod shards;
+mod sketch;
