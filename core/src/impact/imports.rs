@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::language::Language;
+use crate::coverage::paths::module_path;
 use crate::{Project, ProjectPath};
 
 /// The code of one language in a project.
@@ -62,15 +63,7 @@ fn names_of(project: &Project<'_>, file: &ProjectPath) -> Vec<String> {
         Language::Go => {
             let manifest = ProjectPath::parse(&format!("{folder}/go.mod")).unwrap_or_default();
             let manifest = project.read_text(&manifest).unwrap_or_default();
-            let module = manifest.lines().find_map(|line| {
-                Some(
-                    line.trim()
-                        .strip_prefix("module")?
-                        .split_whitespace()
-                        .next()?
-                        .trim_matches('"'),
-                )
-            });
+            let module = module_path(&manifest);
             vec![format!("/{folder}"), last_segment(module.unwrap_or(folder.as_str())).into()]
         }
         _ => {

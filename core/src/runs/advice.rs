@@ -1,10 +1,11 @@
 //! What to install or change, going by what a runner printed.
 
 const PHP_DRIVER: &str = "install a coverage driver for PHP: PCOV (`apt-get install php-pcov`, `pecl install pcov`) or Xdebug";
+const COMPOSER: &str = "install the project's packages: `composer install`";
 const NODE: &str = "Node's own coverage needs Node.js 20.11 or later";
 
 /// A phrase of some runner's, and the remedy.
-const PHRASES: [(&str, &str); 14] = [
+const PHRASES: [(&str, &str); 17] = [
     ("No code coverage driver", PHP_DRIVER),
     ("Did you install Xdebug", PHP_DRIVER),
     ("XDEBUG_MODE=coverage", "set `XDEBUG_MODE: coverage` in `test.env`"),
@@ -28,6 +29,9 @@ const PHRASES: [(&str, &str); 14] = [
     ("llvm-tools-preview", "install LLVM's tools: `rustup component add llvm-tools-preview`"),
     ("bad option: --experimental-test-coverage", NODE),
     ("Cannot find package 'lcov'", NODE),
+    ("Could not open input file", COMPOSER),
+    ("vendor/autoload.php\"", COMPOSER),
+    ("ModuleNotFoundError", "install the project's dependencies, or activate its environment"),
 ];
 
 /// A program that the shell did not find, and how to get it.

@@ -74,13 +74,21 @@ fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decisi
     let (root, project) = (workspace.root(), workspace.folder.project()?);
     let layout = Layout::new(&workspace.config, &project, problems)?;
     let tests = runs::plan(&layout, &[])?;
-    let mut cache = recall(&workspace, &layout, problems)?;
+    let listed = inputs::list(root)?;
+    let mut cache = recall(&workspace, &layout, &listed, problems)?;
 
-    let named = arguments.files.iter().map(|file| workspace.locate(file));
-    let named = named.collect::<Result<BTreeSet<_>, _>>()?;
-    for path in named.iter().filter(|path| !root.join(path.as_str()).is_file()) {
-        let message = "there is no such file, so it counts as deleted";
-        problems.push(Diagnostic::warning("no-such-file", message).in_file(path));
+    let mut named = BTreeSet::new();
+    for file in &arguments.files {
+        let path = workspace.locate(file)?;
+        let found = root.join(path.as_str());
+        if found.is_dir() {
+            named.extend(listed.iter().filter(|file| file.beneath(&path).is_some()).cloned());
+            continue;
+        } else if !found.exists() {
+            let message = "there is no such file, so it counts as deleted";
+            problems.push(Diagnostic::warning("no-such-file", message).in_file(&path));
+        }
+        named.insert(path);
     }
     cache.suppose(&layout, inputs::without_our_output(root, named), None);
     if let Some(revision) = &arguments.since {
@@ -101,11 +109,11 @@ fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decisi
 fn recall(
     workspace: &Workspace,
     layout: &Layout<'_>,
+    listed: &BTreeSet<ProjectPath>,
     problems: &mut Problems,
 ) -> Result<Cache, Diagnostic> {
     let (root, reports) = (workspace.root(), workspace.config.reports());
     let published = Stamp::of(&root.join(reports).join("evidence.json"));
-    let listed = inputs::list(root)?;
     let stamps = |cache: &Cache| Stamps::take(root, cache.watched(layout, listed.clone()));
     if (workspace.config.caches() || published.is_none())
         && let Some(mut cache) = memory::load(root)

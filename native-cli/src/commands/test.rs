@@ -32,8 +32,8 @@ Exit status: 0 passed, 1 failed or could not run, 130 or 143 cancelled.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// Run only these tests, or the tests of these sources, and write no reports
-    #[arg(value_name = "FILE")]
+    /// Run only these tests, or the tests of these sources or folders, and write no reports
+    #[arg(value_name = "FILE", conflicts_with = "update_baseline")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     judging: Judging,

@@ -107,9 +107,11 @@ impl Progress {
         let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.error.as_ref()).collect();
         // A lone failure becomes the run's own error, and is reported as that.
         errors.iter().filter(|_| errors.len() > 1).for_each(|error| console::report(error));
-        let (failed, not_run) = (errors.len(), total - passed - errors.len());
+        let stopped = Some(outcomes.len() - passed - errors.len()).filter(|stopped| *stopped > 0);
+        let stopped = stopped.map(|stopped| format!(", {stopped} stopped")).unwrap_or_default();
+        let (failed, not_run) = (errors.len(), total - outcomes.len());
         console::note(format_args!(
-            "{passed} passed, {failed} failed and {not_run} did not finish, in {time}; no reports were replaced"
+            "{passed} passed, {failed} failed{stopped} and {not_run} did not run, in {time}; no reports were replaced"
         ));
     }
 

@@ -10,6 +10,7 @@ use crate::publish::unwritable;
 /// Parity's own folder in the project root.
 pub(crate) const STATE: &str = ".parity";
 pub(super) const CACHE: &str = ".parity/cache";
+pub(super) const RECOVERED: &str = ".parity/recovered";
 pub(super) const LOGS: &str = ".parity/logs";
 pub(super) const CLAIMS: &str = ".parity/claims";
 
@@ -26,7 +27,7 @@ pub(crate) fn resolve(root: &Path, written: &str) -> Result<PathBuf, Diagnostic>
         "is the home folder or a folder above it"
     } else if path == root.join(STATE) {
         "is Parity's whole folder"
-    } else if [LOGS, CLAIMS, CACHE, ".parity/.gitignore", ".git"]
+    } else if [LOGS, CLAIMS, CACHE, RECOVERED, ".parity/.gitignore", ".git"]
         .iter()
         .any(|taken| path.starts_with(root.join(taken)))
     {

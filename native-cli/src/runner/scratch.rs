@@ -1,14 +1,14 @@
 //! The paths at which one test run leaves its artifacts.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::{fs, io};
 use std::path::{Path, PathBuf};
 
 use parity_core::runs::{Invocation, PlannedTest};
 use parity_core::{Diagnostic, ProjectPath, slug};
 
-use super::safe_paths::{self, CLAIMS};
-use crate::disk;
+use super::safe_paths::{self, CLAIMS, RECOVERED};
+use crate::{console, disk};
 use crate::publish::{self, Lock, unwritable};
 
 pub(super) struct Scratch {
@@ -114,8 +114,11 @@ impl Scratch {
             .into_iter()
             .chain(self.junit.iter().map(|path| (path, false)));
         let claim = |(path, is_folder): (&PathBuf, bool)| {
-            let claim =
-                Claim { _lock: Lock::take(claim_file(root, path), path)?, path: path.clone() };
+            let lock = Lock::take(claim_file(root, path), path)?;
+            if safe_paths::require_expendable(root, path, || false).is_err() {
+                set_aside(root, path).map_err(|cause| unwritable(path.display(), &cause))?;
+            }
+            let claim = Claim { _lock: lock, path: path.clone() };
             publish::remove(path)
                 .and_then(|()| {
                     fs::create_dir_all(if is_folder { path } else { disk::parent(path) })
@@ -132,6 +135,22 @@ impl Drop for Claim {
         // What cannot be removed now stops the next run, with the reason.
         let _ = publish::remove(&self.path);
     }
+}
+
+/// What lies at a killed run's path is probably its artifact, but the user may have added to it since.
+fn set_aside(root: &Path, path: &Path) -> io::Result<()> {
+    fs::create_dir_all(root.join(RECOVERED))?;
+    let folder = tempfile::Builder::new().prefix("").tempdir_in(root.join(RECOVERED))?;
+    let target = folder.path().join(path.file_name().unwrap_or_default());
+    match fs::rename(path, &target) {
+        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => return Ok(()),
+        result => result?,
+    }
+    let _kept = folder.keep();
+    let [path, target] = [path, &target].map(|path| path.strip_prefix(root).unwrap_or(path).display());
+    let message = format!("a run was killed while it used this path; what lay there is now {target}");
+    console::report(&Diagnostic::warning("recovered-artifact", message).in_file(path));
+    Ok(())
 }
 
 fn claim_file(root: &Path, artifact: &Path) -> PathBuf {

@@ -152,7 +152,7 @@ fn named_files_run_alone_and_publish_nothing() {
         assert!(!run.stdout.contains("b.sh") && !scratch.path(".parity/per-test").exists());
     }
     scratch.parity(&["test", "src/c.sh"]).exits(1).says("src/c.sh: there is no such file");
-    scratch.parity(&["test", "src/a.sh", "--update-baseline"]).exits(1).says("every source");
+    scratch.parity(&["test", "src/a.sh", "--update-baseline"]).exits(2).says("cannot be used");
 }
 
 #[test]

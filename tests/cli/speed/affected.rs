@@ -26,6 +26,7 @@ fn it_answers_from_the_reports_or_from_the_cache() {
         check(&project, &["src/a.sh"], &[a, b]);
         check(&project, &["./src/b.sh"], &[b]);
         check(&project, &[a], &[a]);
+        check(&project, &["test"], &[a, b]);
         check(&project, &["data"], &[a, b]);
         project.parity(&["affected", "src/typo.sh"]).exits(0).prints(a).says("no such file");
         append(&project, "src/b.sh", "true\n");

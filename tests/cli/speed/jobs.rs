@@ -73,7 +73,7 @@ fn a_failure_stops_the_other_jobs() {
     let run = project.parity(&["test", "--jobs=2", "--format=json"]).exits(1);
     assert_eq!(run.json()["error"]["file"], "test/a_test.sh");
     assert_eq!(tests_where(&run, |test| test["status"] == "cancelled"), ["b_test"]);
-    assert_eq!(tests_where(&run, |_| true).len(), 2);
+    run.says("0 passed, 1 failed, 1 stopped and 1 did not run");
     assert!(is_gone(&project, "b") && !project.path(".parity/per-test").exists());
 }
 

@@ -5,6 +5,7 @@ mod cache;
 mod differential;
 mod doubt;
 mod jobs;
+mod paths;
 mod projects;
 mod shards;
 mod sketch;
