@@ -188,6 +188,8 @@ fn only_our_own_files_make_a_replaceable_set() {
         (EVIDENCE, "", true),
         ("notes.txt", "", false),
         ("reports/notes.txt", "", false),
+        ("reports/mine.json", "{}", false),
+        ("reports/0123456789abcdef.json", "{}", true),
         ("reports/mine/a.json", "", false),
         (INDEX, r#"{"kind":"search-index"}"#, false),
     ] {
