@@ -39,7 +39,7 @@ impl Snapshot {
         Ok(())
     }
 
-    pub(crate) fn get(&self, path: &ProjectPath) -> Option<Digest> {
+    pub fn get(&self, path: &ProjectPath) -> Option<Digest> {
         self.0.get(path).copied()
     }
 

@@ -7,10 +7,12 @@ Needs Linux, two idle cores, and pytest with pytest-cov on PATH (`source tests/e
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +28,10 @@ CASES = {
     "nothing changed": ("--cache", 0.02),
     "one leaf source edited": ("--cache", 0.1),
 }
+FEW, MANY = 500, 5000
 CPU_LIMIT_MS = 3
+# Parity keeps a path and digests for each test, and never its report or output.
+GROWTH_LIMIT_KB = 10
 
 
 @dataclass
@@ -37,19 +42,27 @@ class Cost:
 
 
 def measure(command: list[str], folder: Path) -> Cost:
-    """One run, which must succeed. Its own CPU time leaves out that of its children."""
+    """One run, which must succeed. Its own CPU time and memory leave out those of its children."""
     with tempfile.TemporaryFile() as output:
-        started = time.monotonic()
+        started, peaks = time.monotonic(), [0]
         child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, env=os.environ | ENVIRONMENT)
+        watcher = threading.Thread(target=watch_memory, args=(child.pid, peaks))
+        watcher.start()
         os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
         seconds = time.monotonic() - started
+        watcher.join()
         user, system = Path(f"/proc/{child.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
+        if child.wait():
             output.seek(0)
             sys.exit(f"{' '.join(command)} exited {child.returncode}:\n{output.read().decode()[-2000:]}")
-    return Cost(seconds, (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), usage.ru_maxrss / 1000)
+    return Cost(seconds, (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), peaks[-1] / 1000)
+
+
+def watch_memory(process: int, peaks: list[int]) -> None:
+    """Follows the high-water mark until the process ends. That of `wait4` is never under this script's own."""
+    while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text()):
+        peaks.append(int(found[1]))
+        time.sleep(0.01)
 
 
 def create(root: Path, extension: str, test: dict[str, object], pairs: list[tuple[str, str]]) -> None:
@@ -100,18 +113,18 @@ def against_the_loop(parity: str, root: Path, rounds: int) -> bool:
 
 
 def on_trivial_tests(parity: str, scratch: Path) -> bool:
-    print("\n| Trivial tests | Flags | Own CPU ms each | Peak MB |\n| --: | --- | --: | --: |")
     test = {"command": ". ./{test} > {coverage}", "coverage": ".parity/tmp/{slug}.info"}
-    is_met = True
-    for count in (500, 5000):
-        root = scratch / str(count)
+    for count in (FEW, MANY):
         reports = (f"printf 'SF:src/m{number}.sh\\nDA:1,1\\nend_of_record\\n'\n" for number in range(count))
-        create(root, ".sh", test, [("true\n", report) for report in reports])
-        for flags, note in (("--no-cache", ""), ("--cache", ", cold"), ("--cache", ", warm")):
-            cost = measure([parity, "test", flags], root)
-            each = cost.own_cpu_seconds * 1000 / count
-            is_met &= each < CPU_LIMIT_MS
-            print(f"| {count} | `{flags}`{note} | {each:.2f} | {cost.peak_mb:.0f} |")
+        create(scratch / str(count), ".sh", test, [("true\n", report) for report in reports])
+    print(f"\n| {MANY} trivial tests | Own CPU ms each | Peak MB | Peak MB for {FEW} | KB for each further test |")
+    print("| --- | --: | --: | --: | --: |")
+    is_met = True
+    for name, flag in (("no cache", "--no-cache"), ("cold cache", "--cache"), ("warm cache", "--cache")):
+        few, many = (measure([parity, "test", flag], scratch / str(count)) for count in (FEW, MANY))
+        each, growth = many.own_cpu_seconds * 1000 / MANY, (many.peak_mb - few.peak_mb) * 1000 / (MANY - FEW)
+        is_met &= each < CPU_LIMIT_MS and growth < GROWTH_LIMIT_KB
+        print(f"| {name} | {each:.2f} | {many.peak_mb:.0f} | {few.peak_mb:.0f} | {growth:.1f} |")
     return is_met
 
 

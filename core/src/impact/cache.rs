@@ -18,6 +18,9 @@ pub struct Cache {
     pub(super) snapshot: Snapshot,
     /// A script that loses this mode fails with the same content.
     pub(super) executables: BTreeSet<ProjectPath>,
+    /// As in [`Inputs::above`].
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) above: BTreeMap<String, Digest>,
     pub(super) outlines: BTreeMap<ProjectPath, Outline>,
     pub(super) measures: Table<Measure>,
     /// The measures of one report, in path order. With many runners, all reports have the same.
@@ -26,6 +29,9 @@ pub struct Cache {
     /// What each measure became in the tests that have run again. `None` where they disagree.
     #[serde(skip)]
     pub(super) successors: BTreeMap<usize, Option<usize>>,
+    /// The measures that this run has met. An outline from before it may be of another version.
+    #[serde(skip)]
+    pub(super) outlined: BTreeSet<usize>,
 }
 
 /// The executable lines that a runner found in one version of a file.
@@ -45,6 +51,9 @@ pub(super) struct Pass {
     pub(super) duration_ms: u64,
     pub(super) listing: usize,
     pub(super) covered: BTreeMap<ProjectPath, Vec<u32>>,
+    /// Whether the runner said that some of what ran is not in `covered`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) trimmed: bool,
     /// In base 64.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) junit: Option<String>,
@@ -59,6 +68,8 @@ pub struct Inputs {
     pub files: BTreeSet<ProjectPath>,
     /// Those of them that may be run as programs.
     pub executables: BTreeSet<ProjectPath>,
+    /// Files in the folders above the project, such as a workspace's `../../pnpm-lock.yaml`.
+    pub above: BTreeMap<String, Digest>,
 }
 
 impl Cache {
@@ -105,7 +116,30 @@ impl Cache {
         self.snapshot.retain(|path| inputs.files.contains(path));
         self.executables = inputs.executables;
         self.apply(layout, &edits);
+        self.compare_above(layout, inputs.above);
         Ok(())
+    }
+
+    /// Voids every pass if a file above the project is not as it was.
+    pub fn compare_above(&mut self, layout: &Layout<'_>, now: BTreeMap<String, Digest>) {
+        let earlier = std::mem::take(&mut self.above);
+        let names = earlier.keys().chain(now.keys());
+        self.suppose_above(layout, names.filter(|name| earlier.get(*name) != now.get(*name)));
+        self.above = now;
+    }
+
+    /// Voids every pass if any of these files above the project matters.
+    pub fn suppose_above<'n>(
+        &mut self,
+        layout: &Layout<'_>,
+        changed: impl IntoIterator<Item = &'n String>,
+    ) {
+        let ignored = &layout.config.cache.ignore;
+        if let Some(name) = changed.into_iter().find(|name| !ignored.matches(name)) {
+            for pass in self.tests.values_mut() {
+                pass.void.get_or_insert_with(|| format!("{name} changed"));
+            }
+        }
     }
 
     /// Like [`Self::advance`], after [`Self::of_set`]. Files of which the set knows nothing are taken
@@ -120,6 +154,7 @@ impl Cache {
             inputs.files.iter().filter(|path| !known.contains(path)).cloned().collect();
         self.snapshot.record(layout.project, &others)?;
         self.executables.clone_from(&inputs.executables);
+        self.above.clone_from(&inputs.above);
         self.advance(layout, inputs).map(|()| others)
     }
 
@@ -175,7 +210,22 @@ impl Cache {
     }
 
     pub(super) fn lists(&self, pass: &Pass, path: &ProjectPath) -> bool {
-        self.listings[pass.listing].binary_search_by(|id| self.measures[*id].path.cmp(path)).is_ok()
+        self.measure(pass, path).is_some()
+    }
+
+    /// Whether some test ran lines of a script, but not the first.
+    pub(super) fn was_loaded_unseen(&self, path: &ProjectPath) -> bool {
+        let first_lines = |pass: &Pass| {
+            let ran = *pass.covered.get(path)?.first()?;
+            Some((self.measure(pass, path)?.lines.executable_lines.first()?.get(), ran))
+        };
+        self.tests.values().filter_map(first_lines).any(|(first, ran)| first < ran)
+    }
+
+    fn measure(&self, pass: &Pass, path: &ProjectPath) -> Option<&Measure> {
+        let listing = &self.listings[pass.listing];
+        let at = listing.binary_search_by(|id| self.measures[*id].path.cmp(path)).ok()?;
+        Some(&self.measures[listing[at]])
     }
 
     /// The measures of files that have changed since, by listing.

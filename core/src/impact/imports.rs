@@ -38,6 +38,12 @@ impl<'a> Imports<'a> {
         Self { project, users, unreadable }
     }
 
+    /// Whether another file names this one.
+    pub(super) fn is_named(&self, file: &ProjectPath) -> bool {
+        let names = names_of(self.project, file);
+        names.iter().filter_map(|name| self.users.get(name)).flatten().any(|user| *user != file)
+    }
+
     /// `start`, and every file that names it, directly or through others.
     pub(super) fn reaching(&self, start: &'a ProjectPath) -> BTreeSet<&'a ProjectPath> {
         let mut waiting = [&[start][..], &self.unreadable].concat();

@@ -36,24 +36,37 @@ impl Language {
     pub(super) fn runs_on_loading(self) -> bool {
         matches!(self, Self::JavaScript | Self::Python | Self::Script)
     }
+
+    /// Whether loading a file runs its first executable line. Istanbul's may lie inside a function.
+    pub(super) fn runs_first_line(self) -> bool {
+        matches!(self, Self::Python | Self::Script)
+    }
 }
 
 /// Whether a runner may load the file for every test, though no test names it.
 pub(super) fn is_shared_set_up(path: &ProjectPath) -> bool {
     let name = path.file_name().to_lowercase();
     match Language::of(path) {
-        Language::JavaScript => name.contains("setup"),
+        Language::JavaScript => name.contains("setup") || name.contains(".config.") || name.starts_with('.'),
         Language::Python => name == "conftest.py",
         Language::Php => name.contains("bootstrap") || name == "pest.php",
         _ => false,
     }
 }
 
+/// Whether the runner says that it has thrown away what a case ran. PHPUnit and Pest do so for
+/// a risky one, such as one that asserts nothing.
+pub(super) fn discarded_coverage(test: &ProjectPath, output: &str) -> bool {
+    Language::of(test) == Language::Php && output.to_lowercase().contains("risky")
+}
+
 /// Whether PHPUnit or Pest leaves some of what this test code runs out of its coverage.
 pub(super) fn hides_coverage(php: &str) -> bool {
-    const SIGNS: [&str; 19] = [
+    const SIGNS: &[&str] = &[
         // Only the named targets are reported.
         "@covers",
+        "#[covers",
+        "attributes\\covers",
         "coversclass",
         "coversfunction",
         "coversmethod",
@@ -78,5 +91,5 @@ pub(super) fn hides_coverage(php: &str) -> bool {
     let php = php.to_lowercase();
     // PHPUnit's mocks have a `with` too, and only Pest has no class.
     let applies = |sign: &&str| *sign != ")->with(" || !php.contains(" extends ");
-    SIGNS.into_iter().filter(applies).any(|sign| php.contains(sign))
+    SIGNS.iter().copied().filter(applies).any(|sign| php.contains(sign))
 }

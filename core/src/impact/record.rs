@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::cache::{Cache, Measure, Pass};
+use super::language;
 use super::outline::Outline;
 use super::plan::Conditions;
 use crate::coverage::model::Coverage;
@@ -24,23 +25,29 @@ pub struct Passed<'a> {
     /// Those of reading its coverage.
     pub warnings: &'a [Diagnostic],
     pub junit: Option<&'a [u8]>,
+    /// What it printed, or both ends of that.
+    pub output: &'a str,
 }
 
 impl Cache {
     /// What a per-test folder tells. It has no commands, and its snapshot only sources and tests.
     pub fn of_set(folder: &dyn Folder) -> Result<Self, Diagnostic> {
-        let evidence = per_test::verified(folder)?;
+        let mut evidence = per_test::verified(folder)?;
         let mut cache = Self {
             snapshot: evidence.snapshot.unwrap_or_default(),
             outlines: evidence.outlines,
             ..Self::default()
         };
+        let mut measures = BTreeMap::new();
         for report in evidence.reports {
             let Some(test) = report.file else { continue };
             let mut covered = per_test::covered_lines(folder, &report.path)?;
             let measure = |path: &ProjectPath| {
-                let digest = cache.snapshot.get(path);
-                cache.measures.add(Measure { path: path.clone(), digest, lines: <_>::default() })
+                *measures.entry(path.clone()).or_insert_with(|| {
+                    let digest = cache.snapshot.get(path);
+                    let lines = evidence.files.remove(path).unwrap_or_default();
+                    cache.measures.add(Measure { path: path.clone(), digest, lines })
+                })
             };
             let listing = covered.keys().map(measure).collect();
             covered.retain(|_, lines| !lines.is_empty());
@@ -66,15 +73,14 @@ impl Cache {
         &mut self,
         project: &Project<'_>,
         conditions: &Conditions,
-        Passed { test, duration_ms, coverage, warnings, junit }: Passed<'_>,
+        Passed { test, duration_ms, coverage, warnings, junit, output }: Passed<'_>,
     ) -> Result<(), Diagnostic> {
         let (mut listing, mut covered) = (BTreeMap::new(), BTreeMap::new());
         for (path, lines, ran) in per_test::measurements(coverage) {
             self.snapshot.record(project, [path])?;
-            let known = self.measures.len();
             let digest = self.snapshot.get(path);
             let id = self.measures.add(Measure { path: path.clone(), digest, lines });
-            if id == known || !self.outlines.contains_key(path) {
+            if self.outlined.insert(id) {
                 let lines = &self.measures[id].lines.executable_lines;
                 let outline = Outline::read(project, &self.snapshot, path, lines);
                 self.outlines.extend(outline.map(|outline| (path.clone(), outline)));
@@ -94,6 +100,7 @@ impl Cache {
             duration_ms,
             listing: self.listings.add(listing.into_values().collect()),
             covered,
+            trimmed: language::discarded_coverage(test.file, output),
             junit: junit.map(|bytes| BASE64.encode(bytes)),
             void: is_partial.then(|| "its coverage names files that are not in the project".into()),
         };

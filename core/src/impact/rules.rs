@@ -73,6 +73,9 @@ impl<'a> Rules<'a> {
         }
         if let Some((path, edit)) = source {
             rules.void_those_that_hide_coverage(path, edit);
+            // It reaches the sources in some way that is not traced, such as a subprocess.
+            let reason = format!("{path} {}, and it covers no source", edit.verb());
+            rules.void(reason, |_, pass| pass.covered.keys().all(|path| layout.is_test_code(path)));
         }
         rules.touched
     }
@@ -117,6 +120,9 @@ impl<'a> Rules<'a> {
         } else if !language.runs_on_loading() && edit != Edit::InMeasuredCode {
             let place = if edit == Edit::Anywhere { " outside its executable code" } else { "" };
             return self.void(format!("{path} {verb}{place}"), |_, _| true);
+        } else if language.runs_first_line() && cache.was_loaded_unseen(path) {
+            let reason = format!("{path} {verb}, and it is loaded before coverage starts");
+            return self.void(reason, |_, _| true);
         } else if edit == Edit::DuringRun {
             self.void(format!("its report lists {path}, which {verb}"), |_, pass| {
                 cache.lists(pass, path)
@@ -149,6 +155,7 @@ impl<'a> Rules<'a> {
     fn void_those_that_hide_coverage(&mut self, changed: &ProjectPath, edit: Edit) {
         let reason =
             format!("{changed} {}, and its runner leaves code out of its coverage", edit.verb());
+        self.void(reason.clone(), |_, pass| pass.trimmed);
         for path in self.cache.snapshot.paths() {
             let is_test_code =
                 Language::of(path) == Language::Php && self.layout.is_test_code(path);
@@ -198,10 +205,15 @@ impl<'a> Rules<'a> {
             Imports::read(layout.project, &files)
         });
         let importers = imports.reaching(path);
+        // Only the runner's configuration can be what loads a helper that no code names.
+        let is_set_up = |file: &ProjectPath| {
+            language::is_shared_set_up(file) || (layout.is_test_code(file) && !imports.is_named(file))
+        };
         let is_shared = importers.iter().any(|file| {
-            language::is_shared_set_up(file)
-                && !self.sources.contains(file)
+            !self.sources.contains(file)
+                && !layout.tests.contains_key(*file)
                 && !self.cache.tests.contains_key(*file)
+                && is_set_up(file)
         });
         (importers, is_shared)
     }

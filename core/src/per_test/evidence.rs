@@ -21,7 +21,7 @@ pub struct Evidence {
     /// In the manifest's order.
     pub(crate) reports: Vec<ReportEvidence>,
     /// Each measured file that has executable lines.
-    pub(super) files: BTreeMap<ProjectPath, FileEvidence>,
+    pub(crate) files: BTreeMap<ProjectPath, FileEvidence>,
     /// Measured files with no executable line, which a report cannot list.
     pub(super) empty_files: BTreeSet<ProjectPath>,
     /// The sources and tests as they were in the run. A converted folder has none.

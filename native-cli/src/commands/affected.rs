@@ -95,10 +95,14 @@ fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decisi
         let git = Git::new(root);
         let base = git.merge_base(revision)?;
         let changed = git.changed_files(&base)?.into_iter();
-        let changed = changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
+        let mut changed: BTreeSet<_> = changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
+        let is_gone = |path: &ProjectPath| !root.join(path.as_str()).exists();
+        changed.retain(|path| !inputs::is_litter(path.as_str()) || listed.contains(path) || is_gone(path));
         let earlier =
             |path: &ProjectPath| git.run(&["cat-file", "blob", &format!("{base}:./{path}")]).ok();
         cache.suppose(&layout, inputs::without_our_output(root, changed), Some(&earlier));
+        let differs = |name: &&String| git.run(&["diff", "--quiet", "--no-relative", &base, "--", name]).is_err();
+        cache.suppose_above(&layout, inputs::above(root).keys().filter(differs));
     }
     let conditions = memory::conditions(&workspace.config, None);
     let decisions = cache.touched(&layout, &Vec::from_iter(&tests), &conditions);
@@ -118,7 +122,7 @@ fn recall(
     if (workspace.config.caches() || published.is_none())
         && let Some(mut cache) = memory::load(root)
     {
-        cache.advance(layout, stamps(&cache).inputs())?;
+        cache.advance(layout, stamps(&cache).inputs(root))?;
         return Ok(cache);
     }
     let Some(published) = published else {
@@ -132,11 +136,18 @@ fn recall(
             .in_file(reports)
     })?;
     // Reports hold no digest of data or configuration, so for those the clock must do.
-    let stamps = stamps(&cache);
-    let unrecorded = cache.adopt(layout, stamps.inputs())?;
-    let is_newer = |path: &ProjectPath| {
-        stamps.0.get(path).is_some_and(|file| file.changed > published.changed)
+    let inputs = stamps(&cache).inputs(root);
+    let above: Vec<_> = inputs.above.keys().cloned().collect();
+    let unknown = listed.iter().filter(|path| cache.snapshot().get(path).is_none());
+    let deleted: Vec<_> = unknown.filter(|path| !root.join(path.as_str()).exists()).cloned().collect();
+    let unrecorded = cache.adopt(layout, inputs)?;
+    // A deleted file has left its time on its folder.
+    let is_newer = |name: &str| {
+        let found = root.join(name).ancestors().find_map(|path| path.metadata().ok());
+        found.is_some_and(|found| inputs::changed(&found) > published.changed)
     };
-    cache.suppose(layout, unrecorded.into_iter().filter(is_newer), None);
+    let changed = unrecorded.into_iter().chain(deleted).filter(|path| is_newer(path.as_str()));
+    cache.suppose(layout, changed, None);
+    cache.suppose_above(layout, above.iter().filter(|name| is_newer(name)));
     Ok(cache)
 }

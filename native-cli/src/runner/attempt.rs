@@ -95,21 +95,22 @@ impl<'a> Attempt<'a> {
 }
 
 impl Ended<'_> {
-    /// Hands a pass's artifacts to `keep`. Gives the outcome and, if it is bad, the test's output.
+    /// Hands a pass's artifacts and output to `keep`. Gives the outcome and the output.
     ///
     /// A fault of the test's is its outcome; an error is a fault that no further test could get past.
     pub(super) fn conclude(
         &mut self,
         project: &Project<'_>,
-        keep: impl FnOnce(Harvest) -> Result<(), Diagnostic>,
+        keep: impl FnOnce(Harvest, &str) -> Result<(), Diagnostic>,
     ) -> Result<(TestOutcome, String), Diagnostic> {
+        let output = self.attempt.logs.excerpt();
         let (attempt, test) = (&self.attempt, self.attempt.test.file);
         let Finished { ending, status: exit, .. } = *self.finished.as_ref().map_err(|cause| {
             let message = format!("cannot be run, or its output cannot be logged: {cause}");
             Diagnostic::error("cannot-run", message).in_file(test)
         })?;
         let (status, error) = match ending {
-            Ending::Exited if exit.success() => match attempt.harvest(project).and_then(keep) {
+            Ending::Exited if exit.success() => match attempt.harvest(project).and_then(|harvest| keep(harvest, &output)) {
                 Ok(()) => (Status::Passed, None),
                 Err(error) => (Status::Failed, Some(error)),
             },
@@ -117,7 +118,6 @@ impl Ended<'_> {
             Ending::TimedOut => (Status::TimedOut, Some(timed_out(attempt.timeout))),
             Ending::Cancelled => (Status::Cancelled, None),
         };
-        let output = if error.is_some() { self.attempt.logs.excerpt() } else { String::new() };
         let error = error.map(|error| match runs::advice(exit.code(), &output) {
             Some(advice) => error.with_help(advice).in_file(test),
             None => error.in_file(test),

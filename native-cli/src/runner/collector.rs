@@ -109,6 +109,7 @@ impl<'a, 'c> Collector<'a, 'c> {
         test: &PlannedTest<'_>,
         duration_ms: u64,
         harvest: Harvest,
+        output: &str,
     ) -> Result<(), Diagnostic> {
         let Harvest { reading, warnings, junit } = harvest;
         let run =
@@ -125,6 +126,7 @@ impl<'a, 'c> Collector<'a, 'c> {
                 coverage,
                 warnings: &warnings,
                 junit: junit.as_deref(),
+                output,
             };
             cache.record(self.run.project, conditions, passed)?;
         }
@@ -148,7 +150,7 @@ impl<'a> Work<'a> for Collector<'a, '_> {
     fn end(&mut self, mut ended: Ended<'a>) -> Result<bool, Diagnostic> {
         let (test, duration_ms) = (ended.attempt.test, ended.duration_ms);
         let (outcome, output) =
-            ended.conclude(self.run.project, |harvest| self.keep(test, duration_ms, harvest))?;
+            ended.conclude(self.run.project, |harvest, output| self.keep(test, duration_ms, harvest, output))?;
         let reason =
             self.reasons.remove(test.file).filter(|_| matches!(self.run.caching, Caching::Reuse));
         self.progress.end(&outcome, reason.as_deref(), &ended.attempt.invocation.command, &output);

@@ -50,7 +50,7 @@ impl Memory {
             let listed = inputs::list(root)?;
             // Stamps come before digests, so that no write falls between the two unseen.
             let stamps = Stamps::take(root, cache.watched(layout, listed.clone()));
-            cache.advance(layout, stamps.inputs())?;
+            cache.advance(layout, stamps.inputs(root))?;
             Ok(Self { cache, conditions, started, listed, stamps })
         };
         open().map_err(|cause| warn("the cache is not used", &cause)).ok()
@@ -61,6 +61,7 @@ impl Memory {
         let save = || {
             let written = self.written(root, layout)?;
             self.cache.distrust(layout, written);
+            self.cache.compare_above(layout, inputs::above(root));
             let bytes = self.cache.into_bytes(&producer());
             let path = safe_paths::without_links(root, &file())?;
             publish::file(&path, Access::Shared, |output| output.write_all(&bytes))

@@ -53,7 +53,7 @@ impl Progress {
         }
     }
 
-    /// `output` is empty unless the test failed. With the cache, `reason` says why it ran.
+    /// `output` is shown only if the test failed. With the cache, `reason` says why it ran.
     pub(super) fn end(
         &mut self,
         outcome: &TestOutcome,

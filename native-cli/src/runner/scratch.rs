@@ -139,14 +139,16 @@ impl Drop for Claim {
 
 /// What lies at a killed run's path is probably its artifact, but the user may have added to it since.
 fn set_aside(root: &Path, path: &Path) -> io::Result<()> {
-    fs::create_dir_all(root.join(RECOVERED))?;
-    let folder = tempfile::Builder::new().prefix("").tempdir_in(root.join(RECOVERED))?;
-    let target = folder.path().join(path.file_name().unwrap_or_default());
-    match fs::rename(path, &target) {
-        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => return Ok(()),
-        result => result?,
-    }
-    let _kept = folder.keep();
+    let move_into = |parent: &Path, prefix| {
+        fs::create_dir_all(parent)?;
+        let folder = tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?;
+        let name = path.file_name().unwrap_or_default();
+        fs::rename(path, folder.path().join(name)).map(|()| folder.keep().join(name))
+    };
+    let target = match move_into(&root.join(RECOVERED), "") {
+        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => move_into(disk::parent(path), "recovered-"),
+        result => result,
+    }?;
     let [path, target] = [path, &target].map(|path| path.strip_prefix(root).unwrap_or(path).display());
     let message = format!("a run was killed while it used this path; what lay there is now {target}");
     console::report(&Diagnostic::warning("recovered-artifact", message).in_file(path));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::projects::*;
 use super::sketch::{Sketch, Stack};
-use crate::support::Scratch;
+use crate::support::{Run, Scratch};
 
 #[track_caller]
 fn check(project: &Scratch, arguments: &[&str], expected: &[&str]) {
@@ -41,17 +41,34 @@ fn it_answers_from_the_reports_or_from_the_cache() {
 }
 
 #[test]
+fn reports_alone_show_deleted_data_and_a_change_above_the_project() {
+    for change in ["rm data/one", "echo 2 > ../lock"] {
+        let project = scripted(&["a"], "");
+        ["data/one", "../lock"].into_iter().for_each(|path| project.write(path, "1"));
+        project.git(&["init", ".."]);
+        project.commit();
+        project.parity(&["test"]).exits(0);
+        check(&project, &["--since=HEAD"], &[]);
+        sleep(Duration::from_millis(20));
+        Run::of(&mut project.command("sh", &["-c", change])).exits(0);
+        check(&project, &[], &["test/a_test.sh"]);
+        project.parity(&["test"]).exits(0);
+        check(&project, &[], &[]);
+        check(&project, &["--since=HEAD"], &["test/a_test.sh"]);
+    }
+}
+
+#[test]
 fn since_a_revision_tells_a_body_from_a_constant() {
     let project = Scratch::new(&[]);
     Sketch::new().files(Stack::Phpunit).iter().for_each(|(path, text)| project.write(path, text));
-    let commit = || [&["add", "."][..], &["commit", "-qm", "Edit"]].map(|arguments| git(&project, arguments));
     let all = ["tests/MaTest.php", "tests/MbTest.php", "tests/McTest.php", "tests/MdTest.php"];
-    git(&project, &["init", "-q"]);
-    commit();
+    project.git(&["init", "-q"]);
+    project.commit();
     project.parity(&["test"]).exits(0);
     check(&project, &["--since=HEAD"], &[]);
     project.edit("src/Ma.php", "return 0", "usleep(0);\n    return 0");
-    commit();
+    project.commit();
     check(&project, &["--since=HEAD~"], &[all[0], all[2]]);
 
     // The reports may also be those of the newer side.

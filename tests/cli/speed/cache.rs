@@ -142,8 +142,8 @@ fn what_git_ignores_and_what_parity_writes_touch_nothing() {
     let project = scripted(&["a", "b"], "");
     project.write("../.gitignore", "*.log\n");
     project.write("tracked.log", "");
-    git(&project, &["init", "-q", ".."]);
-    git(&project, &["add", "-f", "tracked.log"]);
+    project.git(&["init", "-q", ".."]);
+    project.git(&["add", "-f", "tracked.log"]);
     runs(&project, BOTH);
     project.write("src/debug.log", "");
     project.write("src/__pycache__/a.pyc", "");
@@ -160,7 +160,7 @@ fn what_git_ignores_and_what_parity_writes_touch_nothing() {
 fn a_repository_that_ignores_the_whole_project_hides_nothing() {
     let project = warm("");
     project.write("../.gitignore", "*\n");
-    git(&project, &["init", "-q", ".."]);
+    project.git(&["init", "-q", ".."]);
     runs(&project, &[]);
     project.write("data", "");
     runs(&project, BOTH).says("data is new");
@@ -175,7 +175,7 @@ fn modes_and_linked_folders_are_watched() {
     let set_mode = |mode| fs::set_permissions(project.path("../shared/tool"), PermissionsExt::from_mode(mode)).unwrap();
     for has_git in [false, true] {
         if has_git {
-            git(&project, &["init", "-q"]);
+            project.git(&["init", "-q"]);
         }
         set_mode(0o755);
         runs(&project, &["a_test"]);

@@ -77,6 +77,90 @@ fn shared_set_up() {
 }
 
 #[test]
+fn a_source_that_a_set_up_file_of_any_name_runs_outside_coverage() {
+    let project = Scratch::new(&[
+        ("parity.yaml", JEST),
+        ("package.json", r#"{"jest": {"globalSetup": "./test/seed.js"}}"#),
+        ("test/seed.js", "module.exports = () => { process.env.SEED = require('../src/a.js')(); };\n"),
+        ("src/a.js", "module.exports = () => 1;\n"),
+        ("src/b.js", "module.exports = process.env.SEED;\n"),
+        ("test/a.test.js", "test('a', () => require('../src/a.js')() && undefined);\n"),
+        ("test/b.test.js", "test('b', () => expect(require('../src/b.js')).toBe('1'));\n"),
+    ]);
+    runs(&project, &["a", "b"]);
+    project.edit("src/a.js", "1", "2");
+    fails(&project, &["b"]).says("it may import src/a.js");
+}
+
+#[test]
+fn a_module_that_is_loaded_before_coverage_starts() {
+    let project = Scratch::new(&[
+        ("parity.yaml", &PYTEST.replace("pytest -q", "pytest -q -p a")),
+        ("src/a.py", "LIMIT = 1\ndef value():\n    return 10\n"),
+        ("src/b.py", "import a\nvalue = a.LIMIT\n"),
+        ("tests/test_a.py", "import a\ndef test_a():\n    assert a.value()\n"),
+        ("tests/test_b.py", "import b\ndef test_b():\n    assert b.value == 1\n"),
+    ]);
+    runs(&project, &["test_a", "test_b"]);
+    project.edit("src/a.py", "LIMIT = 1", "LIMIT = 2");
+    fails(&project, &["test_b"]).says("it is loaded before coverage starts");
+}
+
+#[test]
+fn a_test_that_covers_no_source() {
+    let test = "import subprocess, sys\ndef test_b():\n    assert subprocess.check_output([sys.executable, 'src/a.py'], env={}) == b'1\\n'\n";
+    let project = Scratch::new(&[
+        ("parity.yaml", PYTEST),
+        ("src/a.py", "print(1)\n"),
+        ("tests/test_a.py", "def test_a():\n    import a\n"),
+        ("tests/test_b.py", test),
+    ]);
+    runs(&project, &["test_a", "test_b"]);
+    runs(&project, &[]);
+    project.edit("src/a.py", "1", "2");
+    fails(&project, &["test_b"]).says("it covers no source");
+}
+
+#[test]
+fn a_body_that_was_measured_only_in_a_version_that_has_been_undone() {
+    let project = php("1", "function testIt() { $this->assertSame(1, B::value()); }");
+    project.edit("src/B.php", "return 1", "return A::hook() ?? 1");
+    let set = |body| {
+        let members = format!("static function hook() {{{body}}}\n  static function value() {{\n    return 10;\n  }}");
+        project.write("src/A.php", format!("<?php\nclass A {{\n  {members}\n}}\n"));
+    };
+    set("");
+    runs(&project, &["ATest", "BTest"]);
+    set("\n    return 2;\n  ");
+    fails(&project, &["BTest"]);
+    set("");
+    runs(&project, &["ATest", "BTest"]);
+    set("\n    return 2;\n  ");
+    fails(&project, &["BTest"]);
+}
+
+#[test]
+fn a_workspace_s_file_above_the_project_and_a_tracked_node_modules() {
+    let code = "assert.equal(require('../../shared.json') + require('./node_modules/fixture.json'), 2);";
+    let (above, inside) = ("../shared.json", "test/node_modules/fixture.json");
+    let project = node("", code, &[(above, "1"), (inside, "1"), ("../README.md", ""), ("../other/file", "")]);
+    append(&project, "parity.yaml", "  cache: {ignore: [../README.md]}\n");
+    project.git(&["init", ".."]);
+    project.commit();
+    runs(&project, &["a", "b"]);
+    for path in ["../README.md", "../other/file", "node_modules/untracked.js"] {
+        project.write(path, "new");
+    }
+    runs(&project, &[]);
+    for path in [above, inside] {
+        project.write(path, "2");
+        fails(&project, &["b"]).says(&format!("{path} changed"));
+        project.write(path, "1");
+        runs(&project, &["a", "b"]);
+    }
+}
+
+#[test]
 fn a_php_constant() {
     let project = php("A::LIMIT", "function testIt() { $this->assertSame(1, B::value()); }");
     project.edit("src/A.php", "return 10;", "$ten = 10;\n    return $ten;");
@@ -128,6 +212,11 @@ fn a_package_that_the_runner_does_not_measure_for_this_test() {
 fn coverage_that_phpunit_trims_or_does_not_record() {
     for (b, test) in [
         ("A::value()", "/** @covers B */ function testIt() { $this->assertSame(10, B::value()); }"),
+        (
+            "10",
+            "function testIt() { $this->assertSame(10, B::value()); }\n\
+             function testThatAssertsNothing() { intdiv(1, A::value() - 11); }",
+        ),
         (
             "10",
             "static function values() { return [[A::value()]]; }\n\

@@ -42,7 +42,7 @@ fn a_folder_stands_for_the_tests_and_sources_in_it() {
 #[test]
 fn a_baseline_needs_a_whole_check() {
     let project = scripted(&["a"], "");
-    for flag in ["--no-check", "--dry-run", "--shard=1/1"] {
+    for flag in ["--no-check", "src/a.sh", "--dry-run", "--shard=1/1"] {
         project.parity(&["test", flag, "--update-baseline"]).exits(2).says("cannot be used with");
     }
 }

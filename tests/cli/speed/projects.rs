@@ -93,11 +93,6 @@ pub fn append(project: &Scratch, path: &str, text: &str) {
     project.write(path, project.read(path) + text);
 }
 
-pub fn git(project: &Scratch, arguments: &[&str]) {
-    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-    Run::of(&mut project.command("git", &[&identity, arguments].concat())).exits(0);
-}
-
 /// Runs with the cache, going on past failures.
 pub fn cached(project: &Scratch) -> Run {
     project.parity(&["test", "--cache", "--keep-going", "--format=json"])
