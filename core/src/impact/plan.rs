@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cache::{Cache, Pass};
+use super::language::Language;
 use crate::config::Config;
 use crate::ownership::Layout;
 use crate::runs::PlannedTest;
@@ -145,6 +146,17 @@ impl Cache {
         let unsettled =
             |test| Some(self.recount(test, *outdated[self.tests.get(test)?.listing].first()?));
         waiting.into_iter().filter_map(unsettled).collect()
+    }
+
+    /// Whether more than totals is open for any test that [`Self::settle`] has returned: it may
+    /// load a broken file without running a line of it.
+    pub fn may_fail(&self) -> impl Fn(&Decision) -> bool {
+        let outdated = self.outdated();
+        let loads_unseen = |id: &usize| !Language::of(&self.measures[*id].path).runs_on_loading();
+        move |unsettled| {
+            let pass = self.tests.get(&unsettled.test);
+            pass.is_none_or(|pass| outdated[pass.listing].iter().any(loads_unseen))
+        }
     }
 
     /// The files that some pass which still holds has covered.

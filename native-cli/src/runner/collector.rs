@@ -74,12 +74,14 @@ impl<'a, 'c> Collector<'a, 'c> {
 
             let Some(memory) = &mut self.memory else { return Ok(()) };
             due = memory.cache.settle(waiting.keys().copied());
-            if self.run.supervisor.signal().is_some()
-                || TestOutcome::require_all_passed(self.outcomes).is_err()
-            {
-                due.iter().for_each(|unsettled| _ = waiting.remove(&unsettled.test));
-                break;
-            } else if due.is_empty() {
+            let is_cancelled = self.run.supervisor.signal().is_some();
+            if is_cancelled || TestOutcome::require_all_passed(self.outcomes).is_err() {
+                // Nothing will be published, so no test runs for its totals alone.
+                let (go_on, may_fail) = (self.run.keep_going && !is_cancelled, memory.cache.may_fail());
+                let dropped = due.extract_if(.., |unsettled| !go_on || !may_fail(unsettled));
+                dropped.for_each(|unsettled| _ = waiting.remove(&unsettled.test));
+            }
+            if due.is_empty() {
                 break;
             }
         }

@@ -174,7 +174,7 @@ fn a_broken_body_in_a_file_that_only_another_test_loads() {
     let project = php("A::LIMIT", "function testIt() { $this->assertSame(1, B::value()); }");
     project.edit("src/A.php", "return 10;", "return 10 +;");
     project.edit("tests/ATest.php", "A::value()", "1");
-    assert!(tests_where(&cached(&project).exits(1), |test| test["status"] == "failed").contains(&"BTest".into()));
+    fails(&project, &["ATest", "BTest"]);
 }
 
 #[test]
