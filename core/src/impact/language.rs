@@ -47,7 +47,9 @@ impl Language {
 pub(super) fn is_shared_set_up(path: &ProjectPath) -> bool {
     let name = path.file_name().to_lowercase();
     match Language::of(path) {
-        Language::JavaScript => name.contains("setup") || name.contains(".config.") || name.starts_with('.'),
+        Language::JavaScript => {
+            name.contains("setup") || name.contains(".config.") || name.starts_with('.')
+        }
         Language::Python => name == "conftest.py",
         Language::Php => name.contains("bootstrap") || name == "pest.php",
         _ => false,

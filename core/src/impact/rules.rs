@@ -207,7 +207,8 @@ impl<'a> Rules<'a> {
         let importers = imports.reaching(path);
         // Only the runner's configuration can be what loads a helper that no code names.
         let is_set_up = |file: &ProjectPath| {
-            language::is_shared_set_up(file) || (layout.is_test_code(file) && !imports.is_named(file))
+            language::is_shared_set_up(file)
+                || (layout.is_test_code(file) && !imports.is_named(file))
         };
         let is_shared = importers.iter().any(|file| {
             !self.sources.contains(file)

@@ -33,15 +33,22 @@ const FILE_LIMIT: u64 = 256 << 20;
 /// Whether a folder holds only what Parity or the PHP tool writes, so that replacing it deletes
 /// nothing of the user's. Damaged reports do not matter; an empty folder is no set.
 pub fn is_report_set(folder: &dyn Folder) -> bool {
-    let index = folder.open(&named(INDEX)).ok().and_then(|input| text::read_to_string(input, FILE_LIMIT).ok());
-    let Some(index) = index.filter(|index| index.contains(&format!("\"{}\"", manifest::KIND))) else {
+    let index = folder
+        .open(&named(INDEX))
+        .ok()
+        .and_then(|input| text::read_to_string(input, FILE_LIMIT).ok());
+    let Some(index) = index.filter(|index| index.contains(&format!("\"{}\"", manifest::KIND)))
+    else {
         return false;
     };
-    let is_slug = |stem: &str| stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_slug =
+        |stem: &str| stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_ours = |path: &ProjectPath| match (path.parent().as_str(), path.file_name()) {
         // Finder leaves this in every folder that it has shown.
         ("" | REPORTS | JUNIT, ".DS_Store") | ("", INDEX | EVIDENCE) => true,
-        (REPORTS, name) => name.strip_suffix(".json").is_some_and(|stem| is_slug(stem) || index.contains(&format!("/{name}\""))),
+        (REPORTS, name) => name
+            .strip_suffix(".json")
+            .is_some_and(|stem| is_slug(stem) || index.contains(&format!("/{name}\""))),
         (JUNIT, name) => name.strip_suffix(".xml").is_some_and(is_slug),
         _ => false,
     };

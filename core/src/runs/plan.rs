@@ -69,8 +69,10 @@ fn tests_of<'a>(
     }
     // A folder stands for the sources and tests beneath it.
     let is_named = |file: &ProjectPath| file == path || file.beneath(path).is_some();
-    let sources: Vec<_> = layout.sources.iter().flatten().filter(|source| is_named(source.path)).collect();
-    let beneath = layout.tests.iter().filter(|(file, test)| test.role != Role::Unpaired && is_named(file));
+    let sources: Vec<_> =
+        layout.sources.iter().flatten().filter(|source| is_named(source.path)).collect();
+    let beneath =
+        layout.tests.iter().filter(|(file, test)| test.role != Role::Unpaired && is_named(file));
     let own = sources.iter().flat_map(|source| &source.tests);
     let tests: Vec<_> = own.chain(beneath.map(|(file, _)| file)).copied().collect();
     let message = match sources.first().and_then(|source| source.missing_test.as_ref()) {
@@ -79,7 +81,9 @@ fn tests_of<'a>(
         None if layout.project.contains(path.as_str()) => {
             "is neither a source nor a test of any structure".to_owned()
         }
-        None if layout.project.beneath(path).next().is_some() => "holds no source and no test".to_owned(),
+        None if layout.project.beneath(path).next().is_some() => {
+            "holds no source and no test".to_owned()
+        }
         None => "there is no such file in the project".to_owned(),
     };
     Err(Diagnostic::error("no-tests", message).in_file(path))

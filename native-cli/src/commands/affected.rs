@@ -95,13 +95,18 @@ fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decisi
         let git = Git::new(root);
         let base = git.merge_base(revision)?;
         let changed = git.changed_files(&base)?.into_iter();
-        let mut changed: BTreeSet<_> = changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
+        let mut changed: BTreeSet<_> =
+            changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
         let is_gone = |path: &ProjectPath| !root.join(path.as_str()).exists();
-        changed.retain(|path| !inputs::is_litter(path.as_str()) || listed.contains(path) || is_gone(path));
+        changed.retain(|path| {
+            !inputs::is_litter(path.as_str()) || listed.contains(path) || is_gone(path)
+        });
         let earlier =
             |path: &ProjectPath| git.run(&["cat-file", "blob", &format!("{base}:./{path}")]).ok();
         cache.suppose(&layout, inputs::without_our_output(root, changed), Some(&earlier));
-        let differs = |name: &&String| git.run(&["diff", "--quiet", "--no-relative", &base, "--", name]).is_err();
+        let differs = |name: &&String| {
+            git.run(&["diff", "--quiet", "--no-relative", &base, "--", name]).is_err()
+        };
         cache.suppose_above(&layout, inputs::above(root).keys().filter(differs));
     }
     let conditions = memory::conditions(&workspace.config, None);
@@ -139,7 +144,8 @@ fn recall(
     let inputs = stamps(&cache).inputs(root);
     let above: Vec<_> = inputs.above.keys().cloned().collect();
     let unknown = listed.iter().filter(|path| cache.snapshot().get(path).is_none());
-    let deleted: Vec<_> = unknown.filter(|path| !root.join(path.as_str()).exists()).cloned().collect();
+    let deleted: Vec<_> =
+        unknown.filter(|path| !root.join(path.as_str()).exists()).cloned().collect();
     let unrecorded = cache.adopt(layout, inputs)?;
     // A deleted file has left its time on its folder.
     let is_newer = |name: &str| {

@@ -110,10 +110,12 @@ impl Ended<'_> {
             Diagnostic::error("cannot-run", message).in_file(test)
         })?;
         let (status, error) = match ending {
-            Ending::Exited if exit.success() => match attempt.harvest(project).and_then(|harvest| keep(harvest, &output)) {
-                Ok(()) => (Status::Passed, None),
-                Err(error) => (Status::Failed, Some(error)),
-            },
+            Ending::Exited if exit.success() => {
+                match attempt.harvest(project).and_then(|harvest| keep(harvest, &output)) {
+                    Ok(()) => (Status::Passed, None),
+                    Err(error) => (Status::Failed, Some(error)),
+                }
+            }
             Ending::Exited => (Status::Failed, Some(failed(exit))),
             Ending::TimedOut => (Status::TimedOut, Some(timed_out(attempt.timeout))),
             Ending::Cancelled => (Status::Cancelled, None),

@@ -77,7 +77,8 @@ impl<'a, 'c> Collector<'a, 'c> {
             let is_cancelled = self.run.supervisor.signal().is_some();
             if is_cancelled || TestOutcome::require_all_passed(self.outcomes).is_err() {
                 // Nothing will be published, so no test runs for its totals alone.
-                let (go_on, may_fail) = (self.run.keep_going && !is_cancelled, memory.cache.may_fail());
+                let (go_on, may_fail) =
+                    (self.run.keep_going && !is_cancelled, memory.cache.may_fail());
                 let dropped = due.extract_if(.., |unsettled| !go_on || !may_fail(unsettled));
                 dropped.for_each(|unsettled| _ = waiting.remove(&unsettled.test));
             }
@@ -151,8 +152,9 @@ impl<'a> Work<'a> for Collector<'a, '_> {
 
     fn end(&mut self, mut ended: Ended<'a>) -> Result<bool, Diagnostic> {
         let (test, duration_ms) = (ended.attempt.test, ended.duration_ms);
-        let (outcome, output) =
-            ended.conclude(self.run.project, |harvest, output| self.keep(test, duration_ms, harvest, output))?;
+        let (outcome, output) = ended.conclude(self.run.project, |harvest, output| {
+            self.keep(test, duration_ms, harvest, output)
+        })?;
         let reason =
             self.reasons.remove(test.file).filter(|_| matches!(self.run.caching, Caching::Reuse));
         self.progress.end(&outcome, reason.as_deref(), &ended.attempt.invocation.command, &output);

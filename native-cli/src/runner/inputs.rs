@@ -56,7 +56,8 @@ pub(crate) fn changed(found: &Metadata) -> SystemTime {
 }
 
 pub(crate) fn list(root: &Path) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
-    let listed = Git::new(root).run(&["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]);
+    let listed =
+        Git::new(root).run(&["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]);
     // A repository around the project may ignore all of it, and then speaks for none of it.
     let listed = listed.unwrap_or_default();
     let entries = listed.split_terminator('\0').filter_map(|entry| entry.split_once(' '));
@@ -83,7 +84,8 @@ pub(crate) fn above(root: &Path) -> BTreeMap<String, Digest> {
     let prefix = Git::new(root).prefix();
     let depth = prefix.matches('/').count();
     let top = root.ancestors().nth(depth).filter(|_| depth > 0);
-    let tracked = top.and_then(|top| Git::new(top).run(&["ls-files", "-z"]).ok()).unwrap_or_default();
+    let tracked =
+        top.and_then(|top| Git::new(top).run(&["ls-files", "-z"]).ok()).unwrap_or_default();
     let digested = |path: &str| {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
         let between = prefix.strip_prefix(folder).filter(|between| !between.is_empty())?;
@@ -144,7 +146,8 @@ impl Stamps {
 
 /// `.parity/`, and the publisher's hidden siblings.
 fn is_ours(path: &str) -> bool {
-    path.split('/').any(|name| name == ".parity" || (name.starts_with('.') && name.contains(".parity-")))
+    path.split('/')
+        .any(|name| name == ".parity" || (name.starts_with('.') && name.contains(".parity-")))
 }
 
 pub(crate) fn is_litter(path: &str) -> bool {
@@ -154,7 +157,9 @@ pub(crate) fn is_litter(path: &str) -> bool {
 fn beneath(root: &Path, folder: &Path) -> Vec<String> {
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).git_ignore(true).require_git(false).follow_links(true);
-    walk.filter_entry(|entry| !entry.file_name().to_str().is_some_and(|name| is_ours(name) || is_litter(name)));
+    walk.filter_entry(|entry| {
+        !entry.file_name().to_str().is_some_and(|name| is_ours(name) || is_litter(name))
+    });
     // What cannot be listed, a test cannot list either.
     let files =
         walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));

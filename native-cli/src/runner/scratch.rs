@@ -1,15 +1,15 @@
 //! The paths at which one test run leaves its artifacts.
 
 use std::collections::BTreeMap;
-use std::{fs, io};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use parity_core::runs::{Invocation, PlannedTest};
 use parity_core::{Diagnostic, ProjectPath, slug};
 
 use super::safe_paths::{self, CLAIMS, RECOVERED};
-use crate::{console, disk};
 use crate::publish::{self, Lock, unwritable};
+use crate::{console, disk};
 
 pub(super) struct Scratch {
     pub(super) coverage: PathBuf,
@@ -146,11 +146,15 @@ fn set_aside(root: &Path, path: &Path) -> io::Result<()> {
         fs::rename(path, folder.path().join(name)).map(|()| folder.keep().join(name))
     };
     let target = match move_into(&root.join(RECOVERED), "") {
-        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => move_into(disk::parent(path), "recovered-"),
+        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
+            move_into(disk::parent(path), "recovered-")
+        }
         result => result,
     }?;
-    let [path, target] = [path, &target].map(|path| path.strip_prefix(root).unwrap_or(path).display());
-    let message = format!("a run was killed while it used this path; what lay there is now {target}");
+    let [path, target] =
+        [path, &target].map(|path| path.strip_prefix(root).unwrap_or(path).display());
+    let message =
+        format!("a run was killed while it used this path; what lay there is now {target}");
     console::report(&Diagnostic::warning("recovered-artifact", message).in_file(path));
     Ok(())
 }

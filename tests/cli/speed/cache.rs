@@ -21,10 +21,17 @@ fn it_is_off_unless_asked_for() {
     project.parity(&["test"]).exits(0);
     assert!(!project.path(".parity/cache").exists());
     runs(&project, &["a_test"]);
-    project.parity(&["test", "--dry-run"]).exits(0).prints("run   test/a_test.sh (the cache is off)");
+    project
+        .parity(&["test", "--dry-run"])
+        .exits(0)
+        .prints("run   test/a_test.sh (the cache is off)");
     append(&project, "parity.yaml", "  cache: true\n");
     project.parity(&["test"]).exits(0).says("pass test/a_test.sh");
-    project.parity(&["test"]).exits(0).says("reused test/a_test.sh").says("1 reused from the cache");
+    project
+        .parity(&["test"])
+        .exits(0)
+        .says("reused test/a_test.sh")
+        .says("1 reused from the cache");
     project.parity(&["test", "--no-cache", "--cache"]).exits(0).says("pass test/a_test.sh");
     project.parity(&["test", "src/a.sh"]).exits(0).says("pass test/a_test.sh");
 }
@@ -36,7 +43,8 @@ fn a_dry_run_gives_reasons_and_writes_nothing() {
     assert!(!project.path(".parity").exists());
     runs(&project, BOTH);
     append(&project, "src/a.sh", "true\n");
-    let (stored, run) = (project.read(FILE), project.parity(&["test", "--cache", "--dry-run"]).exits(0));
+    let (stored, run) =
+        (project.read(FILE), project.parity(&["test", "--cache", "--dry-run"]).exits(0));
     assert_eq!(
         run.stdout,
         "run   test/a_test.sh (it covers src/a.sh, which changed)\n\
@@ -76,7 +84,10 @@ fn a_failure_without_reuse_withdraws_the_old_pass() {
 
 #[test]
 fn it_holds_in_another_checkout_with_its_junit_files() {
-    let project = scripted(&["a", "b"], "  junit: .parity/tmp/{job}.xml\n  env: {RESULTS: '{junit}', HERE: '{project_root}'}");
+    let project = scripted(
+        &["a", "b"],
+        "  junit: .parity/tmp/{job}.xml\n  env: {RESULTS: '{junit}', HERE: '{project_root}'}",
+    );
     for name in ["a", "b"] {
         script(&project, name, &format!("echo '<testsuite name=\"{name}\"/>' > \"$RESULTS\""));
     }
@@ -85,8 +96,12 @@ fn it_holds_in_another_checkout_with_its_junit_files() {
     elsewhere.write(FILE, project.read(FILE));
     runs(&elsewhere, &[]);
     assert_eq!(contract_files(&elsewhere), contract_files(&project));
-    let kept = elsewhere.json(".parity/per-test/evidence.json")["reports"][1]["junit"]["path"].clone();
-    assert_eq!(elsewhere.read(format!(".parity/per-test/{}", kept.as_str().unwrap())), "<testsuite name=\"b\"/>\n");
+    let kept =
+        elsewhere.json(".parity/per-test/evidence.json")["reports"][1]["junit"]["path"].clone();
+    assert_eq!(
+        elsewhere.read(format!(".parity/per-test/{}", kept.as_str().unwrap())),
+        "<testsuite name=\"b\"/>\n"
+    );
 }
 
 #[test]
@@ -149,7 +164,9 @@ fn what_git_ignores_and_what_parity_writes_touch_nothing() {
     project.write("src/__pycache__/a.pyc", "");
     project.parity(&["test", "--cache", "--output=out/set", "--update-baseline"]).exits(0);
     let redirected = fs::File::create(project.path("result.txt")).unwrap();
-    Run::of(project.parity_command(&["test", "--cache"]).stdout(redirected)).exits(0).says("2 reused");
+    Run::of(project.parity_command(&["test", "--cache"]).stdout(redirected))
+        .exits(0)
+        .says("2 reused");
     fs::remove_file(project.path("result.txt")).unwrap();
     runs(&project, &[]);
     project.write("tracked.log", "git does not ignore a file that it tracks");
@@ -172,7 +189,10 @@ fn modes_and_linked_folders_are_watched() {
     project.write("../shared/tool", "#!/bin/sh\n");
     symlink("../shared", project.path("linked")).unwrap();
     script(&project, "a", "linked/tool");
-    let set_mode = |mode| fs::set_permissions(project.path("../shared/tool"), PermissionsExt::from_mode(mode)).unwrap();
+    let set_mode = |mode| {
+        fs::set_permissions(project.path("../shared/tool"), PermissionsExt::from_mode(mode))
+            .unwrap()
+    };
     for has_git in [false, true] {
         if has_git {
             project.git(&["init", "-q"]);

@@ -60,7 +60,9 @@ fn compare(stack: Stack, short: usize) {
         reused += all - tests_where(&run, |test| test["reused"] == false).len();
         total += all;
     }
-    println!("{stack:?}: {edits} edits, {failing} failing; {reused} of {total} runs saved; {kinds:?}");
+    println!(
+        "{stack:?}: {edits} edits, {failing} failing; {reused} of {total} runs saved; {kinds:?}"
+    );
     assert!(reused > 0, "nothing was reused, so nothing was compared");
 }
 

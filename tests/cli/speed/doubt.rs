@@ -6,7 +6,11 @@ use super::projects::*;
 use crate::support::Scratch;
 
 fn node(a: &str, b: &str, more: &[(&str, &str)]) -> Scratch {
-    let test = |name, code| format!("const assert = require('assert'), fs = require('fs');\nrequire('../src/{name}.js');\n{code}\n");
+    let test = |name, code| {
+        format!(
+            "const assert = require('assert'), fs = require('fs');\nrequire('../src/{name}.js');\n{code}\n"
+        )
+    };
     let files = [
         ("parity.yaml", NODE),
         ("src/a.js", "exports.value = 1;\n"),
@@ -19,8 +23,14 @@ fn node(a: &str, b: &str, more: &[(&str, &str)]) -> Scratch {
 
 /// `B` has a test of this body, and `A` one that checks nothing of its value.
 fn php(b: &str, test_of_b: &str) -> Scratch {
-    let class = |name, members| format!("<?php\nclass {name} {{\n  const LIMIT = 1;\n  static function value() {{\n    return {members};\n  }}\n}}\n");
-    let test = |name, body| format!("<?php\nclass {name}Test extends PHPUnit\\Framework\\TestCase {{\n{body}\n}}\n");
+    let class = |name, members| {
+        format!(
+            "<?php\nclass {name} {{\n  const LIMIT = 1;\n  static function value() {{\n    return {members};\n  }}\n}}\n"
+        )
+    };
+    let test = |name, body| {
+        format!("<?php\nclass {name}Test extends PHPUnit\\Framework\\TestCase {{\n{body}\n}}\n")
+    };
     let project = Scratch::new(&[
         ("parity.yaml", PHPUNIT),
         PHP_BOOTSTRAP,
@@ -38,7 +48,10 @@ fn go(config: &str, b: &str, more: &[(&str, &str)]) -> Scratch {
         ("parity.yaml", config),
         GO_MODULE,
         ("p/a.go", "package p\nconst Limit = 1\nfunc A() int {\n\treturn 10\n}\n"),
-        ("p/a_test.go", "package p\nimport \"testing\"\nconst want = 1\nfunc TestA(t *testing.T) { A() }\n"),
+        (
+            "p/a_test.go",
+            "package p\nimport \"testing\"\nconst want = 1\nfunc TestA(t *testing.T) { A() }\n",
+        ),
         (b, "package p\nfunc B() int {\n\treturn Limit\n}\n"),
     ];
     Scratch::new(&[&files, more].concat())
@@ -81,7 +94,10 @@ fn a_source_that_a_set_up_file_of_any_name_runs_outside_coverage() {
     let project = Scratch::new(&[
         ("parity.yaml", JEST),
         ("package.json", r#"{"jest": {"globalSetup": "./test/seed.js"}}"#),
-        ("test/seed.js", "module.exports = () => { process.env.SEED = require('../src/a.js')(); };\n"),
+        (
+            "test/seed.js",
+            "module.exports = () => { process.env.SEED = require('../src/a.js')(); };\n",
+        ),
         ("src/a.js", "module.exports = () => 1;\n"),
         ("src/b.js", "module.exports = process.env.SEED;\n"),
         ("test/a.test.js", "test('a', () => require('../src/a.js')() && undefined);\n"),
@@ -126,7 +142,9 @@ fn a_body_that_was_measured_only_in_a_version_that_has_been_undone() {
     let project = php("1", "function testIt() { $this->assertSame(1, B::value()); }");
     project.edit("src/B.php", "return 1", "return A::hook() ?? 1");
     let set = |body| {
-        let members = format!("static function hook() {{{body}}}\n  static function value() {{\n    return 10;\n  }}");
+        let members = format!(
+            "static function hook() {{{body}}}\n  static function value() {{\n    return 10;\n  }}"
+        );
         project.write("src/A.php", format!("<?php\nclass A {{\n  {members}\n}}\n"));
     };
     set("");
@@ -141,9 +159,11 @@ fn a_body_that_was_measured_only_in_a_version_that_has_been_undone() {
 
 #[test]
 fn a_workspace_s_file_above_the_project_and_a_tracked_node_modules() {
-    let code = "assert.equal(require('../../shared.json') + require('./node_modules/fixture.json'), 2);";
+    let code =
+        "assert.equal(require('../../shared.json') + require('./node_modules/fixture.json'), 2);";
     let (above, inside) = ("../shared.json", "test/node_modules/fixture.json");
-    let project = node("", code, &[(above, "1"), (inside, "1"), ("../README.md", ""), ("../other/file", "")]);
+    let project =
+        node("", code, &[(above, "1"), (inside, "1"), ("../README.md", ""), ("../other/file", "")]);
     append(&project, "parity.yaml", "  cache: {ignore: [../README.md]}\n");
     project.git(&["init", ".."]);
     project.commit();
@@ -179,7 +199,8 @@ fn a_broken_body_in_a_file_that_only_another_test_loads() {
 
 #[test]
 fn a_go_constant_an_init_function_and_a_test_of_the_same_package() {
-    let test = "package p\nimport \"testing\"\nfunc TestB(t *testing.T) { if B() != want { t.Fail() } }\n";
+    let test =
+        "package p\nimport \"testing\"\nfunc TestB(t *testing.T) { if B() != want { t.Fail() } }\n";
     let project = go(GO, "p/b.go", &[("p/b_test.go", test)]);
     runs(&project, &["a_test", "b_test"]);
     project.edit("p/a.go", "return 10", "ten := 10\n\treturn ten");
@@ -200,8 +221,10 @@ fn a_go_constant_an_init_function_and_a_test_of_the_same_package() {
 #[test]
 fn a_package_that_the_runner_does_not_measure_for_this_test() {
     let source = "package q\nimport \"example.com/app/p\"\nfunc C() int {\n\treturn p.A()\n}\n";
-    let test = "package q\nimport \"testing\"\nfunc TestC(t *testing.T) { if C() != 10 { t.Fail() } }\n";
-    let config = GO.replace("-coverpkg=./... ", "").replace(".go, test", ".go, exclude: [p/b.go], test");
+    let test =
+        "package q\nimport \"testing\"\nfunc TestC(t *testing.T) { if C() != 10 { t.Fail() } }\n";
+    let config =
+        GO.replace("-coverpkg=./... ", "").replace(".go, test", ".go, exclude: [p/b.go], test");
     let project = go(&config, "p/b.go", &[("q/c.go", source), ("q/c_test.go", test)]);
     runs(&project, &["a_test", "c_test"]);
     project.edit("p/a.go", "return 10", "return 11");
@@ -232,7 +255,8 @@ fn coverage_that_phpunit_trims_or_does_not_record() {
 
 #[test]
 fn a_test_that_another_imports() {
-    let test_of_b = "import b\nfrom test_a import (\n    WANT,\n)\ndef test_b():\n    assert b.value == WANT\n";
+    let test_of_b =
+        "import b\nfrom test_a import (\n    WANT,\n)\ndef test_b():\n    assert b.value == WANT\n";
     let project = Scratch::new(&[
         ("parity.yaml", PYTEST),
         ("src/a.py", "value = 1\n"),
@@ -252,7 +276,10 @@ fn a_module_that_jest_loads_without_counting_a_line() {
     let project = Scratch::new(&[
         ("parity.yaml", JEST),
         ("package.json", "{}"),
-        ("src/a.js", "function a(x) {\n  return 1;\n}\n/* istanbul ignore next */\nmodule.exports = a;\n"),
+        (
+            "src/a.js",
+            "function a(x) {\n  return 1;\n}\n/* istanbul ignore next */\nmodule.exports = a;\n",
+        ),
         ("src/b.js", "module.exports = require('./a.js').length;\n"),
         ("test/a.test.js", "test('a', () => expect(require('../src/a.js')()).toBe(1));\n"),
         ("test/b.test.js", "test('b', () => expect(require('../src/b.js')).toBe(1));\n"),
@@ -283,7 +310,11 @@ fn a_covered_file_that_git_ignores_or_that_lies_outside_the_project() {
     let project = node(
         &check("../built/c.js"),
         &check("../../c.js"),
-        &[(".gitignore", "built\n"), ("built/c.js", "exports.value = 1;\n"), ("../c.js", "exports.value = 1;\n")],
+        &[
+            (".gitignore", "built\n"),
+            ("built/c.js", "exports.value = 1;\n"),
+            ("../c.js", "exports.value = 1;\n"),
+        ],
     );
     runs(&project, &["a", "b"]);
     project.write("../c.js", "exports.value = 2;\n");

@@ -35,7 +35,11 @@ fn tests_run_side_by_side_each_in_its_own_slot() {
     let project = scripted(&["a", "b", "c"], "  jobs: 2\n  timeout: 30\n  env: {JOB: '{job}'}");
     project.edit("parity.yaml", "{slug}.info", "{job}.info");
     for (name, other) in [("a", "b"), ("b", "a"), ("c", "a")] {
-        let code = format!("mkdir ../slot$JOB && {} && {} && rmdir ../slot$JOB && [ $JOB -le 2 ]", start(name), after(other));
+        let code = format!(
+            "mkdir ../slot$JOB && {} && {} && rmdir ../slot$JOB && [ $JOB -le 2 ]",
+            start(name),
+            after(other)
+        );
         script(&project, name, &code);
     }
     let run = project.parity(&["test", "--format=json"]).exits(0).says("2 at a time");
@@ -59,7 +63,11 @@ fn the_slowest_start_first() {
 fn output_never_interleaves() {
     let project = scripted(&["a", "b"], "  timeout: 30");
     for (name, other) in [("a", "b"), ("b", "a")] {
-        script(&project, name, &format!("echo {name}1; {}; {}; echo {name}2; false", start(name), after(other)));
+        script(
+            &project,
+            name,
+            &format!("echo {name}1; {}; {}; echo {name}2; false", start(name), after(other)),
+        );
     }
     let run = project.parity(&["test", "-j2", "--keep-going"]).exits(1);
     run.says("│ a1\n  │ a2\n").says("│ b1\n  │ b2\n").says("2 test files failed");
@@ -79,12 +87,18 @@ fn a_failure_stops_the_other_jobs() {
 
 #[test]
 fn a_signal_ends_every_job_even_if_it_kills_parity() {
-    for (signal, status) in [(Signal::INT, Some(130)), (Signal::TERM, Some(143)), (Signal::KILL, None)] {
+    for (signal, status) in
+        [(Signal::INT, Some(130)), (Signal::TERM, Some(143)), (Signal::KILL, None)]
+    {
         let project = scripted(&["a", "b", "c"], "");
-        ["a", "b"].into_iter().for_each(|name| script(&project, name, &format!("{}; sleep 600", start(name))));
+        ["a", "b"]
+            .into_iter()
+            .for_each(|name| script(&project, name, &format!("{}; sleep 600", start(name))));
         let mut command = project.parity_command(&["test", "--jobs=2"]);
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        let has_started = |name| project.path(format!("../{name}.pid")).metadata().is_ok_and(|file| file.len() > 0);
+        let has_started = |name| {
+            project.path(format!("../{name}.pid")).metadata().is_ok_and(|file| file.len() > 0)
+        };
         wait_until(|| has_started("a") && has_started("b"));
         // The watchdog learns of a child just after its start.
         sleep(Duration::from_millis(200));
@@ -99,7 +113,11 @@ fn a_shared_artifact_path_is_refused() {
     let project = scripted(&["a", "b"], "");
     project.edit("parity.yaml", "{slug}.info", "all.info");
     for jobs in ["2", "auto"] {
-        project.parity(&["test", "--jobs", jobs]).exits(1).says("`test.coverage`").says("{slug} or {job}");
+        project
+            .parity(&["test", "--jobs", jobs])
+            .exits(1)
+            .says("`test.coverage`")
+            .says("{slug} or {job}");
     }
     project.parity(&["test", "--jobs=1"]).exits(0);
     for jobs in ["0", "-1", "many"] {

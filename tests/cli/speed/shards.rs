@@ -24,9 +24,15 @@ fn one_job_many_jobs_and_three_checkouts_give_the_same_reports() {
         let verdict = one.parity(&["test"]).exits(0).stdout;
         many.parity(&["test", "--jobs=4"]).exits(0);
         for index in 1..=3 {
-            shard(&checkout(), &format!("{index}/3"), merged.path(format!("../{index}")).to_str().unwrap());
+            shard(
+                &checkout(),
+                &format!("{index}/3"),
+                merged.path(format!("../{index}")).to_str().unwrap(),
+            );
         }
-        merge(&merged, &["../3", "../1", "../2"]).exits(0).says("Merged 3 shards with 4 test files");
+        merge(&merged, &["../3", "../1", "../2"])
+            .exits(0)
+            .says("Merged 3 shards with 4 test files");
         assert_eq!(contract_files(&many), contract_files(&one));
         assert_eq!(contract_files(&merged), contract_files(&one));
         assert_eq!(merged.parity(&["check"]).exits(0).stdout, verdict);
@@ -72,7 +78,8 @@ fn merge_takes_each_shard_of_one_run_once() {
     for output in ["src", ".", "one/inside"] {
         project.parity(&["merge", "one", "two", "-o", output]).exits(1).says("unsafe-path");
     }
-    let report = format!("two/{}", project.json("two/index.json")["reports"][0]["path"].as_str().unwrap());
+    let report =
+        format!("two/{}", project.json("two/index.json")["reports"][0]["path"].as_str().unwrap());
     project.edit(&report, "[1]", "[]");
     merge(&project, &["one", "two"]).exits(1).says("digest-mismatch").says(&report);
 }

@@ -48,7 +48,8 @@ impl Sketch {
             Module { calls: Some(0), ..module("c") },
             Module { reads_constant_of: Some(1), ..module("d") },
         ];
-        let mut sketch = Self { modules: modules.into_iter().enumerate().collect(), data: 1, counter: 4 };
+        let mut sketch =
+            Self { modules: modules.into_iter().enumerate().collect(), data: 1, counter: 4 };
         sketch.mend();
         sketch
     }
@@ -61,16 +62,19 @@ impl Sketch {
         }
         let keys: Vec<_> = self.modules.keys().copied().collect();
         let key = keys[random.random_range(0..keys.len())];
-        let earlier = keys.iter().copied().filter(|other| *other < key).nth(random.random_range(0..2));
+        let earlier =
+            keys.iter().copied().filter(|other| *other < key).nth(random.random_range(0..2));
         self.counter += 1;
         let (name, module) = (format!("m{}", self.counter), self.modules.get_mut(&key).unwrap());
         match random.random_range(0..14) {
             0..=3 => module.padding = (module.padding + random.random_range(1..3)) % 3,
             4 => module.addend += 1,
-            5 => module.calls = if module.calls.is_some() { None } else { earlier }.or_else(|| {
-                module.addend += 1;
-                None
-            }),
+            5 => {
+                module.calls = if module.calls.is_some() { None } else { earlier }.or_else(|| {
+                    module.addend += 1;
+                    None
+                })
+            }
             6 => return (module.constant += 1, "constant").1,
             7 => return (self.data += 1, "data").1,
             8 | 9 => return (module.test_padding += 1, "test").1,
@@ -85,7 +89,12 @@ impl Sketch {
                 return "deletion";
             }
             _ => {
-                let module = Module { name, calls: earlier, reads_constant_of: Some(key), ..Module::default() };
+                let module = Module {
+                    name,
+                    calls: earlier,
+                    reads_constant_of: Some(key),
+                    ..Module::default()
+                };
                 self.modules.insert(self.counter, module);
                 self.modules.get_mut(&self.counter).unwrap().expected = self.value(self.counter);
                 return "addition";
@@ -119,7 +128,8 @@ impl Sketch {
             Stack::Phpunit => &[("parity.yaml", PHPUNIT), PHP_BOOTSTRAP],
             Stack::Go => &[("parity.yaml", GO), GO_MODULE],
         };
-        let mut files: BTreeMap<_, _> = fixed.iter().map(|(path, text)| ((*path).into(), (*text).into())).collect();
+        let mut files: BTreeMap<_, _> =
+            fixed.iter().map(|(path, text)| ((*path).into(), (*text).into())).collect();
         files.insert("data.txt".into(), "x".repeat(self.data));
         for (key, module) in &self.modules {
             files.extend([self.source(stack, *key), test(stack, *key, module, "")]);
@@ -129,14 +139,23 @@ impl Sketch {
     }
 
     fn source(&self, stack: Stack, key: usize) -> (String, String) {
-        let Module { name, constant, addend, padding, calls, reads_constant_of, reads_data, .. } = &self.modules[&key];
+        let Module {
+            name, constant, addend, padding, calls, reads_constant_of, reads_data, ..
+        } = &self.modules[&key];
         let (mut imports, mut sum) = (Vec::new(), addend.to_string());
-        for (other, is_call) in calls.map(|other| (other, true)).into_iter().chain(reads_constant_of.map(|other| (other, false))) {
+        for (other, is_call) in calls
+            .map(|other| (other, true))
+            .into_iter()
+            .chain(reads_constant_of.map(|other| (other, false)))
+        {
             let used = &self.modules[&other].name;
             let go = if is_call { format!("Value{used}()") } else { format!("K{used}") };
             let member = if is_call { "value()" } else { "K" };
             let (import, term) = match stack {
-                Stack::Node => (format!("const {used} = require('./{used}.js');\n"), format!("{used}.{member}")),
+                Stack::Node => (
+                    format!("const {used} = require('./{used}.js');\n"),
+                    format!("{used}.{member}"),
+                ),
                 Stack::Pytest => (format!("import {used}\n"), format!("{used}.{member}")),
                 Stack::Phpunit => (String::new(), format!("M{used}::{member}")),
                 Stack::Go if package(other) == package(key) => (String::new(), go),
@@ -151,7 +170,9 @@ impl Sketch {
                 Stack::Node => " + require('fs').readFileSync('data.txt').length",
                 Stack::Pytest => " + len(open('data.txt').read())",
                 Stack::Phpunit => " + filesize('data.txt')",
-                Stack::Go => " + func() int { data, _ := os.ReadFile(\"../data.txt\"); return len(data) }()",
+                Stack::Go => {
+                    " + func() int { data, _ := os.ReadFile(\"../data.txt\"); return len(data) }()"
+                }
             };
             imports.extend(matches!(stack, Stack::Go).then(|| "import \"os\"\n".into()));
         }
@@ -159,11 +180,17 @@ impl Sketch {
         match stack {
             Stack::Node => (
                 format!("src/{name}.js"),
-                format!("{imports}exports.K = {constant};\nexports.value = () => {{\n{}  return {sum};\n}};\n", pad("  void 0;\n")),
+                format!(
+                    "{imports}exports.K = {constant};\nexports.value = () => {{\n{}  return {sum};\n}};\n",
+                    pad("  void 0;\n")
+                ),
             ),
             Stack::Pytest => (
                 format!("src/{name}.py"),
-                format!("{imports}K = {constant}\ndef value():\n{}    return {sum}\n", pad("    _ = 0\n")),
+                format!(
+                    "{imports}K = {constant}\ndef value():\n{}    return {sum}\n",
+                    pad("    _ = 0\n")
+                ),
             ),
             Stack::Phpunit => (
                 format!("src/M{name}.php"),
