@@ -17,6 +17,7 @@ pub(super) fn missing_behind(case: &Case, suite: &str) -> Option<&'static str> {
         // Go events as Parity writes them in JUnit, and as gotestsum does.
         (_, "[build]") => "it does not build",
         (_, "[evidence]") => "the evidence is incomplete",
+        (_, "[exit status]" | "[cancelled]" | "[coverage]") => "the run did not pass",
         (_, "[package]") | ("", "TestMain") => UNPREPARED,
         _ if case.status == Status::Incomplete || stops_a_go_package(case) => {
             "it stopped the run, so later tests are missing"
