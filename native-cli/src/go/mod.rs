@@ -48,7 +48,8 @@ pub(crate) fn run(
     arguments: &[OsString],
 ) -> Result<Exit, Diagnostic> {
     let arguments = capture::test_arguments(job, arguments)?;
-    let supervisor = Supervisor::start()?;
+    // On TERM, Go dies without its last events and leaves its build folder behind.
+    let supervisor = Supervisor::start()?.interrupting();
     let folder = BundleFolder::lock(job)?;
     folder.clear(|_| true)?;
     let mut reader = Reader::new(settings.limits);

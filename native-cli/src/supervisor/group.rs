@@ -23,8 +23,9 @@ impl<'a> Group<'a> {
         Self { id, watchdog }
     }
 
-    pub(super) fn terminate(&self) {
-        self.send(Signal::TERM);
+    /// Sends a signal that the group may catch.
+    pub(super) fn ask(&self, signal: Signal) {
+        self.send(signal);
         // A stopped process acts on nothing until it is continued.
         self.send(Signal::CONT);
     }

@@ -9,6 +9,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use parity_core::Diagnostic;
+use rustix::process::Signal as Request;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
 use tokio::runtime::Runtime;
@@ -30,6 +31,7 @@ pub(crate) struct Supervisor {
     signals: Signals,
     cancelled: watch::Sender<bool>,
     watchdog: Watchdog,
+    interrupts: bool,
 }
 
 pub(crate) struct Finished {
@@ -63,12 +65,18 @@ impl Supervisor {
                 signals: Signals::listen(&runtime)?,
                 cancelled: watch::Sender::new(false),
                 watchdog: Watchdog::start()?,
+                interrupts: false,
                 runtime,
             })
         };
         start().map_err(|cause: io::Error| {
             Diagnostic::error("cannot-run", format!("cannot start processes: {cause}"))
         })
+    }
+
+    /// Children are asked to stop with INT. TERM is for what they leave behind.
+    pub(crate) fn interrupting(self) -> Self {
+        Self { interrupts: true, ..self }
     }
 
     /// The first signal that asked Parity to stop.
@@ -144,8 +152,11 @@ impl Supervisor {
                     () = raised(closed) => drained = true,
                     () = self.signals.reach(1) => {}
                 }
+            } else if self.interrupts {
+                group.ask(Request::INT);
+                let _ = child.wait().await;
             }
-            group.terminate();
+            group.ask(Request::TERM);
             let _ = child.wait().await;
             group.emptied().await;
             raised(closed).await;

@@ -1,6 +1,6 @@
 //! The child process: its arguments, its raw streams, and the ways in which it can end.
 
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -137,7 +137,10 @@ fn a_daemon_that_holds_the_pipes_makes_the_capture_incomplete() {
 
 /// Starts a run, and waits until its script has written `ready`.
 pub(super) fn start(project: &Scratch) -> Child {
-    let mut command = project.scripted_command(&[]);
+    start_command(project, &mut project.scripted_command(&[]))
+}
+
+fn start_command(project: &Scratch, command: &mut Command) -> Child {
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let deadline = Instant::now() + Duration::from_secs(60);
     while !project.path("ready").exists() && Instant::now() < deadline {
@@ -154,8 +157,8 @@ pub(super) fn stop(project: &Scratch, child: Child, signal: &str) -> Run {
 
 #[test]
 fn arch_014_a_signal_ends_the_whole_tree_and_keeps_its_last_words() {
-    let polite = "trap 'passing; exit 0' TERM; sleep 60 & echo $! >pid; : >ready; wait";
-    let stubborn = "passing; trap '' TERM; sleep 60 & echo $! >pid; : >ready; wait";
+    let polite = "trap 'sleep 0.3; passing; exit 0' INT; sleep 60 & echo $! >pid; : >ready; wait";
+    let stubborn = "passing; trap '' INT TERM; sleep 60 & echo $! >pid; : >ready; wait";
     for (script, signal, name, status) in
         [(polite, "INT", "interrupt", 130), (stubborn, "TERM", "terminated", 143)]
     {
@@ -182,4 +185,20 @@ fn arch_014_a_signal_while_the_reports_are_made_still_cancels() {
     project.assert_not_green("incomplete");
     let run = project.run_status();
     assert_eq!(json!([run["exit_code"], run["interrupted"]]), json!([0, true]));
+}
+
+#[test]
+fn arch_014_real_go_is_stopped_so_that_it_reports_and_cleans_up() {
+    let source = r#"package m
+import ("os"; "testing"; "time")
+func TestSlow(t *testing.T) { os.WriteFile("ready", nil, 0o600); time.Sleep(time.Minute) }
+"#;
+    let project = Scratch::new(&[("go.mod", "module m\n"), ("a_test.go", source)]);
+    std::fs::create_dir(project.path("_build")).unwrap();
+    let mut command = project.parity_command(&["go", "--no-coverage"]);
+    let child = start_command(&project, command.env("GOTMPDIR", project.path("_build")));
+    stop(&project, child, "TERM").exits(143).prints("INCOMPLETE  m TestSlow");
+    project.assert_not_green("incomplete");
+    assert_eq!(project.summary()["packages"][0]["status"], "failed");
+    assert_eq!(std::fs::read_dir(project.path("_build")).unwrap().count(), 0);
 }
