@@ -6,6 +6,9 @@
 
 mod coverage;
 mod html;
+mod inspect;
+mod picked;
+mod requirements;
 mod results;
 mod statements;
 #[cfg(test)]
@@ -16,6 +19,8 @@ use serde::Serialize;
 
 use self::coverage::PageCoverage;
 pub(crate) use self::html::{THEME, hash};
+pub use self::inspect::{Inspection, download, inspect};
+use self::requirements::PageRequirements;
 use self::results::PageResults;
 use self::statements::PageStatements;
 use crate::render::terminal::{BAD, FAINT, GOOD, paint};
@@ -37,6 +42,7 @@ pub struct Page {
     coverage: Option<PageCoverage>,
     statements: Option<PageStatements>,
     results: Option<PageResults>,
+    requirements: Option<PageRequirements>,
 }
 
 /// How a page, or a part of it, stands. The worst comes first.
@@ -77,6 +83,7 @@ impl Page {
             coverage: None,
             statements: None,
             results: None,
+            requirements: None,
         }
     }
 

@@ -34,7 +34,7 @@ pub(super) struct PageResults {
     /// The names that cases refer to by position.
     suites: Vec<String>,
     /// Worst first. A failure outside any case is listed like one.
-    pub(super) cases: Vec<PageCase>,
+    cases: Vec<PageCase>,
     /// What suites printed outside any case.
     output: Vec<PageText>,
 }
@@ -46,16 +46,16 @@ struct PageCount {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub(super) struct PageCase {
+struct PageCase {
     /// Its place in the input, from 1, which is its address.
-    pub(super) number: usize,
+    number: usize,
     suite: usize,
     name: String,
     status: Status,
     duration_ms: Option<f64>,
     /// Whether the time is inferred from timestamps.
     estimated: bool,
-    pub(super) file: Option<String>,
+    file: Option<String>,
     message: Option<String>,
     confirms: Vec<Box<str>>,
     facts: Vec<PageText>,

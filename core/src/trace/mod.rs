@@ -10,7 +10,9 @@ mod stand_ins;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use code::Code;
 pub use matrix::Matrix;
+pub(crate) use matrix::RequirementStatus;
 pub(crate) use reader::RunReader;
 pub use requirements::REQUIREMENTS_LIMIT;
 pub(crate) use sources::Source;
@@ -40,6 +42,8 @@ pub struct Request<'a> {
     pub layout: Option<&'a Layout<'a>>,
     /// Reads the wire contract to the letter.
     pub strict: bool,
+    /// Leaves staleness to the caller, whose check has warned of it.
+    pub allow_stale: bool,
     /// Counts a test that is not shown to meet its deadline as failed.
     pub enforce_deadlines: bool,
 }
@@ -64,7 +68,9 @@ pub(crate) fn trace_with_results(
         named if named.is_empty() => sources::kept(&request, problems)?,
         named => sources::named(named, request.strict, problems)?,
     };
-    require_fresh(&request, problems)?;
+    if !request.allow_stale {
+        require_fresh(&request, problems)?;
+    }
     let tests = sources::tests(&sources, request.enforce_deadlines);
     let code = CodeIndex::new(&request, &tests, problems)?;
     let matrix = Matrix::new(listed, &tests, sources::faults(&sources, &tests), &code, problems);

@@ -131,7 +131,7 @@ fn with_coverage(
     trace::trace(request, problems)
 }
 
-fn read_requirements(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
+pub(super) fn read_requirements(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
     let (name, mut bytes) = (path.to_string_lossy().into_owned(), Vec::new());
     // One byte past the limit is enough for core to refuse it.
     let read = |file: std::io::BufReader<_>| {

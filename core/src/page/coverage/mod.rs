@@ -163,6 +163,10 @@ impl PageCoverage {
         PageCoverage { columns, ..builder.finish(global, files) }
     }
 
+    pub(super) fn names_tests(&self) -> bool {
+        !self.tests.is_empty()
+    }
+
     pub(super) fn unjudged(project: &Project<'_>, reading: &Reading) -> Self {
         let coverage = &reading.coverage;
         let none = BTreeSet::new();

@@ -1,0 +1,170 @@
+// The viewer, served by the package's own command.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { binary, cases, FIXTURES, ROOT, run, scratch } from "../package/support.js";
+import { accessible, fitsItsWidth, heading, open, shows, tabTo } from "./browser.js";
+
+const COMMAND = join(ROOT, "npm/bin/parity-evidence.js");
+const SAMPLE = join(FIXTURES, "sample");
+const server = spawn(process.execPath, [COMMAND, "view"], { stdio: ["ignore", "pipe", "inherit"] });
+after(() => server.kill());
+const [VIEWER] = /http:\S+/.exec(await once(server.stdout, "data"));
+
+const chooseFolder = (page, folder) => page.locator("input[webkitdirectory]").setInputFiles(folder);
+const chooseFiles = (page, files) => page.locator("input[multiple]").setInputFiles(files);
+
+function copyOf(folder) {
+  const copy = join(scratch(), "copy");
+  cpSync(folder, copy, { recursive: true });
+  return copy;
+}
+
+function edit(file, from, to) {
+  const text = readFileSync(file, "utf8");
+  assert.notEqual(text.replace(from, to), text);
+  writeFileSync(file, text.replace(from, to));
+}
+
+async function downloaded(page, label) {
+  await page.getByText("Download", { exact: true }).click();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: label }).click()]);
+  return download.path();
+}
+
+test("it serves only its own files, on loopback", async () => {
+  assert.equal(new URL(VIEWER).hostname, "127.0.0.1");
+  const status = async (path) => (await fetch(new URL(path, VIEWER))).status;
+  assert.deepEqual([await status("/"), await status("/package.json"), await status("/viewer/..%2fpackage.json")], [200, 404, 404]);
+  const refusal = (...args) => run(process.execPath, [COMMAND, ...args]);
+  assert.match(refusal("view", "--port", new URL(VIEWER).port).stderr, /cannot listen on port/);
+  assert.deepEqual([refusal().status, refusal("view", "--port", "x").status, refusal("--help").status], [2, 2, 0]);
+});
+
+test("it explains itself, and loads the sample by keyboard", async (t) => {
+  const page = await open(t, VIEWER, { viewport: { width: 360, height: 700 } });
+  await shows(page, "Nothing is uploaded");
+  await accessible(page);
+  await fitsItsWidth(page);
+  await tabTo(page, "Load a sample");
+  await page.keyboard.press("Enter");
+  await heading(page, "Failed");
+  await shows(page, "3 of 11 files fail");
+  await shows(page, "5 of 6 requirements confirmed");
+  await accessible(page);
+  await fitsItsWidth(page);
+  await page.getByRole("link", { name: "src/booking/seats.js" }).click();
+  await shows(page, "Seats a party side by side");
+  await page.goBack();
+  await page.goBack();
+  await shows(page, "Nothing is uploaded");
+});
+
+test("it accepts a real per-test folder, and names the report in which one byte changed", async (t) => {
+  const project = copyOf(join(FIXTURES, "demo"));
+  // Node's runner reports to a parent runner if it finds one.
+  delete process.env.NODE_TEST_CONTEXT;
+  assert.equal(binary(["test"], project).status, 0);
+  const folder = join(project, ".parity/per-test");
+  const page = await open(t, VIEWER);
+  await chooseFolder(page, folder);
+  await heading(page, "Valid");
+  await shows(page, "every file matches its recorded digest");
+
+  await chooseFolder(page, project);
+  await heading(page, "Passed");
+  edit(join(project, "src/cart.js"), /$/, "// edited\n");
+  await chooseFolder(page, project);
+  await heading(page, "No verdict");
+  await shows(page, "src/cart.js has changed");
+
+  const [name] = readdirSync(join(folder, "reports"));
+  edit(join(folder, "reports", name), /\n$/, " ");
+  await chooseFolder(page, folder);
+  await heading(page, "Invalid");
+  await shows(page, `per-test/reports/${name}`);
+  assert.equal(await page.getByText("Download").count(), 0);
+  await accessible(page);
+});
+
+test("a folder without its digests is not called untouched", async (t) => {
+  const folder = copyOf(join(FIXTURES, "stored/per-test-v1"));
+  rmSync(join(folder, "evidence.json"));
+  const page = await open(t, VIEWER);
+  await chooseFolder(page, folder);
+  await shows(page, "It records no digests");
+});
+
+test("a dropped folder is read", async (t) => {
+  const page = await open(t, VIEWER);
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [join(SAMPLE, "recorded")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  await heading(page, "Valid");
+  await shows(page, "No failure in 20 tests");
+});
+
+test("downloads equal what the command line converts", async (t) => {
+  const page = await open(t, VIEWER);
+  await chooseFolder(page, SAMPLE);
+  for (const [label, format] of [["LCOV", "lcov"], ["JUnit XML", "junit"]]) {
+    assert.equal(readFileSync(await downloaded(page, label), "utf8"), binary(["convert", "recorded", "--to", format], SAMPLE).stdout);
+  }
+  const folder = scratch();
+  assert.equal(run("tar", ["xf", await downloaded(page, "Per-test folder")], folder).status, 0);
+  assert.equal(binary(["validate", "per-test"], folder).status, 0);
+});
+
+test("a coverage file from another machine opens with no project", async (t) => {
+  const page = await open(t, VIEWER);
+  await chooseFiles(page, cases().find(({ path }) => path.endsWith("clover.xml")).path);
+  await heading(page, "Valid");
+  await page.locator(".main a").first().click();
+  await shows(page, "The source is not among the files given");
+});
+
+test("failing results and their requirements are shown", async (t) => {
+  const page = await open(t, VIEWER);
+  await chooseFiles(page, ["junit.xml", "requirements.yaml"].map((name) => join(FIXTURES, "requirements/mixed", name)));
+  await heading(page, "Failed");
+  await shows(page, "Failures");
+  await shows(page, "Requirements not confirmed");
+  await accessible(page);
+});
+
+test("a damaged or unrelated file shows what is wrong, and where", async (t) => {
+  const page = await open(t, VIEWER);
+  const files = [
+    ["lcov.info", "SF:a.js\nDA:one,1\nend_of_record\n", "lcov.info at line 2"],
+    ["junit.xml", '<testsuite name="s">\n<testcase name="a">', "cut off"],
+    ["<b>notes.txt", "Dear diary", "<b>notes.txt"],
+    ["empty.xml", "", "the file is empty"],
+    ["artifact.zip", "PK\x03\x04", "unpack it first"],
+  ];
+  for (const [name, text, expected] of files) {
+    await chooseFiles(page, { name, mimeType: "text/plain", buffer: Buffer.from(text) });
+    await shows(page, expected);
+    await heading(page, "Invalid");
+  }
+});
+
+test("a Go bundle is verified in the browser", async (t) => {
+  const bundle = copyOf(join(FIXTURES, "stored/go-bundle-v1"));
+  const { outcome, coverage } = JSON.parse(readFileSync(join(bundle, "summary.json"), "utf8"));
+  const page = await open(t, VIEWER);
+  await chooseFolder(page, bundle);
+  await heading(page, { passed: "Passed", failed: "Failed" }[outcome]);
+  await shows(page, "every file matches its recorded digest");
+  await shows(page, `${coverage.covered} of ${coverage.statements}`);
+  await accessible(page);
+  assert.match(readFileSync(await downloaded(page, "LCOV"), "utf8"), /^SF:.*\.go$/m);
+
+  edit(join(bundle, "coverage.out"), / 0\n/, " 1\n");
+  await chooseFolder(page, bundle);
+  await heading(page, "Invalid");
+  await shows(page, "coverage.out");
+});
