@@ -11,8 +11,7 @@ use super::{Page, PageStatus};
 use crate::artifact::{self, Conversion, Format, Options, Output, Reading, Validated};
 use crate::config::Config;
 use crate::ownership::{self, CheckOptions, Layout};
-use crate::per_test::Evidence;
-use crate::results::Strictness;
+use crate::results::{Results, Strictness};
 use crate::trace::{REQUIREMENTS_LIMIT, Request};
 use crate::{Diagnostic, Folder, Problems, Project, ProjectPath, bundle};
 
@@ -104,7 +103,7 @@ fn validate(picked: &Picked<'_>, config: Option<&Config>) -> Result<Vec<Input>, 
         (Some(config), _) => {
             Vec::from_iter(picked.find(config.find_coverage(|path| picked.find(path).is_some())?))
         }
-        (None, None) => picked.entries(),
+        (None, None) => picked.entries().into_iter().flat_map(|path| picked.sets(path)).collect(),
     };
     let requirements = requirements(picked).map(|(path, _)| path);
     let mut inputs = Vec::new();
@@ -221,20 +220,19 @@ impl Inspector<'_> {
                 root.as_deref(),
                 self.problems,
             );
-            let Some(mut reading) = unless_absent(read)? else { continue };
-            if reading.evidence.is_some() && self.picked.beneath(path).holds("evidence.json") {
-                self.artifacts
-                    .iter_mut()
-                    .filter(|one| one.path == *path)
-                    .for_each(|one| one.verified = true);
-                kept = kept.or(Some(path).filter(|_| merged.is_none()));
-            }
-            // One shard is a valid artifact, though nothing can pass by it.
-            if !self.picked.is_project()
-                && let Some(Err(partial)) = reading.evidence.as_ref().map(Evidence::require_whole)
-            {
-                self.page.find(PageStatus::Unjudged, format!("In {path}, {}", partial.message));
-                (reading.evidence, kept) = (None, None);
+            let Some(reading) = unless_absent(read)? else { continue };
+            if let Some(evidence) = &reading.evidence {
+                let has_digests = self.picked.beneath(path).holds("evidence.json");
+                let listed = self.artifacts.iter_mut().filter(|one| one.path == *path);
+                listed.for_each(|one| one.verified = has_digests);
+                match evidence.require_whole() {
+                    Ok(()) => kept = kept.or(Some(path).filter(|_| merged.is_none())),
+                    // One shard is a valid artifact, though nothing can pass by it.
+                    Err(partial) => {
+                        let text = format!("In {path}, {}", partial.message);
+                        self.page.find(PageStatus::Unjudged, text);
+                    }
+                }
             }
             match &mut merged {
                 Some(merged) => merged.coverage.merge(reading.coverage),
@@ -251,24 +249,32 @@ impl Inspector<'_> {
         kept: Option<&ProjectPath>,
     ) -> Result<(), Diagnostic> {
         let picked = self.picked;
-        let mut paths: Vec<_> = inputs.iter().filter_map(|one| one.holding(picked, true)).collect();
-        // Alone, a per-test folder is read as `kept`, which ties each result to its test file.
-        let is_other = |path: &&ProjectPath| Some(*path) != kept;
-        if !paths.iter().any(is_other) {
-            paths.clear();
+        let paths: Vec<_> = inputs.iter().filter_map(|one| one.holding(picked, true)).collect();
+        let is_one_run = kept.is_some() && paths.len() == 1;
+        let requirements = requirements(picked);
+        // A trace takes a per-test folder only whole and alone.
+        if !is_one_run && paths.iter().any(|path| picked.is_set(path)) {
+            if let Some((path, _)) = requirements {
+                let message = "requirements are traced from one whole run, and this is not one";
+                let help = "join shards with `parity merge`, and give no other results";
+                let warning = Diagnostic::warning("untraced-requirements", message);
+                self.problems.push(warning.in_file(path).with_help(help));
+            }
+            let mut all = None::<Results>;
+            for path in paths {
+                let found = read_results(picked, path)?;
+                found.into_iter().for_each(|results| all.get_or_insert_default().append(results));
+            }
+            all.iter().for_each(|results| self.page.add_judged_results(results));
+            return Ok(());
         }
         let mut results = Vec::new();
-        for path in paths {
-            let read = || {
-                let mut repeated = Problems::default();
-                artifact::read_results(picked.artifact(path)?, Strictness::default(), &mut repeated)
-            };
-            if picked.is_file(path) || unless_absent(read())?.is_some() {
+        for path in paths.into_iter().filter(|_| !is_one_run) {
+            if picked.is_file(path) || read_results(picked, path)?.is_some() {
                 results.push(picked.artifact(path)?);
             }
         }
         let kept = kept.map(|path| (path.as_str(), picked.beneath(path)));
-        let requirements = requirements(picked);
         let request = Request {
             results,
             requirements: requirements.as_ref().map(|(path, bytes)| (path.as_str(), &**bytes)),
@@ -277,6 +283,13 @@ impl Inspector<'_> {
         };
         self.page.add_trace(request, self.problems)
     }
+}
+
+/// Validation has listed their problems.
+fn read_results(picked: &Picked<'_>, path: &ProjectPath) -> Result<Option<Results>, Diagnostic> {
+    let mut listed = Problems::default();
+    let read = artifact::read_results(picked.artifact(path)?, Strictness::default(), &mut listed);
+    unless_absent(read.map(|reading| reading.results))
 }
 
 /// Coverage that came without its project has nothing to place absolute paths by.

@@ -6,7 +6,7 @@ use std::io::{self, BufRead};
 use crate::artifact::Artifact;
 use crate::config::Config;
 use crate::render::terminal::some_of;
-use crate::{Diagnostic, Folder, Problems, ProjectPath, bundle, text};
+use crate::{Diagnostic, Folder, Problems, ProjectPath, bundle, per_test, text};
 
 const CONFIG: &str = "parity.yaml";
 /// Folders that never hold a project's own files.
@@ -77,6 +77,21 @@ impl<'a> Picked<'a> {
             return Err(Diagnostic::error("several-sets", message).with_help("give one at a time"));
         }
         Ok(folders.pop_first())
+    }
+
+    /// The per-test folders in `path`, at any depth, or else `path` itself.
+    pub(super) fn sets(&self, path: ProjectPath) -> Vec<ProjectPath> {
+        let is_index = |file: &&ProjectPath| {
+            file.file_name() == per_test::INDEX && file.beneath(&path).is_some()
+        };
+        let folders = self.files.iter().filter(is_index).map(ProjectPath::parent);
+        let sets: Vec<_> = folders.filter(|folder| self.is_set(folder)).collect();
+        if sets.is_empty() { vec![path] } else { sets }
+    }
+
+    pub(super) fn is_set(&self, path: &ProjectPath) -> bool {
+        let folder = self.beneath(path);
+        folder.holds(per_test::INDEX) && per_test::is_report_set(&folder)
     }
 
     pub(super) fn is_file(&self, path: &ProjectPath) -> bool {

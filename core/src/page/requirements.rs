@@ -71,8 +71,7 @@ impl Page {
             }
             results.append(source.results);
         }
-        self.judge_results(&results);
-        self.add_results(&results);
+        self.add_judged_results(&results);
         if matrix.is_listed || !matrix.requirements.is_empty() {
             self.judge_requirements(&matrix);
             self.requirements = Some(PageRequirements::new(matrix, &results));
@@ -80,7 +79,7 @@ impl Page {
         Ok(())
     }
 
-    fn judge_results(&mut self, results: &Results) {
+    pub(super) fn add_judged_results(&mut self, results: &Results) {
         let counts = results.counts();
         let tests = count(results.cases.len(), "test");
         let broken = results.failures_outside_cases().count();
@@ -97,6 +96,7 @@ impl Page {
             0 => self.find(PageStatus::Passed, format!("No failure in {tests}")),
             failed => self.find(PageStatus::Failed, format!("{failed} of {tests} did not pass")),
         }
+        self.add_results(results);
     }
 
     fn judge_requirements(&mut self, matrix: &Matrix) {
@@ -106,6 +106,9 @@ impl Page {
             format!("{confirmed} of {} confirmed", count(matrix.requirements.len(), "requirement"));
         if !matrix.unknown.is_empty() {
             text += &format!(", and tests name {}", count(matrix.unknown.len(), "unknown id"));
+        }
+        if let Some(fault) = matrix.faults.first() {
+            text += &format!(", but linked tests may be missing ({fault})");
         }
         self.find(PageStatus::of(matrix.passed()), text);
     }
