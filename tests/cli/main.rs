@@ -1,7 +1,9 @@
 //! End-to-end tests of the `parity` binary. One test target keeps link time low.
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
+mod faults;
 mod formats;
+mod fuzz_seeds;
 mod gate;
 mod go;
 mod presets;
