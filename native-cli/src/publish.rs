@@ -72,6 +72,11 @@ impl StagedFolder {
         Ok(Self { destination: destination.to_owned(), staging, _lock: lock })
     }
 
+    /// Where the new content is built.
+    pub(crate) fn path(&self) -> &Path {
+        &self.staging
+    }
+
     pub(crate) fn write(&self, name: &ProjectPath, bytes: &[u8]) -> Result<(), Diagnostic> {
         let path = self.staging.join(name.as_str());
         fs::create_dir_all(parent(&path))

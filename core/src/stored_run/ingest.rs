@@ -103,18 +103,18 @@ impl<F: Clone + Ord> Ingest<F> {
     /// Of the files that the run has `already`, those to delete once the new ones are stored.
     ///
     /// Only `replace` lets any be deleted, or lets the results of another JUnit file be dropped.
-    pub fn obsolete<'s>(
+    pub fn obsolete(
         &self,
-        already: &'s [StoredFile],
+        already: &[StoredFile],
         replace: bool,
         problems: &mut Problems,
-    ) -> Result<Vec<&'s ProjectPath>, Diagnostic> {
+    ) -> Result<Vec<ProjectPath>, Diagnostic> {
         let (folder, junit, results) =
             (self.run.folder(), self.run.key(JUNIT), self.run.results_key());
         let new: BTreeSet<_> =
             self.uploads.iter().map(|file| &file.key).chain([&results]).collect();
         let old = already.iter().map(|file| &file.key);
-        let left: Vec<_> = old.filter(|key| !new.contains(key)).collect();
+        let left: Vec<_> = old.filter(|key| !new.contains(key)).cloned().collect();
         if replace || left.is_empty() {
             return Ok(left);
         }

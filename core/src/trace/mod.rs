@@ -36,6 +36,8 @@ pub struct Request<'a> {
     pub coverage: Option<&'a Reading>,
     /// The name and the content of the per-test folder from which `coverage` was read.
     pub kept: Option<(&'a str, &'a dyn Folder)>,
+    /// A later run was to replace `kept`, and failed or has not ended.
+    pub is_superseded: bool,
     /// The files as they are now. Without them, stale evidence cannot be noticed.
     pub project: Option<&'a Project<'a>>,
     /// Where there is a config: it tells which files are tests, and which are new.

@@ -6,6 +6,8 @@ use super::requirements::normal;
 use super::stand_ins::missing_behind;
 use super::{Request, RunReader};
 use crate::artifact::Artifact;
+use crate::ownership::Layout;
+use crate::per_test::Evidence;
 use crate::render::terminal::{count, some_of};
 use crate::results::{Case, Results, Status, Suite};
 use crate::{Diagnostic, Problems, ProjectPath, per_test, stored_run};
@@ -83,6 +85,13 @@ pub(super) fn kept(
                  to {junit}, and run `parity test`",
             ));
     };
+    if request.is_superseded && !request.allow_stale {
+        let message = "the last `parity test` failed or did not end, and these results are older";
+        return Err(Diagnostic::error("stale-reports", message)
+            .in_file(name)
+            .with_help("run `parity test` until it passes"));
+    }
+    problems.extend(request.layout.and_then(|layout| unrun_tests(layout, evidence)));
     let mut silent: BTreeSet<_> = evidence.test_files().map(|(_, file)| file).collect();
     let (mut sources, mut reader) = (Vec::new(), RunReader::new(request.strict.into()));
     for (test_file, path) in evidence.junit_files() {
@@ -99,6 +108,19 @@ pub(super) fn kept(
         problems.push(Diagnostic::warning("missing-results", message).with_help(help));
     }
     Ok(sources)
+}
+
+/// A test of the whole system often belongs to no source, and may well be linked.
+fn unrun_tests(layout: &Layout<'_>, evidence: &Evidence) -> Option<Diagnostic> {
+    let ran: BTreeSet<_> = evidence.test_files().map(|(_, file)| file).collect();
+    let unrun: Vec<_> = layout.tests.keys().filter(|file| !ran.contains(**file)).collect();
+    (!unrun.is_empty()).then(|| {
+        let (number, names) = (count(unrun.len(), "test file"), some_of(unrun));
+        let message =
+            format!("`parity test` did not run {number}, so no link there counts: {names}");
+        Diagnostic::warning("unrun-tests", message)
+            .with_help("a test that belongs to no source runs only if `test.include` matches it")
+    })
 }
 
 /// The failures behind which linked tests may be missing, such as a file that does not load.

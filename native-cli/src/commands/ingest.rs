@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use parity_core::artifact::{Artifact, check_size};
 use parity_core::render::terminal::{count, inert};
-use parity_core::stored_run::{Content, Ingest, Upload};
+use parity_core::stored_run::Ingest;
 use parity_core::{Diagnostic, Problems};
 
 use crate::exit::Exit;
 use crate::publish::unwritable;
-use crate::store::{self, Bounds, RunArguments, Store};
+use crate::store::{Bounds, NewRun, RunArguments};
 use crate::{console, disk};
 
 const EXAMPLES: &str = "\
@@ -71,20 +71,12 @@ fn ingest(arguments: &Arguments, problems: &mut Problems) -> Result<Stored, Diag
         let find = |written: &str| bounds.find(written, disk::parent(path));
         ingest.add((&name, copy), Artifact::file(&*name, input), find, problems)?;
     }
-    let mut results = results_file(&ingest).map_err(no_scratch)?;
-
-    let _lock = store.lock(&run.folder())?;
-    let already = store.list(&run.folder())?;
-    let obsolete = ingest.obsolete(&already, arguments.replace, problems)?;
-    // From here until the last write the run is a mix, and must not look complete.
-    let (results_key, place) = (run.results_key(), arguments.run.place());
-    let is_repeat = already.iter().any(|file| file.key == results_key);
-    if is_repeat {
-        store.delete(&results_key)?;
-    }
-    store::transfer_all(ingest.uploads(), |upload| send(&*store, upload))?;
-    store::transfer_all(&obsolete, |key| store.delete(key))?;
-    store.put(&results_key, &mut results)?;
+    let results = results_file(&ingest).map_err(no_scratch)?;
+    let (place, mut is_repeat) = (arguments.run.place(), false);
+    store.write_run(NewRun { id: run, uploads: ingest.uploads(), results }, &mut |already| {
+        is_repeat = already.iter().any(|file| file.key == run.results_key());
+        ingest.obsolete(already, arguments.replace, problems)
+    })?;
 
     problems.extend(ingest.refused().iter().cloned());
     let earlier = if is_repeat { ", in place of its earlier results" } else { "" };
@@ -102,6 +94,12 @@ fn keep_copy(path: &Path, copy: &Path) -> Result<io::BufReader<File>, Diagnostic
     let mut input: Box<dyn Read> = if path == Path::new("-") {
         Box::new(io::stdin().lock())
     } else {
+        if path.is_dir() {
+            return Err(Diagnostic::error("unreadable", "this is a folder").with_help(format!(
+                "name its JUnit files, as in {}",
+                path.join("*.xml").display()
+            )));
+        }
         let file = File::open(path).map_err(unreadable)?;
         check_size(file.metadata().map_err(unreadable)?.len())?;
         Box::new(file)
@@ -122,19 +120,6 @@ fn results_file(ingest: &Ingest<PathBuf>) -> io::Result<File> {
     ingest.write_results(&mut output)?;
     let mut file = output.into_inner()?;
     file.rewind().map(|()| file)
-}
-
-fn send(store: &dyn Store, Upload { key, content }: &Upload<PathBuf>) -> Result<(), Diagnostic> {
-    match content {
-        Content::Text(text) => store.put(key, &mut text.as_bytes()),
-        Content::File(path) => {
-            let file = File::open(path);
-            store.put(
-                key,
-                &mut file.map_err(|cause| Diagnostic::unreadable(path.display(), &cause))?,
-            )
-        }
-    }
 }
 
 fn no_scratch(cause: io::Error) -> Diagnostic {

@@ -9,6 +9,7 @@ use parity_core::{Diagnostic, Problems, artifact, per_test};
 
 use crate::disk::{self, DiskFolder, ProjectFolder};
 use crate::exit::Exit;
+use crate::runner::unfinished;
 use crate::workspace::Workspace;
 use crate::{console, input};
 
@@ -121,11 +122,13 @@ fn with_coverage(
     let project = workspace.map_or(&current, |workspace| &workspace.folder).project()?;
     let layout = workspace.map(|one| Layout::new(&one.config, &project, problems)).transpose()?;
     let reading = artifact::read_coverage(input::artifact(&path, name)?, &project, None, problems)?;
-    let folder = DiskFolder(path);
+    let root = workspace.map_or(current.root(), Workspace::root);
+    let (is_superseded, folder) = (unfinished::is_marked(root, &path), DiskFolder(path));
     // Bound anew, so that it may borrow what is declared above.
     let mut request = request;
     request.coverage = Some(&reading);
     request.kept = Some((name, &folder));
+    request.is_superseded = is_superseded;
     request.project = Some(&project);
     request.layout = layout.as_ref();
     trace::trace(request, problems)

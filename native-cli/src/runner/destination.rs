@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use parity_core::artifact::{self, Artifact, Reading};
 use parity_core::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath, per_test};
 
-use super::safe_paths;
+use super::{safe_paths, unfinished};
 use crate::console;
 use crate::disk::DiskFolder;
 use crate::publish::StagedFolder;
@@ -52,7 +52,9 @@ impl Destination {
         let path = Self::locate(workspace, output)?;
         safe_paths::create_state_folder(root)?;
         let store = if publish {
-            Store::Disk(StagedFolder::begin(&path)?)
+            let staged = StagedFolder::begin(&path)?;
+            unfinished::mark(root, &path)?;
+            Store::Disk(staged)
         } else {
             Store::Memory(MemoryFolder::new())
         };
@@ -81,6 +83,7 @@ impl Destination {
                 per_test::is_report_set(&DiskFolder(self.path.clone()))
             })?;
             staged.publish()?;
+            unfinished::clear(root, &self.path)?;
             console::note(format_args!(
                 "Reports are in {}\n",
                 parity_core::render::terminal::inert(&self.name)

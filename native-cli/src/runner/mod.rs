@@ -10,6 +10,7 @@ mod pool;
 mod progress;
 pub(crate) mod safe_paths;
 mod scratch;
+pub(crate) mod unfinished;
 
 use std::cmp::Reverse;
 use std::path::Path;

@@ -1,15 +1,16 @@
 //! A store that is a folder.
 
-use std::fs;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use parity_core::stored_run::StoredFile;
 use parity_core::{Diagnostic, Folder, ProjectPath};
 
-use super::Store;
+use super::{NewRun, Obsolete, Store};
 use crate::disk::{self, DiskFolder};
-use crate::publish::{self, Access, Lock, unwritable};
+use crate::publish::{StagedFolder, unwritable};
 
 pub(super) struct LocalStore(pub(super) PathBuf);
 
@@ -22,12 +23,6 @@ impl LocalStore {
 impl Store for LocalStore {
     fn address(&self) -> String {
         String::new()
-    }
-
-    fn lock(&self, folder: &ProjectPath) -> Result<Option<Lock>, Diagnostic> {
-        let (path, runs) = (self.path(folder), self.path(&folder.parent()));
-        fs::create_dir_all(&runs).map_err(|cause| unwritable(runs.display(), &cause))?;
-        Lock::take(runs.join(format!(".{}.parity-lock", folder.file_name())), &path).map(Some)
     }
 
     fn list(&self, folder: &ProjectPath) -> Result<Vec<StoredFile>, Diagnostic> {
@@ -43,18 +38,48 @@ impl Store for LocalStore {
         list().map_err(|cause| Diagnostic::unreadable(path.display(), &cause))
     }
 
-    fn put(&self, key: &ProjectPath, content: &mut dyn Read) -> Result<(), Diagnostic> {
-        publish::file(&self.path(key), Access::Shared, |output| io::copy(content, output).map(drop))
-    }
-
     fn get(&self, key: &ProjectPath, output: &mut dyn Write) -> io::Result<()> {
         let path = self.path(key);
         let unreadable = |cause| io::Error::other(Diagnostic::unreadable(path.display(), &cause));
         io::copy(&mut disk::open(&path).map_err(unreadable)?, output).map(drop)
     }
 
-    fn delete(&self, key: &ProjectPath) -> Result<(), Diagnostic> {
-        let path = self.path(key);
-        fs::remove_file(&path).map_err(|cause| unwritable(path.display(), &cause))
+    /// Builds the run beside the earlier one, and then exchanges the two.
+    fn write_run(
+        &self,
+        mut run: NewRun<'_>,
+        obsolete: &mut Obsolete<'_>,
+    ) -> Result<(), Diagnostic> {
+        let (folder, results) = (run.id.folder(), run.id.results_key());
+        let path = self.path(&folder);
+        if path.exists() && !path.is_dir() {
+            return Err(unwritable(path.display(), &io::ErrorKind::NotADirectory.into()));
+        }
+        let staged = StagedFolder::begin(&path.canonicalize().unwrap_or(path))?;
+        let already = self.list(&folder)?;
+        let obsolete = obsolete(&already)?;
+        let stage = |key: &ProjectPath, write: &mut dyn FnMut(&Path) -> io::Result<()>| {
+            let path = staged.path().join(key.beneath(&folder).unwrap_or_default());
+            let written = fs::create_dir_all(disk::parent(&path)).and_then(|()| write(&path));
+            written.map_err(|cause| unwritable(self.path(key).display(), &cause))
+        };
+        let put = |key: &ProjectPath, content: &mut dyn Read| {
+            stage(key, &mut |path| io::copy(content, &mut File::create_new(path)?).map(drop))
+        };
+        run.upload(put)?;
+        put(&results, &mut run.results)?;
+
+        let new = run.uploads.iter().map(|upload| &upload.key);
+        let replaced: BTreeSet<_> = new.chain(&obsolete).chain([&results]).collect();
+        for StoredFile { key, .. } in already.iter().filter(|file| !replaced.contains(&file.key)) {
+            let old = self.path(key);
+            stage(key, &mut |path| {
+                // Some file systems have no links.
+                fs::hard_link(&old, path).or_else(|_| {
+                    io::copy(&mut File::open(&old)?, &mut File::create_new(path)?).map(drop)
+                })
+            })?;
+        }
+        staged.publish()
     }
 }

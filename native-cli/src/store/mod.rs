@@ -7,15 +7,16 @@ mod s3;
 #[cfg(feature = "s3")]
 mod s3_settings;
 
+use std::fs::File;
 use std::io::{Read, Write};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, panic, thread};
 
-use parity_core::stored_run::{RunId, StoredFile};
+use parity_core::stored_run::{Content, RunId, StoredFile, Upload};
 use parity_core::{Diagnostic, ProjectPath};
 
 pub(crate) use self::attachments::Bounds;
-use crate::publish::Lock;
 
 /// How many files move at once. Most are small, so the time goes in round trips.
 const TRANSFERS: usize = 8;
@@ -35,23 +36,45 @@ pub(crate) struct RunArguments {
     instance_credentials: bool,
 }
 
-/// Files by key. Each is written whole or not at all.
+/// Runs, as files by key.
 pub(crate) trait Store: Sync {
     /// What comes before a key in a link: `s3://bucket/prefix/`. A folder can move, and has none.
     fn address(&self) -> String;
 
-    /// Keeps other writers out of `folder`, where the store can.
-    fn lock(&self, folder: &ProjectPath) -> Result<Option<Lock>, Diagnostic>;
-
     /// Every file at any depth beneath `folder`.
     fn list(&self, folder: &ProjectPath) -> Result<Vec<StoredFile>, Diagnostic>;
-
-    fn put(&self, key: &ProjectPath, content: &mut dyn Read) -> Result<(), Diagnostic>;
 
     /// A failure of the store itself comes as a [`Diagnostic`] inside the error.
     fn get(&self, key: &ProjectPath, output: &mut dyn Write) -> io::Result<()>;
 
-    fn delete(&self, key: &ProjectPath) -> Result<(), Diagnostic>;
+    /// However this ends, a run that has its `results.json` is whole.
+    fn write_run(&self, run: NewRun<'_>, obsolete: &mut Obsolete<'_>) -> Result<(), Diagnostic>;
+}
+
+pub(crate) struct NewRun<'a> {
+    pub(crate) id: &'a RunId,
+    pub(crate) uploads: &'a [Upload<PathBuf>],
+    pub(crate) results: File,
+}
+
+/// Of the files that a run has already, gives those that must go. An error leaves the run alone.
+pub(crate) type Obsolete<'a> =
+    dyn FnMut(&[StoredFile]) -> Result<Vec<ProjectPath>, Diagnostic> + 'a;
+
+impl NewRun<'_> {
+    /// Hands `put` every file but `results.json`.
+    fn upload(
+        &self,
+        put: impl Fn(&ProjectPath, &mut dyn Read) -> Result<(), Diagnostic> + Sync,
+    ) -> Result<(), Diagnostic> {
+        transfer_all(self.uploads, |Upload { key, content }| match content {
+            Content::Text(text) => put(key, &mut text.as_bytes()),
+            Content::File(path) => {
+                let unreadable = |cause| Diagnostic::unreadable(path.display(), &cause);
+                put(key, &mut File::open(path).map_err(unreadable)?)
+            }
+        })
+    }
 }
 
 impl RunArguments {

@@ -12,9 +12,8 @@ use parity_core::stored_run::StoredFile;
 use parity_core::{Diagnostic, ProjectPath};
 use tokio::runtime::{Builder, Runtime};
 
-use super::Store;
 use super::s3_settings::{self, invalid};
-use crate::publish::Lock;
+use super::{NewRun, Obsolete, Store, transfer_all};
 
 /// A larger file goes up in parts of this size, one in memory at a time. S3 takes 10,000 parts.
 const PART_SIZE: usize = 8 << 20;
@@ -59,6 +58,17 @@ impl Bucket {
         result.map_err(|cause| explain(&cause).in_file(format_args!("{}{key}", self.address())))
     }
 
+    fn put(&self, key: &ProjectPath, content: &mut dyn Read) -> Result<(), Diagnostic> {
+        let (path, first) = (self.path(key)?, read_part(key, content)?);
+        if first.len() < PART_SIZE {
+            return self.wait(key, self.client.put(&path, first.into())).map(drop);
+        }
+        let mut upload = self.wait(key, self.client.put_multipart(&path))?;
+        // Parts that are left cost money. If they cannot be dropped, the first error still says more.
+        self.put_parts(key, &mut *upload, first, content)
+            .inspect_err(|_| drop(self.wait(key, upload.abort())))
+    }
+
     fn put_parts(
         &self,
         key: &ProjectPath,
@@ -77,10 +87,6 @@ impl Bucket {
 impl Store for Bucket {
     fn address(&self) -> String {
         format!("s3://{}/{}", self.name, self.prefix)
-    }
-
-    fn lock(&self, _folder: &ProjectPath) -> Result<Option<Lock>, Diagnostic> {
-        Ok(None)
     }
 
     fn list(&self, folder: &ProjectPath) -> Result<Vec<StoredFile>, Diagnostic> {
@@ -106,17 +112,6 @@ impl Store for Bucket {
         Ok(files)
     }
 
-    fn put(&self, key: &ProjectPath, content: &mut dyn Read) -> Result<(), Diagnostic> {
-        let (path, first) = (self.path(key)?, read_part(key, content)?);
-        if first.len() < PART_SIZE {
-            return self.wait(key, self.client.put(&path, first.into())).map(drop);
-        }
-        let mut upload = self.wait(key, self.client.put_multipart(&path))?;
-        // Parts that are left cost money. If they cannot be dropped, the first error still says more.
-        self.put_parts(key, &mut *upload, first, content)
-            .inspect_err(|_| drop(self.wait(key, upload.abort())))
-    }
-
     fn get(&self, key: &ProjectPath, output: &mut dyn Write) -> io::Result<()> {
         let object = self.path(key).and_then(|path| self.wait(key, self.client.get(&path)));
         let mut chunks = object.map_err(io::Error::other)?.into_stream();
@@ -126,8 +121,21 @@ impl Store for Bucket {
         Ok(())
     }
 
-    fn delete(&self, key: &ProjectPath) -> Result<(), Diagnostic> {
-        self.wait(key, self.client.delete(&self.path(key)?))
+    fn write_run(
+        &self,
+        mut run: NewRun<'_>,
+        obsolete: &mut Obsolete<'_>,
+    ) -> Result<(), Diagnostic> {
+        let (already, results) = (self.list(&run.id.folder())?, run.id.results_key());
+        let obsolete = obsolete(&already)?;
+        let delete = |key: &ProjectPath| self.wait(key, self.client.delete(&self.path(key)?));
+        // From here until the last write the run is a mix, and must not look complete.
+        if already.iter().any(|file| file.key == results) {
+            delete(&results)?;
+        }
+        run.upload(|key, content| self.put(key, content))?;
+        transfer_all(&obsolete, delete)?;
+        self.put(&results, &mut run.results)
     }
 }
 

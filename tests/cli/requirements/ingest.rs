@@ -121,6 +121,7 @@ fn bad_input_changes_nothing_in_the_store() {
     ingest(&scratch, &["junit.xml", "zero.xml"]).exits(2).says("zero.xml").says("version 0");
     ingest(&scratch, &["junit.xml", "nameless.xml", "--strict"]).exits(2).says("missing-nodeid");
     ingest(&scratch, &["junit.xml", RESULTS]).exits(2).says("only JUnit XML");
+    ingest(&scratch, &["out"]).exits(2).says("as in out/*.xml");
     for (store, run, message) in [
         ("runs", "../42", "one plain path segment"),
         ("runs", "", "is empty"),
@@ -136,18 +137,25 @@ fn bad_input_changes_nothing_in_the_store() {
 }
 
 #[test]
-fn a_failed_upload_leaves_no_results_not_even_earlier_ones() {
+fn a_failed_upload_to_a_folder_leaves_it_as_it_was() {
+    // A file stands where the ingest needs a folder.
     let scratch = project("mixed");
-    ingest(&scratch, &["junit.xml"]).exits(0);
-    let blocked = scratch.path("runs/test-runs/42/mcaps/brake.mcap");
-    fs::remove_file(&blocked).and_then(|()| fs::create_dir(&blocked)).unwrap();
-    ingest(&scratch, &["junit.xml"]).exits(2).says("brake.mcap: cannot be written");
-    assert!(!scratch.path(RESULTS).exists());
-    files(&scratch, &[]).exits(1).says("incomplete-run").prints("junit/junit.xml");
+    scratch.write("runs/test-runs/42/mcaps", "in the way");
+    ingest(&scratch, &["junit.xml"]).exits(2).says("42/mcaps: cannot be written");
+    assert_eq!(Vec::from_iter(tree(&scratch.path("runs")).into_keys()), ["test-runs/42/mcaps"]);
+    files(&scratch, &[]).exits(1).says("incomplete-run").prints("mcaps");
 
-    fs::remove_dir(&blocked).unwrap();
-    ingest(&scratch, &["junit.xml"]).exits(0);
-    files(&scratch, &[]).exits(0);
+    scratch.write("earlier/junit.xml", junit(&[]));
+    ingest(&scratch, &["earlier/junit.xml"]).exits(0);
+    let before = tree(&scratch.path("runs"));
+    ingest(&scratch, &["junit.xml"]).exits(2);
+    assert_eq!(tree(&scratch.path("runs")), before);
+    ingest(&scratch, &["junit.xml", "--replace"]).exits(0);
+    files(&scratch, &[]).exits(0).prints("9 files");
+
+    scratch.write("runs/test-runs/notes", "mine");
+    scratch.parity(&["ingest", "junit.xml", "--store", "runs", "--run-id", "notes"]).exits(2);
+    assert_eq!(scratch.read("runs/test-runs/notes"), "mine");
 }
 
 #[test]

@@ -187,6 +187,36 @@ fn pytest_results_lead_to_lines_while_the_evidence_is_fresh_and_whole() {
 }
 
 #[test]
+fn kept_results_count_only_while_they_are_those_of_the_last_run() {
+    let config = "settings: {source_extension: .js, test_suffix: .test}
+test:
+  command: 'test ! -e broken && cp in.info {coverage} && cp in.xml {junit} # {test}'
+  coverage: .parity/tmp/{slug}.info
+  junit: .parity/tmp/{slug}.xml
+structure: [{name: App, paths: {source: src, test: tests}}]";
+    let scratch = Scratch::new(&[
+        ("parity.yaml", config),
+        ("src/a.js", ""),
+        ("tests/a.test.js", ""),
+        ("tests/system.test.js", ""),
+        ("in.info", "SF:src/a.js\nDA:1,1\nend_of_record\n"),
+        ("in.xml", &junit(&[("confirms", "A")])),
+    ]);
+    scratch.parity(&["test"]).exits(0);
+    scratch.parity(&["trace"]).exits(0).says("no link there counts: tests/system.test.js");
+    scratch.write("broken", "");
+    scratch.parity(&["test", "--output", "elsewhere"]).exits(1);
+    scratch.parity(&["trace"]).exits(0);
+    scratch.parity(&["test"]).exits(1);
+    for arguments in [&["trace"][..], &["trace", "./.parity/per-test/"]] {
+        scratch.parity(arguments).exits(2).says("the last `parity test` failed");
+    }
+    fs::remove_file(scratch.path("broken")).unwrap();
+    scratch.parity(&["test"]).exits(0);
+    scratch.parity(&["trace"]).exits(0);
+}
+
+#[test]
 fn go_attributes_link_and_a_package_that_does_not_build_fails_the_trace() {
     let scratch = project("lift");
     let trace = |more: &[&str]| {
