@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use parity_core::Diagnostic;
-use parity_core::artifact::{Artifact, check_size};
+use parity_core::artifact::{Artifact, check_size, is_index};
 
 use crate::disk::{self, DiskFolder};
 
@@ -19,10 +19,13 @@ pub(crate) fn artifact(path: &Path, name: &str) -> Result<Artifact<'static>, Dia
     Ok(Artifact::file(name, disk::open(path).map_err(unreadable)?))
 }
 
-/// Opens an argument, where `-` is standard input.
+/// Opens an argument, where `-` is standard input and the index of a folder stands for the folder.
 pub(crate) fn argument(path: &Path) -> Result<Artifact<'static>, Diagnostic> {
-    match path == Path::new("-") {
-        true => Ok(Artifact::file("standard input", io::stdin().lock())),
-        false => artifact(path, &path.to_string_lossy()),
+    if path == Path::new("-") {
+        return Ok(Artifact::file("standard input", io::stdin().lock()));
     }
+    let is_named_so = path.ends_with("index.json") || path.ends_with("index.xml");
+    let is_index = is_named_so && path.is_file() && disk::open(path).is_ok_and(is_index);
+    let path = if is_index { disk::parent(path) } else { path };
+    artifact(path, &path.to_string_lossy())
 }

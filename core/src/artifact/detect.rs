@@ -30,6 +30,11 @@ pub(super) enum Kind {
     Unknown(String),
 }
 
+/// Whether this is the file that makes its folder a per-test or a PHPUnit XML folder.
+pub fn is_index(input: impl BufRead) -> bool {
+    Opened::new(Box::new(input)).is_ok_and(|opened| matches!(opened.kind(), Kind::Index(_)))
+}
+
 /// A file whose head has been read.
 pub(super) struct Opened<'a> {
     head: Vec<u8>,
@@ -199,6 +204,12 @@ fn line_kind(head: &str) -> Kind {
         Kind::Report(Format::GoProfile)
     } else if head.lines().any(|line| CONFIG_KEYS.iter().any(|key| line.starts_with(key))) {
         Kind::Report(Format::Config)
+    } else if ["ok  \t", "FAIL\t", "=== RUN ", "--- FAIL: ", "?   \t"]
+        .iter()
+        .any(|start| head.starts_with(start))
+        && !go_events::recognizes(head)
+    {
+        Kind::Other("the plain output of `go test`", "run `go test -json`")
     } else {
         Kind::Unknown(text::excerpt(
             head.trim_start().lines().next().unwrap_or_default().as_bytes(),

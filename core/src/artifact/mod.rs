@@ -16,6 +16,7 @@ mod visit;
 use std::io::BufRead;
 
 pub use convert::{Conversion, Document, Options, Output};
+pub use detect::is_index;
 pub use format::Format;
 pub use read::{Reading, read_coverage};
 pub(crate) use recorded::recorded_folder;

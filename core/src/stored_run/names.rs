@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::ProjectPath;
+use crate::{ProjectPath, tables};
 
 /// In bytes. File systems allow 255, and a name may yet get a number.
 const LENGTH_LIMIT: usize = 200;
@@ -61,5 +59,5 @@ fn file_name(path: &str) -> String {
 }
 
 fn fold(key: &str) -> String {
-    key.to_lowercase().nfc().collect()
+    tables::composed(&key.to_lowercase())
 }

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::config::Key;
 use crate::config::document::Document;
 use crate::render::terminal::some_of;
-use crate::{Diagnostic, Problems, json, text};
+use crate::{Diagnostic, Problems, json, tables, text};
 
 /// The largest requirements file, in bytes.
 pub const REQUIREMENTS_LIMIT: u64 = 32 << 20;
@@ -33,7 +32,7 @@ pub(super) struct Requirement {
 
 /// An id in the form in which it is compared, since editors write accents in two ways.
 pub(super) fn normal(id: &str) -> String {
-    id.trim().nfc().collect()
+    tables::composed(id.trim())
 }
 
 impl Requirements {

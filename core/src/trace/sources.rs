@@ -85,7 +85,7 @@ pub(super) fn kept(
                  to {junit}, and run `parity test`",
             ));
     };
-    if request.is_superseded && !request.allow_stale {
+    if request.is_superseded {
         let message = "the last `parity test` failed or did not end, and these results are older";
         return Err(Diagnostic::error("stale-reports", message)
             .in_file(name)

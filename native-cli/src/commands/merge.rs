@@ -63,6 +63,7 @@ fn merge(Arguments { shards, output }: &Arguments) -> Result<(), Diagnostic> {
     let staged = StagedFolder::begin(&destination)?;
     let tests = per_test::merge(&folders, &mut |path, bytes| staged.write(path, bytes))?;
     staged.publish()?;
+    crate::runner::unfinished::clear(&here, &destination)?;
     console::note(format_args!(
         "Merged {} with {} into {}",
         count(shards.len(), "shard"),

@@ -14,7 +14,7 @@ pub(super) fn mark(root: &Path, reports: &Path) -> Result<(), Diagnostic> {
     publish::file(&path(root, reports), Access::Private, |_| Ok(()))
 }
 
-pub(super) fn clear(root: &Path, reports: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn clear(root: &Path, reports: &Path) -> Result<(), Diagnostic> {
     let path = path(root, reports);
     publish::remove(&path).map_err(|cause| unwritable(path.display(), &cause))
 }

@@ -48,6 +48,17 @@ fn a_phpunit_folder_is_found_inside_another() {
 }
 
 #[test]
+fn an_index_stands_for_its_folder_and_another_file_of_its_name_does_not() {
+    let project = project(&[("out/index.xml", COBERTURA), ("out/other.xml", COBERTURA)]);
+    let convert = |input| project.parity(&["convert", input, "--to", "lcov"]).exits(0);
+    project
+        .parity(&["convert", "in.info", "--to", "per-test", "--test", "T", "-o", "set"])
+        .exits(0);
+    assert_eq!(convert("set/index.json").stdout, convert("set").stdout);
+    convert("out/index.xml").prints("DA:1,3\n");
+}
+
+#[test]
 fn bad_input_names_its_cause_and_leaves_the_output() {
     for (text, cause) in [
         (" \n", "is empty"),
@@ -57,6 +68,8 @@ fn bad_input_names_its_cause_and_leaves_the_output() {
         (r#"{"files":[{"path":"#, "cut off"),
         (&"[".repeat(100_000), "deeper than the limit"),
         (r#"{"total":{"lines":{"pct":50}}}"#, "coverage-summary.json"),
+        ("ok  \texample.com/a\t0.1s\n", "run `go test -json`"),
+        ("<TestRun><Results/></TestRun>", "write JUnit XML"),
         ("SQLite format 3\0", "coverage json"),
         (r#"{"a.js":{"statementMap":{"0":{}},"s":{}}}"#, "at /a.js/s"),
     ] {

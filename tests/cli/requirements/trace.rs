@@ -193,7 +193,7 @@ test:
   command: 'test ! -e broken && cp in.info {coverage} && cp in.xml {junit} # {test}'
   coverage: .parity/tmp/{slug}.info
   junit: .parity/tmp/{slug}.xml
-structure: [{name: App, paths: {source: src, test: tests}}]";
+structure: [{name: App, paths: {source: src, test: tests}, rules: [test-exists]}]";
     let scratch = Scratch::new(&[
         ("parity.yaml", config),
         ("src/a.js", ""),
