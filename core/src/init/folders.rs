@@ -18,6 +18,13 @@ pub(super) struct SourceFolder<'a> {
     pub(super) exempt: Vec<&'a ProjectPath>,
 }
 
+impl SourceFolder<'_> {
+    /// For a message, where a lone `.` would be missed.
+    pub(super) fn name(&self) -> &str {
+        if self.path.is_root() { "the top folder" } else { self.path.as_str() }
+    }
+}
+
 /// Also gives the files and folders with sources that it leaves out.
 pub(super) fn choose<'a>(
     project: &Project<'_>,

@@ -24,11 +24,13 @@ pub(super) struct TestName<'a> {
 const ASIDE: &str = "bench benches benchmark benchmarks build coverage cypress demo demos dist doc \
     docs env example examples fixtures out sample samples target third_party vendor venv";
 /// Top folders that count as sources only when a test is named after one of their files.
-const MINOR: &str = "assets bin bootstrap config database lang migrations public resources routes \
-    script scripts static storage stubs templates tools typings var";
+const MINOR: &str = "assets bin bootstrap ci config contrib database hack lang migrations misc \
+    public resources routes script scripts static storage stubs templates tools types typings var";
 /// Folders that hold no code of the project's own, at any depth.
 const INERT: &str = "__fixtures__ __mocks__ node_modules site-packages testdata";
 const TEST_FOLDERS: &str = "__test__ __tests__ spec specs test tests";
+/// Before the extension: declarations, stories, type tests and benchmarks, which no test run loads.
+const NEVER_RUN: [&str; 6] = [".d.", ".stories.", ".test-d.", ".spec-d.", ".tst.", ".bench."];
 /// Files that set up tools, less their extension.
 const TOOL_FILES: &str = "Gruntfile conftest fabfile gulpfile manage noxfile rector setup tasks";
 
@@ -93,8 +95,12 @@ impl Language {
         })?;
         let is_placed = match self {
             Self::Rust => folder == "tests",
-            // Type tests and benchmarks have commands of their own.
-            _ if [".d", ".test-d", ".bench"].iter().any(|kind| stem.ends_with(kind)) => false,
+            _ if NEVER_RUN
+                .iter()
+                .any(|kind| name.ends_with(&format!("{kind}{}", &extension[1..]))) =>
+            {
+                false
+            }
             _ => subject != stem || has_test_folder(folder) || stem == "test",
         };
         is_placed.then_some(TestName { prefix, subject, suffix, extension })
@@ -133,7 +139,7 @@ impl Language {
                     || (folder.is_empty() && is_tool_file)
                     || is_among("conftest.py tests.py", name)
                     || stem == "setupTests"
-                    || [".d.", ".stories.", ".test-d.", ".bench."].iter().any(|s| name.contains(s))
+                    || NEVER_RUN.iter().any(|kind| name.contains(kind))
                     || (self == Self::Python && folder.split('/').any(|name| name == "migrations"))
             }
         }

@@ -69,7 +69,7 @@ impl<'a> Survey<'a> {
         let mut survey = Self { parts: Vec::new(), left_out: Vec::new() };
         for mut package in packages {
             let (folders, left_out) = folders::choose(project, &package);
-            let paths = || some_of(folders.iter().map(|folder| &folder.path));
+            let paths = || some_of(folders.iter().map(SourceFolder::name));
             let is_stray = !package.has_manifest && asked.is_none();
             if folders.is_empty() {
                 let tests = package.tests.iter();

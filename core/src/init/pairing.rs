@@ -31,35 +31,60 @@ struct Pattern {
     ending: String,
 }
 
+impl Pattern {
+    fn without_star(&self) -> Self {
+        let ending = self.ending.split_once('*').map_or(self.ending.as_str(), |(_, ending)| ending);
+        Self { ending: ending.to_owned(), ..self.clone() }
+    }
+}
+
 /// For each test, the source that it belongs to.
 type Owners<'a> = BTreeMap<&'a ProjectPath, &'a ProjectPath>;
 
 /// One pairing for each of `folders`.
 pub(super) fn learn<'a>(package: &Package<'a>, folders: &[SourceFolder<'a>]) -> Vec<Pairing> {
-    let mut owners = Owners::new();
+    let mut mapped = Owners::from_iter(entry_test(package, folders));
+    let mut owners = mapped.clone();
     let mut patterns = vec![Vec::new(); folders.len()];
-    let exact = votes(package, folders, |name| vec![(name.subject, String::new())]);
+    let mut exact = votes(package, folders, |name| vec![(name.subject, String::new())]);
+    for pairs in exact.values_mut() {
+        pairs.retain(|(_, source)| !mapped.values().any(|entry| entry == source));
+    }
     elect(exact, folders, &mut owners, &mut patterns, |chosen, pattern, gain| {
         // A single test in an odd place is an exception, which `file_map` states better.
         pattern.mirrors || gain > 1 || chosen.is_empty()
     });
-    let mapped = by_loose_name(package, folders, &owners);
+    mapped.extend(by_loose_name(package, folders, &owners));
     owners.extend(&mapped);
     // `cart_errors_test.go` is a further test of `cart.go`.
     let further = votes(package, folders, |name| {
         let cuts = name.subject.match_indices(['_', '.', '-']);
         cuts.map(|(at, separator)| (&name.subject[..at], format!("{separator}*"))).collect()
     });
-    elect(further, folders, &mut owners, &mut patterns, |chosen, pattern, _| {
-        let is_variant = |exact: &Pattern| {
-            let ending = pattern.ending.split_once('*').map_or("", |(_, ending)| ending);
-            *exact == Pattern { ending: ending.to_owned(), ..pattern.clone() }
-        };
-        chosen.iter().any(is_variant)
+    elect(further, folders, &mut owners, &mut patterns, |chosen, pattern, gain| {
+        // Some projects split every source's tests by subject, and have no exact name at all.
+        chosen.contains(&pattern.without_star()) || (chosen.is_empty() && gain > 1)
     });
     (folders.iter().zip(patterns))
         .map(|(folder, patterns)| describe(package, folder, patterns, &mapped))
         .collect()
+}
+
+/// A small JavaScript package tests its `index.js` in `test.js`.
+fn entry_test<'a>(
+    package: &Package<'a>,
+    folders: &[SourceFolder<'a>],
+) -> Option<(&'a ProjectPath, &'a ProjectPath)> {
+    let is_at_top = |test: &&Test<'_>| {
+        let place = test.path.parent();
+        place == package.root || (place.parent() == package.root && is_apart(package, &place))
+    };
+    let test = package.tests.iter().filter(is_at_top).find(|test| stem(test.path) == "test")?;
+    let entries = folders.iter().flat_map(|folder| {
+        folder.sources.iter().filter(|path| stem(path) == "index" && path.parent() == folder.path)
+    });
+    let entry = entries.min_by_key(|path| path.parent() != package.root)?;
+    Some((test.path, *entry))
 }
 
 type Votes<'a> = BTreeMap<(usize, Pattern), Vec<(&'a ProjectPath, &'a ProjectPath)>>;
@@ -198,8 +223,10 @@ fn describe(
     mut patterns: Vec<Pattern>,
     mapped: &Owners<'_>,
 ) -> Pairing {
-    if patterns.is_empty() {
-        patterns.push(usual(package, folder));
+    // The first pattern names the test that a source lacks.
+    let first = patterns.first().map_or_else(|| usual(package, folder), Pattern::without_star);
+    if patterns.first() != Some(&first) {
+        patterns.insert(0, first);
     }
     let mapped: Vec<_> =
         mapped.iter().filter(|(_, source)| folder.sources.contains(source)).collect();

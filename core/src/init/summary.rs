@@ -38,7 +38,7 @@ pub(super) fn text(
     for remark in recipes().filter_map(|recipe| recipe.remark).collect::<BTreeSet<_>>() {
         text += &line("Note", remark);
     }
-    for needs in recipes().map(|recipe| &recipe.needs).collect::<BTreeSet<_>>() {
+    for needs in recipes().filter_map(|recipe| recipe.needs.as_ref()).collect::<BTreeSet<_>>() {
         text += &line("Needs", needs);
     }
 

@@ -20,7 +20,7 @@ impl Machine for Bare {
     }
 }
 
-/// `name=text` gives a file its text.
+/// `name=text` gives a file its text, with `·` for a space.
 fn project(files: &str) -> MemoryFolder {
     let file = |word: &str| {
         let (name, text) = word.split_once('=').unwrap_or((word, CODE));
@@ -56,7 +56,12 @@ fn assert_pairs(files: &str, expected: &str) {
 
 #[track_caller]
 fn assert_writes(files: &str, parts: &[&str]) {
-    let config = propose(&project(files), None).unwrap().config;
+    assert_holds(&project(files), parts);
+}
+
+#[track_caller]
+fn assert_holds(folder: &MemoryFolder, parts: &[&str]) {
+    let config = propose(folder, None).unwrap().config;
     let joined = config.split_whitespace().collect::<Vec<_>>().join(" ");
     parts.iter().for_each(|part| assert!(joined.contains(part), "no {part:?} in\n{config}"));
 }
@@ -103,6 +108,22 @@ fn other_spellings_and_further_tests_are_paired() {
     assert_pairs(
         "go.mod a.go a_b.go a_test.go a_b_test.go a_more_test.go",
         "a.go:a_test.go,a_more_test.go a_b.go:a_b_test.go",
+    );
+}
+
+#[test]
+fn tests_that_are_all_split_by_subject_are_paired() {
+    let files = format!("{JEST} lib/a.js lib/b.js test/a.one.test.js test/a.two.test.js");
+    assert_pairs(&files, "lib/a.js:test/a.one.test.js,test/a.two.test.js lib/b.js:");
+    assert_writes(&files, &[r#"["{dir}/{name}.test.js", "{dir}/{name}.*.test.js"]"#]);
+}
+
+#[test]
+fn test_js_is_for_index_js() {
+    assert_pairs(&format!("{MOCHA} index.js test.js"), "index.js:test.js");
+    assert_pairs(
+        &format!("{MOCHA} index.js lib/index.js test/test.js test/esm/test.js types/index.tst.ts"),
+        "index.js:test/test.js lib/index.js: +test/esm/test.js",
     );
 }
 
@@ -190,12 +211,56 @@ fn the_test_script_outranks_other_signs_and_lends_its_flags() {
 }
 
 #[test]
+fn node_keeps_the_loader_and_the_coverage_tool_of_the_script() {
+    let files =
+        |script| format!(r#"package.json={{"scripts":{{"test":"{script}"}}}} a.ts a.test.ts"#);
+    assert_writes(&files("tsx·--test"), &["node --import tsx --test --experimental"]);
+    assert_writes(&files("node·--import·tsx·--test"), &["node --import tsx --test --experimental"]);
+    assert_writes(
+        &files("node_modules/.bin/c8·-r·html·node·--test"),
+        &[">- node_modules/.bin/c8", "node --test {test}"],
+    );
+}
+
+#[test]
+fn addopts_lose_what_is_for_the_whole_suite() {
+    let list = "addopts = [ # all\r\n  \"-n\", 'auto', \"--cov=p\",\r\n  \"-m\", \"not slow\",\r\n]\r\nx = 'tests'";
+    let long = "[tool.pytest]\nini_options.addopts = \"\"\"\\\n  --cov --doctest-modules p \\\n  ./tests/\"\"\"";
+    let ini = "[pytest]\naddopts =\n  -nauto --cov p\n# -x\n  --ignore tests .\ntestpaths = tests";
+    for (name, text, expected) in [
+        ("pyproject.toml", list, r#"-o 'addopts=-m '"'"'not slow'"'"'' --cov=p"#),
+        ("pyproject.toml", long, "-o 'addopts=--doctest-modules' --cov=p"),
+        ("tox.ini", ini, "-o 'addopts=--ignore tests' --cov=p"),
+        ("pytest.toml", "addopts = 'tests/test_a.py'", "-o 'addopts=' --cov=p"),
+        ("pytest.ini", "# addopts = tests\naddopts = -W error -p p", "cacheprovider --cov=p"),
+    ] {
+        let mut folder = project("p/a.py tests/test_a.py");
+        folder.insert(path(name), text.into());
+        assert_holds(&folder, &[expected]);
+    }
+}
+
+#[test]
+fn only_what_is_not_installed_is_asked_for() {
+    let summary = |installed| {
+        let folder = project(&format!("{MOCHA} a.js test/a.js {installed}"));
+        propose(&folder, None).unwrap().summary
+    };
+    assert!(summary("node_modules/mocha/package.json").contains("c8: npm install -D c8\n"));
+    assert!(
+        !summary("node_modules/mocha/package.json node_modules/c8/package.json").contains("Needs")
+    );
+}
+
+#[test]
 fn with_nothing_to_go_by_the_presets_are_named() {
     for files in ["README.md", "package.json={} a.js a.test.js", "script.py"] {
         let error = propose(&project(files), None).err().unwrap();
         assert_eq!(error.code, "nothing-detected");
         assert!(error.help.unwrap().contains("node, jest, vitest"));
     }
+    let error = propose(&project("package.json={} a.js a.test.js"), None).err().unwrap();
+    assert!(error.message.ends_with("found only the top folder (no known runner)"), "{error}");
     let summary = propose(&project("lib/a.js"), Some(Preset::Node)).unwrap().summary;
     assert!(summary.contains("write a first test, such as tests/a.test.js"), "{summary}");
 }

@@ -27,6 +27,18 @@ fn node() {
 }
 
 #[test]
+fn node_under_the_c8_of_its_script() {
+    let project = project("node");
+    project.edit("package.json", "node --test", "c8 --100 node --test");
+    project.write("src/old.js", FUNCTION);
+    project.parity(&["init"]).exits(0).prints("Found node,");
+    assert_eq!(
+        figures(&project.parity(&["test", "--jobs", "4", "--format", "json"]).exits(1).json()),
+        ["src/cart.js 100% 100%", "src/old.js 0% -", "src/pricing/tax.js 100% 71.43%", "77.78"]
+    );
+}
+
+#[test]
 fn jest_despite_its_own_thresholds() {
     let expected =
         ["src/cart.js 100% 100%", "src/old.js 0% -", "src/pricing/tax.js 100% 80%", "83.33"];
@@ -47,10 +59,31 @@ fn mocha_despite_the_spec_in_its_config() {
     run("mocha", ("lib/old.js", FUNCTION), &expected);
 }
 
+#[test]
+fn a_file_whose_name_reads_as_a_glob_runs_alone() {
+    for (name, sources, test, own) in
+        [("mocha", "lib", "tax.js", "75%"), ("node", "src", "tax.test.js", "71.43%")]
+    {
+        let (project, odd) = (project(name), "it's [é] $x");
+        for folder in [sources, "test"] {
+            let inner = |name| project.path(folder).join(name);
+            std::fs::rename(inner("pricing"), inner(odd)).unwrap();
+        }
+        for file in
+            [format!("test/{odd}/{test}"), format!("test/{}", test.replace("tax", "checkout"))]
+        {
+            project.edit(&file, "pricing", odd);
+        }
+        project.parity(&["init"]).exits(0);
+        let figures = figures(&project.parity(&["test", "--format", "json"]).exits(0).json());
+        assert_eq!(figures[1], format!("{sources}/{odd}/tax.js 100% {own}"));
+    }
+}
+
 const PYTHON: (&str, &str) = ("src/shop/old.py", "def old():\n    return 1\n");
 
 #[test]
-fn pytest_despite_its_own_threshold() {
+fn pytest_despite_its_own_threshold_and_the_folder_in_its_options() {
     let expected = [
         "src/shop/cart.py 100% 100%",
         "src/shop/old.py 0% -",
@@ -93,7 +126,7 @@ fn go_runs_each_file_of_a_package_alone() {
 }
 
 #[test]
-fn cargo() {
+fn cargo_despite_a_test_that_only_checks_types() {
     let expected =
         ["src/cart.rs 100% 100%", "src/old.rs 0% -", "src/pricing/tax.rs 100% 85.71%", "100"];
     let (_, run) = run("cargo", ("src/old.rs", "pub fn old() {}\n"), &expected);

@@ -1,21 +1,32 @@
 //! Node's own runner, Jest, Vitest, and Mocha with c8.
 
-use super::{Recipe, Setting, quote};
+use super::{Recipe, Setting, quote, words_of};
 use crate::init::language::{is_among, within};
 use crate::init::{exists, lists};
 
 pub(super) fn node(setting: &Setting<'_>) -> Recipe {
-    let mut recipe = start(setting, "Node.js 20.11 or later".into());
-    recipe.coverage = ".parity/tmp/{slug}.info";
     let switches = "--experimental-strip-types --experimental-transform-types \
         --experimental-test-module-mocks --experimental-vm-modules --expose-gc --test-force-exit";
-    recipe.add(["node"]);
-    recipe.add(carried(
+    let mut node = vec!["node".to_owned()];
+    node.extend(script_starts(setting, "tsx").then(|| "--import tsx".to_owned()));
+    node.extend(carried(
         setting,
         "--import --require -r --loader --env-file --conditions",
         switches,
     ));
-    recipe.add(["--test", "--experimental-test-coverage"]);
+    // From Node 21, `--test` reads `[id]` as a glob and runs nothing. A test file also runs without it.
+    node.extend((!has_brackets(setting)).then(|| "--test".to_owned()));
+    // Node's own report misses lines of a module that is loaded twice, and ignores c8's comments.
+    if script_starts(setting, "c8") {
+        let mut recipe = under_c8(setting, "c8");
+        recipe.add(node);
+        recipe.add([setting.test()]);
+        return recipe;
+    }
+    let mut recipe = start(setting, Some("Node.js 20.11 or later".into()));
+    recipe.coverage = ".parity/tmp/{slug}.info";
+    recipe.add(node);
+    recipe.add(["--experimental-test-coverage"]);
     recipe.add(["--test-reporter=spec --test-reporter-destination=stdout"]);
     recipe.add(["--test-reporter=lcov --test-reporter-destination={coverage}", setting.test()]);
     if setting.is_nested() {
@@ -86,7 +97,29 @@ pub(super) fn vitest(setting: &Setting<'_>) -> Recipe {
 }
 
 pub(super) fn mocha(setting: &Setting<'_>) -> Recipe {
-    let mut recipe = start(setting, install(setting, "mocha c8"));
+    let mut recipe = under_c8(setting, "mocha c8");
+    recipe.add([program(setting, "mocha")]);
+    let options = "--require -r --import --loader --file --config --ui -u --timeout -t";
+    recipe.add(carried(setting, options, "--exit"));
+    // Mocha adds the `spec` of its config to the files that it is given.
+    let test = setting.test();
+    if has_brackets(setting) {
+        // As a glob, `[id]` does not match itself, and Mocha's globs have no escape.
+        recipe.command.insert(0, format!("glob=$(printf %s {test} | tr '[' '?') &&"));
+        recipe.add([format!("{test} --ignore \"!$glob\"")]);
+    } else {
+        recipe.add([format!("{test} --ignore '!{test}'")]);
+    }
+    recipe
+}
+
+fn has_brackets(setting: &Setting<'_>) -> bool {
+    setting.package.tests.iter().any(|test| test.path.as_str().contains('['))
+}
+
+/// A command up to the program that c8 measures.
+fn under_c8(setting: &Setting<'_>, packages: &str) -> Recipe {
+    let mut recipe = start(setting, install(setting, packages));
     recipe.add([program(setting, "c8"), format!("--reporter={}", reporter(setting))]);
     // Runs that share a temporary folder silently add up each other's lines.
     recipe.add(["--reports-dir={coverage}", "--temp-directory={project_root}/.parity/c8/{job}"]);
@@ -94,19 +127,16 @@ pub(super) fn mocha(setting: &Setting<'_>) -> Recipe {
     recipe.add(setting.lists_unloaded().then_some("--all"));
     recipe.remark = setting.listing_remark();
     recipe.add(source_globs(setting, "--include"));
-    recipe.add([program(setting, "mocha")]);
-    let options = "--require -r --import --loader --file --config --ui -u --timeout -t";
-    recipe.add(carried(setting, options, "--exit"));
-    // Mocha adds the `spec` of its config to the files that it is given.
-    recipe.add([format!("{0} --ignore '!{0}'", setting.test())]);
     recipe
 }
 
 /// A recipe with the variables that the project's own script sets.
-fn start(setting: &Setting<'_>, needs: String) -> Recipe {
+fn start(setting: &Setting<'_>, needs: Option<String>) -> Recipe {
     let command = setting.enter();
     let mut recipe = Recipe { command, coverage: ".parity/tmp/{slug}", needs, ..Recipe::default() };
-    let words = script_words(setting).into_iter().filter(|word| !is_among("cross-env env", word));
+    let words = words_of(&setting.runner.script)
+        .into_iter()
+        .filter(|word| !is_among("cross-env env", word));
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     for (name, value) in words.map_while(|word| word.split_once('=').filter(|(n, _)| is_name(n))) {
         if !value.contains('$') {
@@ -118,9 +148,13 @@ fn start(setting: &Setting<'_>, needs: String) -> Recipe {
 
 /// The flags of the project's own script without which its tests may not run.
 fn carried(setting: &Setting<'_>, options: &str, switches: &str) -> Vec<String> {
-    let words = script_words(setting);
+    let words = words_of(&setting.runner.script);
     // `-r` before the runner's name is c8's or nyc's reporter.
-    let runner = words.iter().position(|word| word.contains(setting.runner.preset.name()));
+    let is_runner = |word: &&str| {
+        let name = file_name(word);
+        name.contains(setting.runner.preset.name()) || name == "tsx"
+    };
+    let runner = words.iter().position(is_runner);
     let mut words = words.into_iter().skip(runner.unwrap_or_default());
     let mut flags = Vec::new();
     while let Some(word) = words.next() {
@@ -135,16 +169,18 @@ fn carried(setting: &Setting<'_>, options: &str, switches: &str) -> Vec<String> 
     flags
 }
 
-/// The words of the script as they are written, quotes included.
-fn script_words<'a>(setting: &Setting<'a>) -> Vec<&'a str> {
-    let mut open = None;
-    let words = setting.runner.script.split(move |c: char| {
-        if open == Some(c) || (open.is_none() && "\"'".contains(c)) {
-            open = open.xor(Some(c));
-        }
-        open.is_none() && c.is_whitespace()
-    });
-    words.filter(|word| !word.is_empty()).collect()
+/// Whether the script runs this program, and does not only name it as a loader.
+fn script_starts(setting: &Setting<'_>, name: &str) -> bool {
+    let words = words_of(&setting.runner.script);
+    let mut before = [""].into_iter().chain(words.iter().copied());
+    words.iter().any(|word| {
+        let is_value = before.next().is_some_and(|flag| is_among("--import --loader -r", flag));
+        file_name(word) == name && !is_value
+    })
+}
+
+fn file_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or_default()
 }
 
 /// `npx` would add a start of npm to every run, and may download.
@@ -155,7 +191,11 @@ fn program(setting: &Setting<'_>, name: &str) -> String {
     }
 }
 
-fn install(setting: &Setting<'_>, packages: &str) -> String {
+/// Names only what is missing, since adding a package again would change its version.
+fn install(setting: &Setting<'_>, packages: &str) -> Option<String> {
+    let is_missing =
+        |name: &&str| setting.installed(&format!("node_modules/{name}/package.json")).is_none();
+    let missing: Vec<_> = packages.split(' ').filter(is_missing).collect();
     let managers =
         [("pnpm-lock.yaml", "pnpm add"), ("yarn.lock", "yarn add"), ("bun.lock", "bun add")];
     let is_used = |lock: &str| {
@@ -163,7 +203,8 @@ fn install(setting: &Setting<'_>, packages: &str) -> String {
             || setting.project.contains(&within(&setting.runner.folder, lock))
     };
     let manager = managers.iter().find(|(lock, _)| is_used(lock)).map_or("npm install", |m| m.1);
-    format!("{}: {manager} -D {packages}", packages.replace(' ', " and "))
+    (!missing.is_empty())
+        .then(|| format!("{}: {manager} -D {}", missing.join(" and "), missing.join(" ")))
 }
 
 /// LCOV's paths start at the runner's folder, and Istanbul's JSON has absolute ones.

@@ -1,5 +1,6 @@
 //! The command with which each runner runs one test file, apart from any other run.
 
+mod addopts;
 mod compiled;
 mod javascript;
 mod php;
@@ -19,8 +20,8 @@ pub(super) struct Recipe {
     pub(super) command: Vec<String>,
     pub(super) coverage: &'static str,
     pub(super) env: Vec<(String, String)>,
-    /// What the runner needs, and how to get it.
-    pub(super) needs: String,
+    /// What the runner needs and how to get it, unless all of it is known to be there.
+    pub(super) needs: Option<String>,
     /// What a user should know of this choice of flags.
     pub(super) remark: Option<&'static str>,
 }
@@ -83,12 +84,21 @@ impl Setting<'_> {
 
     /// The project's own copy of a program, from the runner's folder, unless only PATH has one.
     fn program(&self, bin: &str, name: &str) -> Option<String> {
-        let (own, folder) = (format!("{bin}/{name}"), &self.runner.folder);
+        let own = format!("{bin}/{name}");
+        self.installed(&own).or((!self.machine.has(name)).then_some(own))
+    }
+
+    /// The way from the runner's folder to a file that is in it or in a folder around it.
+    fn installed(&self, file: &str) -> Option<String> {
+        let folder = &self.runner.folder;
         let mut outwards = [folder.clone()].into_iter().chain(ancestors(folder));
-        match outwards.position(|folder| exists(self.project, &within(&folder, &own))) {
-            Some(steps) => Some("../".repeat(steps) + &own),
-            None => (!self.machine.has(name)).then_some(own),
-        }
+        let steps = outwards.position(|folder| exists(self.project, &within(&folder, file)))?;
+        Some("../".repeat(steps) + file)
+    }
+
+    /// `advice`, if PATH lacks the program.
+    fn unless_found(&self, program: &str, advice: &str) -> Option<String> {
+        (!self.machine.has(program)).then(|| advice.to_owned())
     }
 }
 
@@ -107,6 +117,22 @@ fn quote(word: &str) -> String {
     let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
     match word.chars().all(|c| c.is_alphanumeric() || "_-./@".contains(c)) {
         true => word,
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+        false => in_quotes(&word),
     }
+}
+
+fn in_quotes(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r#"'"'"'"#))
+}
+
+/// The words of a command as they are written, quotes included.
+fn words_of(command: &str) -> Vec<&str> {
+    let mut open = None;
+    let words = command.split(move |c: char| {
+        if open == Some(c) || (open.is_none() && "\"'".contains(c)) {
+            open = open.xor(Some(c));
+        }
+        open.is_none() && c.is_whitespace()
+    });
+    words.filter(|word| !word.is_empty()).collect()
 }

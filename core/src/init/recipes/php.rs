@@ -17,11 +17,14 @@ pub(super) fn phpunit(setting: &Setting<'_>) -> Recipe {
     let program = setting
         .program("vendor/bin", name)
         .or(awaits_composer.then(|| format!("vendor/bin/{name}")));
-    let install = if program.is_some() { " (composer install)" } else { "" };
+    let is_missing =
+        program.is_some() && setting.installed(&format!("vendor/bin/{name}")).is_none();
+    let runner =
+        if is_missing { format!("{name} (composer install), and ") } else { String::new() };
     let mut recipe = Recipe {
         command: setting.enter(),
         coverage: ".parity/tmp/{slug}.xml",
-        needs: format!("{name}{install}, and PCOV (pecl install pcov) or Xdebug"),
+        needs: Some(runner + "PCOV (pecl install pcov) or Xdebug"),
         ..Recipe::default()
     };
     let folders: Vec<_> =

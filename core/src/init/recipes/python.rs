@@ -1,6 +1,6 @@
 //! pytest, with pytest-cov.
 
-use super::{Recipe, Setting, quote};
+use super::{Recipe, Setting, addopts, quote};
 use crate::init::language::within;
 use crate::init::{exists, read};
 
@@ -15,13 +15,16 @@ pub(super) fn pytest(setting: &Setting<'_>) -> Recipe {
     let mut recipe = Recipe {
         command: setting.enter(),
         coverage: ".parity/tmp/{slug}",
-        needs: format!(
+        needs: Some(format!(
             "the project's dependencies, pytest and pytest-cov: {activate}pip install pytest pytest-cov"
-        ),
+        )),
         remark: setting.listing_remark(),
         ..Recipe::default()
     };
     recipe.add(["python3 -m pytest", setting.test(), "-q", "-p no:cacheprovider"]);
+    if let Some(options) = addopts::for_one_file(project, &package.root) {
+        recipe.add([format!("-o {}", quote(&format!("addopts={options}")))]);
+    }
     let measured: Vec<_> = folders.iter().map(|folder| setting.relative(&folder.path)).collect();
     let targets = if !setting.lists_unloaded() {
         Vec::new()
