@@ -2,8 +2,8 @@
 
 /** @import { Files } from "../dist/types.js" */
 
-import { readFileSync, readdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { readFileSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { failure } from "./error.js";
 import { initFrom } from "./module.js";
@@ -20,7 +20,7 @@ initFrom(readFileSync(new URL("../dist/parity_bg.wasm", import.meta.url)));
 export function readArtifact(path) {
   return reading(path, (name) => {
     const read = (/** @type {string} */ file) => [file, readFileSync(join(name, file))];
-    const artifact = statSync(name).isDirectory() ? Object.fromEntries(list(name, []).map(read)) : readFileSync(name);
+    const artifact = statSync(name).isDirectory() ? Object.fromEntries(list(name).map(read)) : readFileSync(name);
     return Object.defineProperty(artifact, Symbol.for("parity-evidence.path"), { value: name });
   });
 }
@@ -32,9 +32,12 @@ export function readArtifact(path) {
  */
 export function readProject(path) {
   return reading(path, (name) => {
-    const root = resolve(name);
+    const root = realpathSync(name);
+    const listing = { root, links: [], unreadable: [] };
     const lazily = (/** @type {string} */ file) => [file, { enumerable: true, get: () => readFileSync(join(root, file)) }];
-    return Object.defineProperties({}, Object.fromEntries(list(root, [".git", "node_modules"]).map(lazily)));
+    // Enumerable, so that `{ ...files }` keeps it.
+    const files = { [Symbol.for("parity-evidence.listing")]: listing };
+    return Object.defineProperties(files, Object.fromEntries(list(root, listing).map(lazily)));
   });
 }
 
@@ -57,24 +60,35 @@ function reading(path, read) {
 /**
  * The files at any depth. As on the command line, links to files count and links to folders are not followed.
  * @param {string} root
- * @param {string[]} skipped Names to pass over.
+ * @param {{links: string[], unreadable: [string, string][]}} [project] For a project: where to note the folders that are not listed.
  * @returns {string[]}
  */
-function list(root, skipped, prefix = "") {
+function list(root, project, prefix = "") {
   return readdirSync(join(root, prefix), { withFileTypes: true }).flatMap((entry) => {
     const path = prefix + entry.name;
-    if (skipped.includes(entry.name)) return [];
-    if (entry.isDirectory()) return list(root, skipped, `${path}/`);
-    return entry.isFile() || (entry.isSymbolicLink() && leadsToFile(join(root, path))) ? [path] : [];
+    if (project && [".git", "node_modules"].includes(entry.name)) return [];
+    if (!entry.isDirectory()) {
+      const target = entry.isSymbolicLink() ? targetOf(join(root, path)) : entry;
+      if (target?.isDirectory()) project?.links.push(path);
+      return target?.isFile() ? [path] : [];
+    }
+    try {
+      return list(root, project, `${path}/`);
+    } catch (cause) {
+      if (!project) throw cause;
+      // Someone else's folder, such as a container's volume, matters only where sources may be.
+      project.unreadable.push([path, /** @type {Error} */ (cause).message]);
+      return [];
+    }
   });
 }
 
 /** @param {string} link */
-function leadsToFile(link) {
+function targetOf(link) {
   try {
-    return statSync(link).isFile();
+    return statSync(link);
   } catch {
     // The link dangles, or loops.
-    return false;
+    return undefined;
   }
 }

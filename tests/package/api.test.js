@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
@@ -61,6 +61,8 @@ test("a wrong argument is named", () => {
     [() => convert(LCOV, { to: "lcov", recordRoot: "/" }), /`options.recordRoot`: unknown field/],
     [() => convert(LCOV, { to: "lcov", onWarning: true }), /`options.onWarning`/],
     [() => normalize(LCOV, { test: "T", projectFiles: [1] }), /`options.projectFiles`/],
+    [() => convert(LCOV, { to: "lcov", root: "." }), /`options.root`: expected an absolute path/],
+    [() => check({ files: PROJECT, root: "app" }), /`options.root`: expected an absolute path/],
     [() => check({ config: CONFIG }), /missing field `files`/],
     [() => check({ files: PROJECT, config: {} }), /`options.config`/],
     [() => readArtifact(0), /`path`/],
@@ -69,6 +71,16 @@ test("a wrong argument is named", () => {
   refuses(() => convert(LCOV, { to: "html" }), "unknown-format");
   refuses(() => normalize(LCOV), "needs-test");
   refuses(() => check({ files: {} }), "no-config");
+});
+
+test("a path in place of content is told how to read it", () => {
+  const advice = /not a path; pass `readArtifact\("(out\/lcov.info|a.yaml)"\)`/;
+  refuses(() => convert("out/lcov.info", { to: "clover" }), "unreadable", advice);
+  refuses(() => check({ files: PROJECT, coverage: "out/lcov.info" }), "unreadable", advice);
+  refuses(() => check({ files: PROJECT, config: "a.yaml" }), "unreadable", advice);
+  refuses(() => parity.trace({ results: "<testsuite/>", requirements: "a.yaml" }), "unreadable", advice);
+  assert.match(validate("out/lcov.info").problems[0].message, advice);
+  assert.equal(check({ files: { ...PROJECT, "parity.yaml": CONFIG, "src/a.js": "a.b" } }).passed, true);
 });
 
 test("no value in any place gives anything but a result or a ParityError", () => {
@@ -177,4 +189,47 @@ test("the disk is read as the command line reads it", () => {
   assert.deepEqual(Object.keys(readProject(folder)).sort(), ["__proto__", "link"]);
   assert.match(convert(readProject(folder), { to: "lcov" }), /DA:1,2\n/);
   refuses(() => readArtifact(join(folder, "absent")), "unreadable", /absent/);
+});
+
+function onDisk(files) {
+  const root = scratch();
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  return root;
+}
+
+test("a folder that cannot be listed matters only where sources may be", () => {
+  const root = onDisk({ ...PROJECT, "volume/data": "", "src/deep/b.js": "" });
+  chmodSync(root, 0o755);
+  const lockedOutOf = (folder) => {
+    chmodSync(join(root, folder), 0);
+    // No mode keeps root out.
+    const user = process.geteuid();
+    process.seteuid(user || 65534);
+    try {
+      return readProject(root);
+    } finally {
+      process.seteuid(user);
+      chmodSync(join(root, folder), 0o755);
+    }
+  };
+  const verdict = check({ files: lockedOutOf("volume") });
+  assert.deepEqual(verdict.structures[0].files.map(({ source }) => source), ["src/a.js", "src/deep/b.js"]);
+  for (const folder of ["src", "src/deep"]) refuses(() => check({ files: { ...lockedOutOf(folder) } }), "unreadable", /^src.*EACCES/);
+});
+
+test("a source folder that is a link is refused, and not taken as empty", () => {
+  const root = onDisk({ ...PROJECT, "elsewhere/b.js": "" });
+  symlinkSync("elsewhere", join(root, "lib"));
+  const config = `${CONFIG}  - {name: Library, paths: {source: lib, test: test}, rules: [test-exists]}\n`;
+  refuses(() => check({ files: readProject(root), config }), "unreadable", /^lib.*link/);
+});
+
+test("the project that was read is the root, even through a link", () => {
+  const root = onDisk(PROJECT);
+  symlinkSync(".", join(root, "self"));
+  const lcov = LCOV.replace("src/a.js", join(root, "generated/b.js"));
+  assert.equal(normalize(lcov, { test: "T", projectFiles: readProject(join(root, "self")) }).files[0].path, "generated/b.js");
 });

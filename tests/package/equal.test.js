@@ -1,7 +1,7 @@
 // Feeds every fixture to both the binary and the package, and requires equal results and problems.
 
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as parity from "../../npm/src/node.js";
@@ -68,7 +68,7 @@ function sameValidation(paths, options = {}) {
 }
 
 function sameCheck(root, options = {}) {
-  const call = (onWarning) => parity.check({ ...options, files: readProject(root), root, onWarning });
+  const call = (onWarning) => parity.check({ ...options, files: readProject(root), onWarning });
   return same(["check", "--format=json", ...flags(options)], root, call);
 }
 
@@ -158,6 +158,17 @@ test("check: a baseline", () => {
   assert.equal(sameCheck(root), undefined);
 });
 
+test("check: links among the sources, and a file with a Windows path for a name", () => {
+  const root = join(work, "links");
+  cpSync(join(FIXTURES, "demo"), root, { recursive: true });
+  assert.equal(binary(["test"], root).status, 0);
+  mkdirSync(join(root, "elsewhere"));
+  for (const link of ["src/linked", "src/.hidden", "test/linked"]) symlinkSync("../elsewhere", join(root, link));
+  writeFileSync(join(root, "C:\\temp\\run.log"), "");
+  assert.equal(sameCheck(root).passed, true);
+  assert.match(binary(["check"], root).stderr, /unfollowed-link/);
+});
+
 test("check: every project with a config", () => {
   const projects = everything(FIXTURES).filter((path) => existsSync(join(path, "parity.yaml")));
   const verdicts = projects.flatMap((root) => [sameCheck(root), sameCheck(root, { showTests: true })]);
@@ -167,7 +178,7 @@ test("check: every project with a config", () => {
 function sameTrace(root, { results = [], requirements, coverage, ...options }) {
   const read = (path) => path && readArtifact(path);
   const inputs = { results: results.length ? results.map(read) : undefined, requirements: read(requirements), coverage: read(coverage) };
-  const call = (onWarning) => parity.trace({ ...inputs, ...options, files: readProject(root), root, onWarning });
+  const call = (onWarning) => parity.trace({ ...inputs, ...options, files: readProject(root), onWarning });
   return same(["trace", ...results, "--format=json", ...flags({ requirements, coverage, ...options })], root, call);
 }
 

@@ -32,6 +32,30 @@ pub(crate) fn not_content(name: impl Display, value: &JsValue) -> Diagnostic {
     wrong_type(name, "a string or a Uint8Array", value)
 }
 
+/// As [`content`], for a whole argument, where a newcomer may well pass a path.
+pub(crate) fn argument(name: &str, value: &JsValue) -> Result<Box<dyn BufRead>, Diagnostic> {
+    let short = value.dyn_ref::<JsString>().filter(|text| text.length() < 1024);
+    // No format that is read can be written with these characters alone.
+    let is_path = |text: &String| {
+        text.contains(['.', '/'])
+            && text.chars().all(|one| one.is_ascii_alphanumeric() || "._-/\\@".contains(one))
+    };
+    match short.map(String::from).filter(is_path) {
+        Some(path) => Ok(Box::new(BufReader::new(MistakenPath(path)))),
+        None => content(name, value),
+    }
+}
+
+/// It fails when read, so that `validate` lists a problem where the other functions throw.
+struct MistakenPath(String);
+
+impl Read for MistakenPath {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        let advice = format!("a string is content, not a path; pass `readArtifact({:?})`", self.0);
+        Err(io::Error::other(advice))
+    }
+}
+
 pub(crate) fn content(name: impl Display, value: &JsValue) -> Result<Box<dyn BufRead>, Diagnostic> {
     let Some(text) = value.dyn_ref::<JsString>() else {
         return match is_content(value) {

@@ -1,15 +1,16 @@
-//! JavaScript's values as core's artifacts, folders and projects.
+//! JavaScript's values as core's artifacts and folders.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 
 use js_sys::{Array, Object, Reflect, Symbol};
 use parity_core::artifact::Artifact;
-use parity_core::{Diagnostic, FOREIGN_FOLDERS, Folder, ProjectPath};
+use parity_core::{Diagnostic, Folder, ProjectPath};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{self, invalid, is_absent, kind, wrong_type};
-use crate::content::{content, is_content, not_content};
+use crate::content::{argument, content, is_content, not_content};
+use crate::listing::Listing;
 use crate::reply::describe;
 
 /// The symbol under which `readArtifact` leaves the path that it read.
@@ -30,12 +31,21 @@ impl Input {
     pub(crate) fn new(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
         let content = match kind(value).as_str() {
             "Object" => Content::Folder(Files::new(name, value)?),
-            _ if is_content(value) => Content::File(content(name, value)?),
+            _ if is_content(value) => Content::File(argument(name, value)?),
             _ => {
                 return Err(wrong_type(name, "a string, a Uint8Array or an object of them", value));
             }
         };
         Ok(Self { name: name_of(name, value), content })
+    }
+
+    /// The file at a path of `files`, or else the folder.
+    pub(crate) fn within(files: &Files, name: &str) -> Result<Self, Diagnostic> {
+        let content = match files.file(name)? {
+            Some(input) => Content::File(input),
+            None => Content::Folder(files.beneath(name)),
+        };
+        Ok(Self { name: name.into(), content })
     }
 
     pub(crate) fn optional(name: &str, value: &JsValue) -> Result<Option<Self>, Diagnostic> {
@@ -102,8 +112,14 @@ impl Files {
         let object: &Object = value.unchecked_ref();
         let mut files = Self { object: Some(value.clone()), keys: BTreeMap::new() };
         let (getter, plain) = (JsValue::from("get"), JsValue::from("value"));
+        // A stray `C:\log` on disk is no mistake of the caller's, and the command line passes over it.
+        let is_from_disk = Listing::of(value).is_some() || read_from(value).is_some();
         for key in Object::keys(object).iter() {
-            let (path, member) = (path(name, &key)?, descriptor(object, &key));
+            let path = match path(name, &key) {
+                Err(_) if is_from_disk => continue,
+                path => path?,
+            };
+            let member = descriptor(object, &key);
             let part = |part| Reflect::get(&member, part).unwrap_or_default();
             if part(&getter).is_undefined() && !is_content(&part(&plain)) {
                 return Err(not_content(format_args!("{name}[\"{path}\"]"), &part(&plain)));
@@ -113,6 +129,33 @@ impl Files {
             }
         }
         Ok(files)
+    }
+
+    /// Files of which only the paths are known.
+    pub(crate) fn named(name: &str, paths: &Array) -> Result<Self, Diagnostic> {
+        let keys = paths.iter().map(|key| Ok((path(name, &key)?, JsValue::UNDEFINED)));
+        Ok(Self { object: None, keys: keys.collect::<Result<_, Diagnostic>>()? })
+    }
+
+    pub(crate) fn file(&self, name: &str) -> Result<Option<Box<dyn BufRead>>, Diagnostic> {
+        let path = ProjectPath::parse(name).filter(|path| self.keys.contains_key(path));
+        let opened = path.map(|path| self.read(&path)).transpose();
+        opened.map_err(|cause| Diagnostic::unreadable(name, &cause))
+    }
+
+    /// Whether there is such a file or folder.
+    pub(crate) fn exists(&self, name: &str) -> bool {
+        ProjectPath::parse(name).is_some_and(|path| {
+            self.keys.keys().any(|file| *file == path || file.beneath(&path).is_some())
+        })
+    }
+
+    fn beneath(&self, name: &str) -> Self {
+        let folder = ProjectPath::parse(name);
+        let inside = |(path, key): (&ProjectPath, &JsValue)| {
+            Some((ProjectPath::parse(path.beneath(folder.as_ref()?)?)?, key.clone()))
+        };
+        Self { object: self.object.clone(), keys: self.keys.iter().filter_map(inside).collect() }
     }
 
     fn read(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead>> {
@@ -136,74 +179,13 @@ impl Folder for Files {
     }
 }
 
-/// A project's folder, which lists only the project's own files.
-#[derive(Default)]
-pub(crate) struct ProjectFiles(Files);
-
-impl ProjectFiles {
-    pub(crate) fn new(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
-        Files::new(name, value).map(Self)
-    }
-
-    /// Also takes an array of paths, or nothing.
-    pub(crate) fn listed(name: &str, value: &JsValue) -> Result<Self, Diagnostic> {
-        match value.dyn_ref::<Array>() {
-            Some(paths) => {
-                let keys = paths.iter().map(|key| Ok((path(name, &key)?, JsValue::UNDEFINED)));
-                Ok(Self(Files { object: None, keys: keys.collect::<Result<_, Diagnostic>>()? }))
-            }
-            None if is_absent(value) => Ok(Self::default()),
-            None => Self::new(name, value),
-        }
-    }
-
-    pub(crate) fn file(&self, name: &str) -> Result<Option<Box<dyn BufRead>>, Diagnostic> {
-        let path = ProjectPath::parse(name).filter(|path| self.0.keys.contains_key(path));
-        let opened = path.map(|path| self.0.read(&path)).transpose();
-        opened.map_err(|cause| Diagnostic::unreadable(name, &cause))
-    }
-
-    /// Whether there is such a file or folder.
-    pub(crate) fn exists(&self, name: &str) -> bool {
-        ProjectPath::parse(name).is_some_and(|path| {
-            self.0.keys.keys().any(|file| *file == path || file.beneath(&path).is_some())
-        })
-    }
-
-    /// The file or folder at a path that [`Self::exists`].
-    pub(crate) fn input(&self, name: &str) -> Result<Input, Diagnostic> {
-        let folder = ProjectPath::parse(name);
-        let inside = |(path, key): (&ProjectPath, &JsValue)| {
-            Some((ProjectPath::parse(path.beneath(folder.as_ref()?)?)?, key.clone()))
-        };
-        let content = match self.file(name)? {
-            Some(input) => Content::File(input),
-            None => Content::Folder(Files {
-                object: self.0.object.clone(),
-                keys: self.0.keys.iter().filter_map(inside).collect(),
-            }),
-        };
-        Ok(Input { name: name.into(), content })
-    }
-}
-
-impl Folder for ProjectFiles {
-    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
-        self.0.read(path)
-    }
-
-    fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        let is_own =
-            |path: &&ProjectPath| !path.as_str().split('/').any(|s| FOREIGN_FOLDERS.contains(&s));
-        Ok(self.0.keys.keys().filter(is_own).cloned().collect())
-    }
-}
-
 /// What problems call a value: the path that it was read from, or else its argument.
 pub(crate) fn name_of(argument: &str, value: &JsValue) -> String {
-    let path = value.is_object().then(|| Reflect::get(value, &Symbol::for_(PATH)).ok());
-    let path = path.flatten().and_then(|path| path.as_string());
-    path.unwrap_or_else(|| argument.trim_start_matches("options.").into())
+    read_from(value).unwrap_or_else(|| argument.trim_start_matches("options.").into())
+}
+
+fn read_from(value: &JsValue) -> Option<String> {
+    value.is_object().then(|| Reflect::get(value, &Symbol::for_(PATH)))?.ok()?.as_string()
 }
 
 fn path(name: &str, key: &JsValue) -> Result<ProjectPath, Diagnostic> {

@@ -7,19 +7,22 @@
 mod arguments;
 mod content;
 mod files;
+mod listing;
 pub mod options;
 mod project;
+mod project_files;
 mod reply;
 mod tables;
 
 use parity_core::artifact::{self, Conversion, Format, Output};
-use parity_core::{Diagnostic, Problems, Project, template};
+use parity_core::{Diagnostic, Problems, template};
 use wasm_bindgen::prelude::*;
 
-use crate::files::{Input, ProjectFiles};
+use crate::files::Input;
 use crate::options::{
     ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions, ValidateOptions,
 };
+use crate::project_files::ProjectFiles;
 use crate::reply::{json, reply};
 
 #[wasm_bindgen]
@@ -99,7 +102,7 @@ fn conversion(
     problems: &mut Problems,
 ) -> Result<Output, Diagnostic> {
     let files = ProjectFiles::listed("options.projectFiles", &options.project_files.0)?;
-    let project = Project::new(options.root.as_deref(), &files)?;
+    let project = files.project(options.root.as_deref())?;
     let settings = artifact::Options {
         from: options.from.as_deref().map(str::parse).transpose()?,
         test: options.test.as_deref(),

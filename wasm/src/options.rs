@@ -35,7 +35,7 @@ pub struct NormalizeOptions {
     #[serde(default)]
     #[schemars(schema_with = "readable")]
     from: Option<String>,
-    /// The absolute path of the project here.
+    /// The absolute path of the project here. By default, the one that `readProject` read.
     root: Option<String>,
     /// Where the project was when the artifact was written, if it cannot be inferred.
     recorded_root: Option<String>,
@@ -62,7 +62,7 @@ pub struct ConvertOptions {
     pub(crate) from: Option<String>,
     /// The test to credit with every covered line.
     pub(crate) test: Option<String>,
-    /// The absolute path of the project here.
+    /// The absolute path of the project here. By default, the one that `readProject` read.
     pub(crate) root: Option<String>,
     /// Where the project was when the artifacts were written, if it cannot be inferred.
     pub(crate) recorded_root: Option<String>,
@@ -111,7 +111,7 @@ pub struct CheckOptions {
     #[serde(default)]
     #[schemars(extend("tsType" = "Artifact"))]
     pub(crate) coverage: Value,
-    /// The absolute path of the project here.
+    /// The absolute path of the project here. By default, the one that `readProject` read.
     pub(crate) root: Option<String>,
     /// Where the project was when the coverage was written, if it cannot be inferred.
     pub(crate) recorded_root: Option<String>,
@@ -150,7 +150,7 @@ pub struct TraceOptions {
     #[serde(default)]
     #[schemars(extend("tsType" = "Content"))]
     pub(crate) config: Value,
-    /// The absolute path of the project here.
+    /// The absolute path of the project here. By default, the one that `readProject` read.
     pub(crate) root: Option<String>,
     /// Counts a test that misses its deadline as failed.
     #[serde(default)]

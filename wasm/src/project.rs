@@ -6,13 +6,14 @@ use parity_core::artifact::read_coverage;
 use parity_core::config::Config;
 use parity_core::ownership::{self, Layout, Verdict};
 use parity_core::trace::{self, Matrix, REQUIREMENTS_LIMIT, Request};
-use parity_core::{Diagnostic, Folder, Problems, Project, per_test};
+use parity_core::{Diagnostic, Folder, Problems, per_test};
 use wasm_bindgen::JsValue;
 
 use crate::arguments::is_absent;
-use crate::content::content;
-use crate::files::{Input, ProjectFiles, name_of};
+use crate::content::argument;
+use crate::files::{Input, name_of};
 use crate::options::{CheckOptions, TraceOptions};
+use crate::project_files::ProjectFiles;
 
 const CONFIG: &str = "parity.yaml";
 
@@ -27,14 +28,14 @@ pub(crate) fn check(
             .in_file(CONFIG)
             .with_help("put it in `files`, or pass its text as `config`")
     })?;
-    let project = Project::new(options.root.as_deref(), &files)?;
+    let project = files.project(options.root.as_deref())?;
     let layout = Layout::new(&config, &project, problems)?;
     let mut settings = ownership::CheckOptions::default();
     settings.show_tests = options.show_tests;
     settings.allow_stale = options.allow_stale;
     let coverage = match coverage {
         Some(coverage) => coverage,
-        None => files.input(config.find_coverage(|path| files.exists(path))?)?,
+        None => Input::within(&files.all, config.find_coverage(|path| files.all.exists(path))?)?,
     };
     let recorded_root = options.recorded_root.as_deref();
     let reading = read_coverage(coverage.open(), &project, recorded_root, problems)?;
@@ -66,14 +67,16 @@ pub(crate) fn trace(options: &TraceOptions, problems: &mut Problems) -> Result<M
         return trace::trace(request, problems);
     }
     let config = config(&options.config.0, &files, problems)?;
-    let kept = config.as_ref().map(Config::reports).filter(|path| files.exists(path));
-    let Some(coverage) = coverage.map(Ok).or_else(|| kept.map(|path| files.input(path))) else {
+    let kept = config.as_ref().map(Config::reports).filter(|path| files.all.exists(path));
+    let Some(coverage) =
+        coverage.map(Ok).or_else(|| kept.map(|path| Input::within(&files.all, path)))
+    else {
         // Core says what is missing.
         return trace::trace(request, problems);
     };
     let coverage = coverage?;
 
-    let project = Project::new(options.root.as_deref(), &files)?;
+    let project = files.project(options.root.as_deref())?;
     let layout = config.as_ref().filter(|_| has_files);
     let layout = layout.map(|config| Layout::new(config, &project, problems)).transpose()?;
     let folder = coverage.folder();
@@ -94,10 +97,14 @@ fn config(
     problems: &mut Problems,
 ) -> Result<Option<Config>, Diagnostic> {
     let input = match is_absent(given) {
-        true => files.file(CONFIG)?,
-        false => Some(content("options.config", given)?),
+        true => files.all.file(CONFIG)?,
+        false => Some(argument("options.config", given)?),
     };
-    input.map(|input| Config::parse(CONFIG, input, problems)).transpose()
+    let config = input.map(|input| Config::parse(CONFIG, input, problems)).transpose()?;
+    if let (Some(config), Some(listing)) = (&config, &files.listing) {
+        listing.review(config, problems)?;
+    }
+    Ok(config)
 }
 
 fn requirements(given: &JsValue) -> Result<Option<(String, Vec<u8>)>, Diagnostic> {
@@ -107,7 +114,7 @@ fn requirements(given: &JsValue) -> Result<Option<(String, Vec<u8>)>, Diagnostic
     }
     let (name, mut bytes) = (name_of(ARGUMENT, given), Vec::new());
     // One byte past the limit is enough for core to refuse it.
-    let read = content(ARGUMENT, given)?.take(REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes);
+    let read = argument(ARGUMENT, given)?.take(REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes);
     read.map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
     Ok(Some((name, bytes)))
 }
