@@ -151,6 +151,15 @@ test("a string, a view of bytes and another realm's bytes give the same result",
   }
 });
 
+test("a long result keeps each character, wherever its chunks end", () => {
+  for (const start of ["", "a", "ab", "abc"]) {
+    const name = `${start}${"\ufeff😀é€".repeat(60_000)}.`;
+    const junit = `<testsuite><testcase name="${name}"/></testsuite>`;
+    assert.ok(convert(junit, { to: "junit" }).includes(name));
+    assert.ok(parity.results(junit)[0].test_id.endsWith(name));
+  }
+});
+
 test("a string is not decoded again by its XML declaration", () => {
   const xml = `<?xml version="1.0" encoding="ISO-8859-1"?>
     <coverage><project><file name="café.php"><line num="1" type="stmt" count="1"/></file></project></coverage>`;

@@ -9,6 +9,7 @@ mod content;
 mod files;
 mod listing;
 pub mod options;
+mod outgoing;
 mod project;
 mod project_files;
 mod reply;

@@ -7,6 +7,8 @@ use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
+use crate::outgoing;
+
 /// A value or the error that prevented it, and whatever else the command line prints on stderr.
 #[derive(Serialize)]
 struct Reply {
@@ -34,7 +36,7 @@ pub(crate) fn reply(work: impl FnOnce(&mut Problems) -> Result<JsValue, Diagnost
 /// Goes by way of the command line's own JSON text, so that the two cannot differ: not over a
 /// key called `__proto__`, nor over a number beyond 2^53.
 pub(crate) fn json(value: &impl Serialize) -> Result<JsValue, Diagnostic> {
-    parse(&serde_json::to_string(value).map_err(internal)?.into())
+    parse(&outgoing::text(|sink| Ok(serde_json::to_writer(sink, value)?)).map_err(internal)?)
 }
 
 /// The result of a conversion to a JSON format, as an object.
@@ -46,11 +48,7 @@ pub(crate) fn parsed(converted: Output) -> Result<JsValue, Diagnostic> {
 pub(crate) fn output(output: Output) -> Result<JsValue, Diagnostic> {
     let text = |bytes| String::from_utf8(bytes).map(JsValue::from).map_err(internal);
     match output {
-        Output::File(document) => {
-            let mut bytes = Vec::new();
-            document.write(&mut bytes).map_err(internal)?;
-            text(bytes)
-        }
+        Output::File(document) => outgoing::text(|sink| document.write(sink)).map_err(internal),
         Output::Folder(files) => {
             let entries = Array::new();
             for (path, bytes) in files {
