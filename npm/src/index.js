@@ -95,3 +95,22 @@ export function check(options) {
 export function trace(options) {
   return call(() => core.trace(options), options);
 }
+
+/**
+ * What the viewer shows for a project, a bundle or any reports. Bad data gives problems, never an exception.
+ * @param {types.Files} files
+ * @returns {types.Inspection}
+ */
+export function inspect(files) {
+  return call(() => core.inspect(files));
+}
+
+/**
+ * What `inspect` shows, in another format: a text or, for a folder format, an object of texts.
+ * @param {types.Files} files
+ * @param {types.DownloadOptions} options
+ * @returns {string | Record<string, string>}
+ */
+export function download(files, options) {
+  return call(() => core.download(files, options));
+}

@@ -7,10 +7,11 @@ use std::error::Error;
 
 use parity_core::artifact::{Format, Validated};
 use parity_core::ownership::Verdict;
+use parity_core::page::Inspection;
 use parity_core::trace::Matrix;
 use parity_wasm::options::{
-    CheckOptions, ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions,
-    TraceOptions, ValidateOptions,
+    CheckOptions, ConvertOptions, DownloadOptions, ExpandOptions, FormatInfo, NormalizeOptions,
+    ResultsOptions, TraceOptions, ValidateOptions,
 };
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
@@ -39,6 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn results() -> Value {
     let mut types = SchemaSettings::draft2020_12().for_serialize().into_generator();
     types.subschema_for::<FormatInfo>();
+    types.subschema_for::<Inspection>();
     types.subschema_for::<Matrix>();
     types.subschema_for::<Validated>();
     types.subschema_for::<Verdict>();
@@ -49,6 +51,7 @@ fn options() -> Value {
     let mut types = SchemaSettings::draft2020_12().into_generator();
     types.subschema_for::<CheckOptions>();
     types.subschema_for::<ConvertOptions>();
+    types.subschema_for::<DownloadOptions>();
     types.subschema_for::<ExpandOptions>();
     types.subschema_for::<NormalizeOptions>();
     types.subschema_for::<ResultsOptions>();

@@ -16,12 +16,13 @@ mod reply;
 mod tables;
 
 use parity_core::artifact::{self, Conversion, Format, Output};
-use parity_core::{Diagnostic, Problems, template};
+use parity_core::{Diagnostic, Problems, page, template};
 use wasm_bindgen::prelude::*;
 
-use crate::files::Input;
+use crate::files::{Files, Input};
 use crate::options::{
-    ConvertOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions, ValidateOptions,
+    ConvertOptions, DownloadOptions, ExpandOptions, FormatInfo, NormalizeOptions, ResultsOptions,
+    ValidateOptions,
 };
 use crate::project_files::ProjectFiles;
 use crate::reply::{json, reply};
@@ -95,6 +96,19 @@ pub fn check(options: JsValue) -> JsValue {
 #[wasm_bindgen]
 pub fn trace(options: JsValue) -> JsValue {
     reply(|problems| json(&project::trace(&arguments::object("options", &options)?, problems)?))
+}
+
+#[wasm_bindgen]
+pub fn inspect(files: JsValue) -> JsValue {
+    reply(|_| json(&page::inspect(&Files::new("files", &files)?)))
+}
+
+#[wasm_bindgen]
+pub fn download(files: JsValue, options: JsValue) -> JsValue {
+    reply(|_| {
+        let options: DownloadOptions = arguments::object("options", &options)?;
+        reply::output(page::download(&Files::new("files", &files)?, options.to.parse()?)?)
+    })
 }
 
 fn conversion(

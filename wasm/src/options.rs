@@ -164,6 +164,14 @@ pub struct TraceOptions {
     _on_warning: Listener,
 }
 
+/// Options of `download`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DownloadOptions {
+    /// One of the inspection's `downloads`.
+    pub(crate) to: String,
+}
+
 /// A format that can be read.
 #[derive(Serialize, JsonSchema)]
 pub struct FormatInfo {
