@@ -33,7 +33,7 @@ test("the overview gives the verdict, and the worst files first", async (t) => {
   const page = await open(t, SAMPLE);
   await heading(page, "Failed");
   await shows(page, "3 of 11 files fail");
-  const flagged = await page.locator("li:has(.tag) .path").allTextContents();
+  const flagged = await page.locator("li:has(.tag.warn) .path").allTextContents();
   assert.deepEqual(flagged, ["src/booking/seats.js", RAILCARDS, "src/payments/refunds.js"]);
   assert.deepEqual([await page.locator(".dot").count(), await page.locator(".dot.failed").count()], [11, 3]);
   await page.locator(".dot.failed").last().click();
@@ -103,7 +103,7 @@ test("a requirement leads to its test's result and to its lines", async (t) => {
   await page.goto(`${SAMPLE}#/requirement?id=PAY-1`);
   await page.getByRole("link", { name: "src/payments/refunds.js" }).click();
   await heading(page, "src/payments/refunds.js");
-  assert.deepEqual(await page.locator(".pointed .gutter").allTextContents(), ["1", "4", "5"]);
+  assert.deepEqual(await page.locator(".pointed .gutter").allTextContents(), ["1", "4", "5", "14"]);
   await page.goBack();
   await page.getByRole("link", { name: "cancelling costs a fee" }).click();
   await page.locator("dd").getByRole("link", { name: "PAY-1" }).waitFor();
@@ -111,14 +111,16 @@ test("a requirement leads to its test's result and to its lines", async (t) => {
   await page.goto(`${SAMPLE}#/results?q=delay`);
   await page.getByRole("link", { name: "a delay is refunded" }).click();
   await shows(page, "refunded 2000 pence after 45 minutes");
-  await page.getByRole("link", { name: "checkout" }).click();
+  await page.getByRole("link", { name: "test/booking/checkout.test.js" }).click();
   await shows(page, "its own");
+  await page.goto(`${SAMPLE}#/tests?q=timetable`);
+  await page.getByRole("row", { name: /^Passed test\/network\/ ?timetable.test.js 3 1 6/ }).waitFor();
 });
 
 for (const [colorScheme, width] of [["light", 1280], ["dark", 360]]) {
   test(`every view is accessible and fits: ${colorScheme}, ${width} pixels wide`, async (t) => {
     const page = await open(t, SAMPLE, { colorScheme, viewport: { width, height: 800 } });
-    const views = ["overview", "files", `file?path=${RAILCARDS}&line=12&requirement=FARE-2`, "file?path=src/network/timetable.js", "tests", "results", "result?number=4", "requirements", "requirement?id=BOOK-1"];
+    const views = ["overview", "files", `file?path=${RAILCARDS}&line=12&requirement=FARE-2`, "file?path=src/network/timetable.js", "tests", "test?name=Test%5Cbooking%5Ccheckout.test", "problems", "results", "result?number=4", "requirements", "requirement?id=BOOK-1"];
     for (const view of views) {
       await page.goto(`${SAMPLE}#/${view}`);
       await accessible(page);
@@ -164,13 +166,7 @@ test("markup in test names, paths, source and output stays text", async (t) => {
 test("the policy stops any other script, and any request", async (t) => {
   const page = await open(t, SAMPLE);
   page.removeAllListeners("console");
-  const violated = await page.evaluate(() => {
-    const seen = new Promise((resolve) => addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective)));
-    document.body.append(Object.assign(document.createElement("script"), { type: "module" }));
-    document.body.lastChild.append("document.title = 'ran'");
-    return seen;
-  });
-  assert.match(violated, /script/);
+  await assert.rejects(page.addScriptTag({ content: "document.title = 'ran'" }), /Trusted|Content Security Policy/);
   assert.notEqual(await page.title(), "ran");
   assert.equal(await page.evaluate(() => fetch("data:,x").then(() => "loaded", () => "refused")), "refused");
 });

@@ -91,7 +91,8 @@ impl<'a> Picked<'a> {
 
     pub(super) fn is_set(&self, path: &ProjectPath) -> bool {
         let folder = self.beneath(path);
-        folder.holds(per_test::INDEX) && per_test::is_report_set(&folder)
+        let is_report = |file: &ProjectPath| file.parent().as_str() == per_test::REPORTS;
+        folder.holds(per_test::INDEX) && folder.files.iter().any(is_report)
     }
 
     pub(super) fn is_file(&self, path: &ProjectPath) -> bool {

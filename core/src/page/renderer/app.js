@@ -8,7 +8,7 @@ import { html } from "./dom.js";
 import { filesView, fileView, statementsView } from "./files.js";
 import { grouped } from "./format.js";
 import { overview } from "./overview.js";
-import { badge, logo, notFound } from "./parts.js";
+import { badge, logo, notFound, verdictWord } from "./parts.js";
 import { problemsView } from "./problems.js";
 import { requirementsView, requirementView } from "./requirements.js";
 import { resultsView, resultView } from "./results.js";
@@ -34,7 +34,7 @@ import { testsView, testView } from "./tests.js";
 export function mount(root, page, { status = page.status, evidence, actions, signal } = {}) {
   const main = html("main");
   const tabs = tabLinks(page);
-  const brand = html("div", "brand", logo(), html("strong", {}, page.title), badge(status));
+  const brand = html("div", "brand", logo(), html("strong", {}, page.title), badge(status, verdictWord(status)));
   root.replaceChildren(html("header", {}, html("div", "bar", brand, html("nav", { "aria-label": "Views" }, tabs), actions)), main);
 
   /** @type {View | undefined} */
@@ -91,7 +91,7 @@ function viewAt(page, { name, parameters }) {
   if (name === "problems") return problemsView(page.problems);
   if (name === "files" && coverage) return filesView(coverage);
   if (name === "file" && coverage) return fileView(page, coverage, parameters);
-  if (name === "tests" && coverage) return testsView(coverage);
+  if (name === "tests" && coverage) return testsView(page, coverage);
   if (name === "test" && coverage) return testView(page, coverage, parameters);
   if (name === "statements" && statements) return statementsView(statements);
   if (name === "results" && results) return resultsView(results);

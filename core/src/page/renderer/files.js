@@ -24,7 +24,7 @@ export function filesView(coverage) {
   const table = dataTable({
     noun: "file",
     rows: coverage.files,
-    columns: columns.filter((column) => column !== false),
+    columns,
     text: (file) => `${file.path} ${file.structure ?? ""}`,
     filters: [
       ["Failed", (file) => file.status === "failed"],

@@ -71,9 +71,12 @@ export function fileLink(path, marked) {
   return link(address("file", { path, ...marked }), pathText(path));
 }
 
-/** @param {PageTest} test */
-export function testLink({ name }) {
-  return link(address("test", { name }), name);
+/**
+ * A reader knows a test by its file, where there is one, and not by its identifier.
+ * @param {PageTest} test
+ */
+export function testLink({ name, file }) {
+  return link(address("test", { name }), file ? pathText(file) : name);
 }
 
 export function looksCoveredTag() {

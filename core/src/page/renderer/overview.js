@@ -6,7 +6,7 @@ import { html } from "./dom.js";
 import { statementBar } from "./files.js";
 import { count, grouped, percent } from "./format.js";
 import { barLegend, coverageBar, fileLink, looksCoveredTag } from "./lines.js";
-import { badge, card, definitions, icon, link, pathText, prose, rowList, statusTone, statusWord, tile } from "./parts.js";
+import { badge, card, definitions, icon, link, pathText, prose, rowList, statusTone, statusWord, tile, verdictWord } from "./parts.js";
 import { plot } from "./plot.js";
 import { problemsCard } from "./problems.js";
 import { requirementName } from "./requirements.js";
@@ -23,8 +23,13 @@ const ROWS_IN_CARD = 6;
 export function overview(page, status, evidence) {
   const { coverage, results, requirements, statements, problems, facts, links } = page;
   const findings = page.findings.map((finding) => html("li", {}, icon(finding.status), html("span", {}, prose(finding.text))));
-  const word = status === "error" ? "No verdict" : statusWord(status);
-  const tiles = [...(coverage ? coverageTiles(coverage) : []), statements && statementsTile(statements), results && resultsTile(results), requirements && requirementsTile(requirements)];
+  const word = verdictWord(status);
+  const tiles = [
+    coverage && coverageTiles(coverage),
+    results && (coverage ? resultsTile(results) : statusTiles(results)),
+    statements && statementsTile(statements),
+    requirements && requirementsTile(requirements),
+  ].flat();
   const content = [
     html("section", `verdict ${statusTone(status)}`, icon(status, false), html("h1", { tabindex: -1 }, word), html("ul", {}, findings)),
     page.status === "error" && problems.length > 0 && problemsCard(problems),
@@ -36,7 +41,7 @@ export function overview(page, status, evidence) {
     statements && statementsCard(statements),
     results && !coverage && slowestCard(results),
     page.status !== "error" && problems.length > 0 && problemsCard(problems),
-    links.length > 0 && card("Files of this run", null, rowList(links.map(({ label, text }) => [link(`./${encodeURIComponent(label)}`, label), html("span", "main muted", text)]))),
+    links.length > 0 && card("Files of this run", null, definitions(links.map(({ label, text }) => [link(`./${encodeURIComponent(label)}`, label), text]))),
     facts.length > 0 && card("Run", null, definitions(facts.map(({ label, text }) => [label, text]))),
   ];
   return { title: word, content };
@@ -61,7 +66,18 @@ function statementsTile({ total }) {
 /** @param {PageResults} results */
 function resultsTile({ counts, total, failures }) {
   const parts = counts.map(({ status, amount }) => `${grouped(amount)} ${statusWord(status).toLowerCase()}`);
-  return tile("Test results", grouped(total), parts.join(", "), { href: "#/results", tone: failures > 0 && "bad" });
+  return tile("Test results", failures ? count(failures, "failure") : grouped(total), parts.join(", "), { href: "#/results", tone: failures > 0 && "bad" });
+}
+
+/**
+ * Where there is room, each status has a tile that leads to its results.
+ * @param {PageResults} results
+ */
+function statusTiles({ counts, total }) {
+  return counts.map(({ status, amount }) => {
+    const word = statusWord(status);
+    return tile(word, grouped(amount), `of ${count(total, "test")}`, { href: address("results", { show: word }), tone: statusTone(status) });
+  });
 }
 
 /** @param {PageRequirements} requirements */
@@ -84,7 +100,7 @@ function worstFilesCard(coverage) {
 /** @param {PageResults} results The worst come first. */
 function failuresCard(results) {
   const rows = results.cases.slice(0, Math.min(results.failures, ROWS_IN_CARD)).map((one) => resultRow(results, one));
-  return card("Failures", link("#/results", "All results"), rowList(rows));
+  return card("Failures", link("#/results", results.failures > rows.length ? `All ${grouped(results.failures)}` : "All results"), rowList(rows));
 }
 
 /** @param {PageResults} results */

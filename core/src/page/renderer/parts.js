@@ -43,6 +43,11 @@ export function statusWord(status) {
   return STATUSES[status][0];
 }
 
+/** @param {Status} status That of a whole page. */
+export function verdictWord(status) {
+  return status === "error" ? "No verdict" : statusWord(status);
+}
+
 /** @param {Status} status */
 export function statusTone(status) {
   return STATUSES[status][1];
@@ -60,8 +65,8 @@ export function icon(status, alone = true) {
 }
 
 /** @param {Status} status */
-export function badge(status) {
-  return html("span", `badge ${statusTone(status)}`, icon(status, false), statusWord(status));
+export function badge(status, word = statusWord(status)) {
+  return html("span", `badge ${statusTone(status)}`, icon(status, false), word);
 }
 
 export function logo() {
@@ -128,7 +133,7 @@ export function meter(stretches) {
   return html("span", { class: "meter", "aria-hidden": "true" }, drawn);
 }
 
-/** @param {[string, Child][]} pairs A pair with no value is left out. */
+/** @param {[Child, Child][]} pairs A pair with no value is left out. */
 export function definitions(pairs) {
   const given = pairs.filter(([, value]) => value);
   return html("dl", "definitions", given.flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]));

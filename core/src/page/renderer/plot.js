@@ -8,6 +8,8 @@ import { address } from "./route.js";
 
 const TICKS = [0, 25, 50, 75, 100];
 const LABEL_LIMIT = 6;
+/** With more points than this, they are small and have no names. */
+const DENSE = 200;
 /** How near the pointer must come to a point, in pixels. */
 const REACH = 20;
 
@@ -21,17 +23,18 @@ export function plot(coverage) {
   const points = coverage.files.flatMap((file) => (file.all === null ? [] : [{ file, x: file.all, y: 100 - (file.own ?? 0) }]));
   const flagged = points.filter(({ file }) => file.looks_covered);
   const summary = `Plot of ${count(points.length, "file")}. Only looking covered: ${flagged.length}. The file table has the same figures.`;
+  const isDense = points.length > DENSE;
   const gap = coverage.looks_covered_gap;
   const zone = svg("polygon", { class: "zone", points: `${gap},100 100,100 100,${gap}` });
   const picture = svg(
     "svg",
-    { role: "img", "aria-label": summary, class: points.length > 200 && "dense" },
+    { role: "img", "aria-label": summary, class: isDense && "dense" },
     svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, zone),
     TICKS.flatMap(gridLines),
     svg("line", { class: "diagonal", x1: "0%", y1: "100%", x2: "100%", y2: "0%" }),
     // The worst are drawn last, on top.
     points.map(dot).reverse(),
-    labels(flagged),
+    isDense ? [] : labels(flagged),
   );
   const key = (/** @type {string} */ kind, /** @type {string} */ text) => html("li", {}, html("span", `swatch ${kind}`), text);
   const tolerated = points.some(({ file }) => file.status === "tolerated");

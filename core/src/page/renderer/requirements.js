@@ -22,7 +22,7 @@ export function requirementsView({ list, unknown, unlinked, overdue }) {
       { title: "Requirement", kind: "main", key: ({ id }) => id, cell: requirementName },
       { title: "Status", key: ({ status }) => WORST_FIRST.indexOf(status), cell: ({ status }) => badge(status) },
       { title: "Tests", kind: "number wide", key: ({ tests }) => tests.length, cell: ({ tests }) => grouped(tests.length) },
-      { title: "Code", kind: "number wide", key: lines, cell: (one) => (one.code.length ? `${count(lines(one), "line")} in ${count(one.code.length, "file")}` : "–") },
+      list.some(lines) && { title: "Code", kind: "number wide", key: lines, cell: (one) => (one.code.length ? `${count(lines(one), "line")} in ${count(one.code.length, "file")}` : "–") },
     ],
   });
   const content = [
@@ -37,7 +37,7 @@ export function requirementsView({ list, unknown, unlinked, overdue }) {
 
 /** @param {PageRequirement} requirement */
 export function requirementName({ id, title, parent }) {
-  return html("div", "main", html("p", "name", link(address("requirement", { id }), id), title && html("span", {}, title), parent && html("span", "muted small", `part of ${parent}`)));
+  return html("div", "main", html("p", "name", link(address("requirement", { id }), html("strong", "id", id)), title && html("span", {}, title), parent && html("span", "muted small", `part of ${parent}`)));
 }
 
 /**

@@ -73,7 +73,10 @@ export function resultView({ coverage, requirements }, results, parameters) {
     ["Coverage", test && testLink(test)],
     ...one.facts.map(({ label, text }) => /** @type {[string, string]} */ ([label, text])),
   ]);
-  const texts = [...(one.message ? [{ label: "Message", text: one.message }] : []), ...one.output];
+  // Most runners start their account of a failure with its message.
+  const message = one.message?.trim() ?? "";
+  const isRepeated = !message || one.output[0]?.text.trimStart().startsWith(message);
+  const texts = [...(isRepeated ? [] : [{ label: "Message", text: message }]), ...one.output];
   const output = texts.map(({ label, text }) => card(label, null, outputBlock(text)));
   return { title: one.name, content: [heading(one.name, badge(one.status)), html("div", "card", facts), ...output, !texts.length && emptyNote("No output was recorded.")] };
 }

@@ -25,7 +25,7 @@ const NATURAL = new Intl.Collator("en", { numeric: true });
  * @typedef {object} Table
  * @property {string} noun What one row is.
  * @property {Row[]} rows In the order that holds until a column is chosen.
- * @property {Column<Row>[]} columns
+ * @property {(Column<Row> | false)[]} columns
  * @property {(row: Row) => string} text What a search looks in.
  * @property {[string, (row: Row) => boolean][]} [filters] One that no row meets is not offered.
  */
@@ -35,7 +35,8 @@ const NATURAL = new Intl.Collator("en", { numeric: true });
  * @param {Table<Row>} table
  */
 export function dataTable(table) {
-  const { noun, rows, columns, filters = [] } = table;
+  const { noun, rows, filters = [] } = table;
+  const columns = table.columns.filter((column) => column !== false);
   const state = currentRoute().parameters;
   const texts = new Map(rows.map((row) => [row, table.text(row).normalize().toLowerCase()]));
   const [body, foot] = [html("tbody"), html("div")];

@@ -1,10 +1,10 @@
 // The tests that the coverage names, and the code that each one runs.
 
-/** @import { Page, PageCoverage, PageFile } from "parity-evidence" */
+/** @import { Page, PageCase, PageCoverage, PageFile, PageResults } from "parity-evidence" */
 import { html } from "./dom.js";
 import { duration, grouped } from "./format.js";
 import { fileLink, lengthOfRun, testLink } from "./lines.js";
-import { card, heading, meter, notFound, rowList, tile } from "./parts.js";
+import { card, heading, icon, meter, notFound, pathText, rowList, tile } from "./parts.js";
 import { resultRow } from "./results.js";
 import { dataTable } from "./table.js";
 
@@ -29,15 +29,40 @@ function reaches(coverage) {
   return found;
 }
 
-/** @param {PageCoverage} coverage */
-export function testsView(coverage) {
+/**
+ * The cases of each test file, worst first.
+ * @param {PageResults | null} results
+ */
+function casesByFile(results) {
+  /** @type {Map<string | null, PageCase[]>} */
+  const found = new Map();
+  for (const one of results?.cases ?? []) {
+    if (one.file !== null && !found.get(one.file)?.push(one)) found.set(one.file, [one]);
+  }
+  return found;
+}
+
+/** @param {PageCase[]} cases Worst first. A file with some skipped cases has still passed. */
+function casesIcon(cases) {
+  const deciding = cases.find(({ status }) => status !== "skipped") ?? cases[0];
+  return deciding && icon(deciding.status);
+}
+
+/**
+ * @param {Page} page
+ * @param {PageCoverage} coverage
+ */
+export function testsView({ results }, coverage) {
+  const byFile = casesByFile(results);
+  const rows = reaches(coverage).map((reach) => ({ ...reach, cases: byFile.get(reach.test.file) ?? [] }));
   const table = dataTable({
     noun: "test",
-    rows: reaches(coverage),
+    rows,
     text: ({ test }) => `${test.name} ${test.file ?? ""}`,
     filters: [["Run no line", ({ lines }) => lines === 0]],
     columns: [
-      { title: "Test", kind: "main", key: ({ test }) => test.name, cell: ({ test }) => [testLink(test), test.file && html("p", "muted small", test.file)] },
+      { title: "Test", kind: "main", key: ({ test }) => test.file ?? test.name, cell: ({ test, cases }) => html("div", "with-icon", casesIcon(cases), testLink(test)) },
+      rows.some(({ cases }) => cases.length) && { title: "Results", kind: "number wide", key: ({ cases }) => cases.length, cell: ({ cases }) => grouped(cases.length) },
       { title: "Files", kind: "number", hint: "Files that it runs", key: ({ files }) => files.length, cell: ({ files }) => grouped(files.length) },
       { title: "Lines", kind: "number wide", hint: "Lines that it runs", key: ({ lines }) => lines, cell: ({ lines }) => grouped(lines) },
       { title: "Time", kind: "number", key: ({ test }) => test.duration_ms, cell: ({ test }) => duration(test.duration_ms) },
@@ -67,13 +92,13 @@ export function testView({ results }, coverage, parameters) {
       { title: "Lines", kind: "number", key: ({ lines }) => lines, cell: ({ file, lines }) => `${grouped(lines)} of ${grouped(file.lines.length + file.unlisted)}` },
     ],
   });
-  const cases = results?.cases.filter(({ file }) => file !== null && file === test.file) ?? [];
+  const cases = casesByFile(results).get(test.file) ?? [];
   const tiles = [tile("Files", grouped(files.length), null), tile("Lines", grouped(lines), null), test.duration_ms !== null && tile("Time", duration(test.duration_ms), null)];
   const content = [
-    heading(test.name, test.file && html("span", "muted", test.file)),
+    heading(test.file ? pathText(test.file) : test.name, test.file && html("span", "muted", test.name)),
     html("div", "tiles", tiles),
     table,
     results && cases.length > 0 && card("Results", null, rowList(cases.map((one) => resultRow(results, one)))),
   ];
-  return { title: test.name, content };
+  return { title: test.file ?? test.name, content };
 }
