@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // `parity-evidence view`: serves the viewer to this machine only.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -61,6 +61,7 @@ function portArgument() {
 /** All that can be served, by URL path. No request ever becomes a path on disk. */
 function viewerFiles() {
   const root = fileURLToPath(new URL("..", import.meta.url));
+  if (!existsSync(join(root, "dist/renderer"))) refuse("the package is not built\n  help: run `npm run build` in it");
   const paths = ["viewer", "src", "dist"].flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, String(name))));
   return new Map(
     paths.flatMap((path) => {

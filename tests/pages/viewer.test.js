@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { binary, cases, FIXTURES, ROOT, run, scratch } from "../package/support.js";
 import { accessible, fitsItsWidth, heading, open, shows, tabTo } from "./browser.js";
+import { copyOf, testedDemo } from "./projects.js";
 
 const COMMAND = join(ROOT, "npm/bin/parity-evidence.js");
 const SAMPLE = join(FIXTURES, "sample");
@@ -17,12 +18,6 @@ const [VIEWER] = /http:\S+/.exec(await once(server.stdout, "data"));
 
 const chooseFolder = (page, folder) => page.locator("input[webkitdirectory]").setInputFiles(folder);
 const chooseFiles = (page, files) => page.locator("input[multiple]").setInputFiles(files);
-
-function copyOf(folder) {
-  const copy = join(scratch(), "copy");
-  cpSync(folder, copy, { recursive: true });
-  return copy;
-}
 
 function edit(file, from, to) {
   const text = readFileSync(file, "utf8");
@@ -65,10 +60,7 @@ test("it explains itself, and loads the sample by keyboard", async (t) => {
 });
 
 test("it accepts a real per-test folder, and names the report in which one byte changed", async (t) => {
-  const project = copyOf(join(FIXTURES, "demo"));
-  // Node's runner reports to a parent runner if it finds one.
-  delete process.env.NODE_TEST_CONTEXT;
-  assert.equal(binary(["test"], project).status, 0);
+  const project = testedDemo([]);
   const folder = join(project, ".parity/per-test");
   const page = await open(t, VIEWER);
   await chooseFolder(page, folder);

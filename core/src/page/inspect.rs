@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::ownership::{self, CheckOptions, Layout};
 use crate::results::{Results, Strictness};
 use crate::trace::{REQUIREMENTS_LIMIT, Request};
-use crate::{Diagnostic, Folder, Problems, Project, ProjectPath, bundle};
+use crate::{Diagnostic, Folder, Problems, Project, ProjectPath, Severity, bundle};
 
 const BUNDLE: &str = "go-bundle";
 const REQUIREMENTS: [&str; 3] = ["requirements.yaml", "requirements.yml", "requirements.json"];
@@ -281,7 +281,14 @@ impl Inspector<'_> {
             kept: kept.as_ref().map(|(name, folder)| (*name, folder as &dyn Folder)),
             ..request
         };
-        self.page.add_trace(request, self.problems)
+        match self.page.add_trace(request, self.problems) {
+            // Nobody asked for these requirements, so the coverage keeps its verdict.
+            Err(error) if error.code == "no-results" && self.page.coverage.is_some() => {
+                self.problems.push(Diagnostic { severity: Severity::Warning, ..error });
+                Ok(())
+            }
+            traced => traced,
+        }
     }
 }
 

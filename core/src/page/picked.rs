@@ -6,11 +6,9 @@ use std::io::{self, BufRead};
 use crate::artifact::Artifact;
 use crate::config::Config;
 use crate::render::terminal::some_of;
-use crate::{Diagnostic, Folder, Problems, ProjectPath, bundle, per_test, text};
+use crate::{Diagnostic, FOREIGN_FOLDERS, Folder, Problems, ProjectPath, bundle, per_test, text};
 
 const CONFIG: &str = "parity.yaml";
-/// Folders that never hold a project's own files.
-const FOREIGN: [&str; 3] = [".git", ".parity", "node_modules"];
 /// At the top, one of these shows that the files are the contents of one folder artifact.
 const INDEXES: [&str; 4] = ["index.json", "index.xml", "manifest.json", "run.json"];
 
@@ -81,6 +79,9 @@ impl<'a> Picked<'a> {
 
     /// The per-test folders in `path`, at any depth, or else `path` itself.
     pub(super) fn sets(&self, path: ProjectPath) -> Vec<ProjectPath> {
+        if self.is_file(&path) {
+            return vec![path];
+        }
         let is_index = |file: &&ProjectPath| {
             file.file_name() == per_test::INDEX && file.beneath(&path).is_some()
         };
@@ -127,7 +128,8 @@ impl<'a> Picked<'a> {
 
     pub(super) fn project_folder(&self) -> Part<'a> {
         let mut part = self.beneath(&self.root);
-        part.files.retain(|path| !path.as_str().split('/').any(|name| FOREIGN.contains(&name)));
+        part.files
+            .retain(|path| !path.as_str().split('/').any(|name| FOREIGN_FOLDERS.contains(&name)));
         part
     }
 

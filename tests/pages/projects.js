@@ -1,0 +1,24 @@
+// Projects and artifacts that a test may change.
+
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { binary, FIXTURES, scratch } from "../package/support.js";
+
+export function copyOf(folder) {
+  const copy = join(scratch(), "copy");
+  cpSync(folder, copy, { recursive: true });
+  return copy;
+}
+
+/** The demo, after `parity test` has run once with each list of arguments. */
+export function testedDemo(...runs) {
+  const project = copyOf(join(FIXTURES, "demo"));
+  // Node's runner reports to a parent runner if it finds one.
+  delete process.env.NODE_TEST_CONTEXT;
+  for (const args of runs) {
+    const ran = binary(["test", ...args], project);
+    assert.equal(ran.status, 0, ran.stderr);
+  }
+  return project;
+}
