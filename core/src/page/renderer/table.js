@@ -7,7 +7,7 @@ import { count, grouped } from "./format.js";
 import { emptyNote } from "./parts.js";
 import { amendedAddress, currentRoute } from "./route.js";
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 50;
 const NATURAL = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -67,6 +67,15 @@ export function dataTable(table) {
     return html("th", { scope: "col", class: kind, title: hint }, button ?? title);
   });
 
+  /** @type {Map<Row, HTMLElement>} */
+  const elements = new Map();
+  /** @param {Row} row */
+  function rowElement(row) {
+    const element = elements.get(row) ?? html("tr", {}, columns.map(({ cell, kind }) => html("td", { class: kind }, cell(row))));
+    elements.set(row, element);
+    return element;
+  }
+
   function draw() {
     const words = (state.get("q") ?? "").normalize().toLowerCase().split(/\s+/);
     const [show = "", meets] = filters.find(([name]) => name === state.get("show")) ?? [];
@@ -79,7 +88,7 @@ export function dataTable(table) {
     for (const chip of chips) chip.ariaPressed = String(chip.value === show);
 
     const shown = found.slice(0, Math.max(Number(state.get("rows")) || 0, ROWS_AT_ONCE));
-    body.replaceChildren(...shown.map((row) => html("tr", {}, columns.map(({ cell, kind }) => html("td", { class: kind }, cell(row))))));
+    showRows(body, shown.map(rowElement));
     tally.textContent = found.length === rows.length ? count(rows.length, noun) : `${grouped(found.length)} of ${count(rows.length, noun)}`;
     foot.replaceChildren(!found.length ? emptyNote(`No ${noun} matches.`) : found.length > shown.length ? moreButton(shown.length, found.length) : "");
   }
@@ -101,6 +110,21 @@ export function dataTable(table) {
   draw();
   const grid = html("table", { "aria-label": `${noun}s` }, html("thead", {}, html("tr", {}, headers)), body);
   return html("div", "card", html("div", "toolbar", search, html("div", "chips", chips), tally), html("div", "scroller", grid), foot);
+}
+
+/**
+ * Leaves alone the rows that stay, since laying rows out is most of what a search costs.
+ * @param {HTMLElement} body
+ * @param {Element[]} rows
+ */
+function showRows(body, rows) {
+  const wanted = new Set(rows);
+  for (const row of [...body.children]) if (!wanted.has(row)) row.remove();
+  let next = body.firstElementChild;
+  for (const row of rows) {
+    if (row === next) next = row.nextElementSibling;
+    else body.insertBefore(row, next);
+  }
 }
 
 /**
