@@ -52,9 +52,11 @@ async function measure() {
   const [tests, files] = [await visit("#/tests"), await visit("#/files")];
   const search = document.querySelector("input");
   const keystrokes = [];
-  for (const letter of document.querySelector("tbody a").textContent) {
+  const path = document.querySelector("tbody a").textContent;
+  // The first query replaces nearly every row, which is the most that one can cost.
+  for (const query of ["Service0009", ...Array.from(path, (_, index) => path.slice(0, index + 1))]) {
     const start = performance.now();
-    search.value += letter;
+    search.value = query;
     search.dispatchEvent(new Event("input"));
     keystrokes.push((await painted()) - start);
   }

@@ -186,8 +186,8 @@ test("a long table is drawn a part at a time, and searched whole", async (t) => 
   const cases = Array.from({ length: 250 }, (_, index) => `<testcase name="case ${index}"/>`);
   const root = project({ "junit.xml": `<testsuite name="s">${cases.join("")}</testsuite>` });
   const page = await open(t, `${report(root, ["--results", "junit.xml"])}#/results`);
-  await page.getByRole("button", { name: "Show 50 more" }).click();
-  assert.deepEqual([(await rows(page)).length, await focusedText(page)], [100, "case 50"]);
+  await page.getByRole("button", { name: "Show 40 more" }).click();
+  assert.deepEqual([(await rows(page)).length, await focusedText(page)], [80, "case 40"]);
   await page.getByRole("searchbox").fill("249");
   assert.deepEqual(await rows(page), ["case 249"]);
 });

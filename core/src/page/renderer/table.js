@@ -7,7 +7,7 @@ import { count, grouped } from "./format.js";
 import { emptyNote } from "./parts.js";
 import { amendedAddress, currentRoute } from "./route.js";
 
-const ROWS_AT_ONCE = 50;
+const ROWS_AT_ONCE = 40;
 const NATURAL = new Intl.Collator("en", { numeric: true });
 
 /**
