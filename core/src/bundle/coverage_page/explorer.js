@@ -73,6 +73,8 @@ function onFileShown() {
   const source = byId(option.value);
   const length = (source.textContent ?? "").replace(/\n$/, "").split("\n").length;
   const first = firstLineOf(option);
+  // Long lines scroll, which a keyboard can do only where it has the focus.
+  source.tabIndex = 0;
   source.dataset.lines = Array.from({ length }, (_, index) => first + index).join("\n");
   showChanges(false);
 }
@@ -120,7 +122,7 @@ function linesOf(option) {
   const walker = document.createTreeWalker(byId(option.value), NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const { textContent, parentElement } = walker.currentNode;
-    const className = parentElement?.closest("span")?.className;
+    const className = parentElement?.closest("span")?.classList[0];
     (textContent ?? "").split("\n").forEach((text, index) => {
       if (index > 0) lines.push([]);
       lines[lines.length - 1].push(className && text.trim() ? make("span", { className }, [text]) : text);
@@ -194,5 +196,6 @@ function start() {
   onFileShown();
 }
 
+document.documentElement.lang = "en";
 if (options.length > 0) start();
 else byId("content").append(make("pre", { className: "file" }, ["The profile has no statements."]));
