@@ -4,6 +4,7 @@ use std::os::unix::fs::symlink;
 
 use super::process::{start, stop};
 use super::{ALL_FILES, scripted};
+use crate::support::Run;
 
 #[test]
 fn arch_010_no_link_leads_out_of_the_folder() {
@@ -41,6 +42,19 @@ fn arch_011_no_old_report_outlives_the_start_and_the_folder_is_locked() {
     stop(&project, first, "TERM").exits(143);
     assert_eq!(names, ".parity-lock stderr.log test_output.jsonl");
     second.exits(2).says("another run of Parity");
+}
+
+#[test]
+fn arch_011_a_report_is_never_seen_half_written() {
+    let project = scripted("passing");
+    project.run_script(&[]).exits(0);
+    // The system ends the process in the middle of the first file that outgrows this: a page.
+    let limited =
+        ["-c", "ulimit -c 0; ulimit -f 16; exec \"$0\" go report", env!("CARGO_BIN_EXE_parity")];
+    let run = Run::of(&mut project.command("sh", &limited));
+    let names = project.bundle_names();
+    assert!(run.status != Some(0) && names.contains("junit.xml"), "{names} {run:?}");
+    assert!(!names.contains(".html") && !names.contains("manifest"), "{names}");
 }
 
 #[test]
