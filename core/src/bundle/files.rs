@@ -10,6 +10,7 @@ use crate::{Diagnostic, Digest, Folder, ProjectPath};
 
 /// A file that Parity manages. No other file in the folder is ever touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BundleFile {
     Manifest,
     Events,
@@ -32,7 +33,6 @@ pub(super) enum Role {
 }
 
 impl BundleFile {
-    /// In the order in which they are removed: the manifest first.
     pub const ALL: [Self; 10] = [
         Self::Manifest,
         Self::Events,

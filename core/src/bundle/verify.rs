@@ -21,10 +21,10 @@ struct Claims {
 
 /// Whether a folder is a bundle, or what is left of one. A lone event log is not.
 pub(crate) fn is_bundle(folder: &dyn Folder) -> bool {
-    use BundleFile::{Events, Manifest, RunStatus, TestPage};
+    use BundleFile::{Events, Manifest, RunStatus, Stderr, TestPage};
     let has = |file: &BundleFile| !matches!(file.open(folder), Ok(None));
     [Events, TestPage].iter().any(has)
-        && [Events, TestPage, RunStatus, Manifest].into_iter().filter(has).count() > 1
+        && [Events, TestPage, Stderr, RunStatus, Manifest].into_iter().filter(has).count() > 1
 }
 
 /// Lists everything that is wrong, and gives the results with every failure of the run itself.

@@ -52,8 +52,9 @@ pub(super) fn capture(
     reader: &mut Reader,
 ) -> Result<Capture, Diagnostic> {
     let raw = |file| folder.create(file).map(|created| Binder::new(file, created));
-    let mut events = Tee { raw: raw(BundleFile::Events)?, reader, display: &job.display };
+    // This comes first, since it tells the log of a killed run from a lone log that is whole.
     let mut stderr = raw(BundleFile::Stderr)?;
+    let mut events = Tee { raw: raw(BundleFile::Events)?, reader, display: &job.display };
     let mut command = job.go();
     command.args(arguments);
     let (started_at, clock) = (SystemTime::now(), Instant::now());

@@ -58,9 +58,17 @@ impl BundleFolder {
         self.path.join(file.name())
     }
 
-    /// Removes the chosen files, the manifest first.
+    /// Removes the chosen files. Whatever a kill leaves of them reads as an incomplete bundle,
+    /// never as a whole one or as a lone report.
     pub(super) fn clear(&self, is_chosen: impl Fn(&BundleFile) -> bool) -> Result<(), Diagnostic> {
-        BundleFile::ALL.into_iter().filter(is_chosen).try_for_each(|file| self.remove(file))
+        let mut files = BundleFile::ALL;
+        files.sort_by_key(|file| match file {
+            BundleFile::Manifest => 0,
+            BundleFile::Events => 2,
+            BundleFile::Stderr => 3,
+            _ => 1,
+        });
+        files.into_iter().filter(is_chosen).try_for_each(|file| self.remove(file))
     }
 
     /// A link is removed, not followed. A folder is someone else's, and fails the later write.

@@ -94,3 +94,15 @@ fn arch_003_a_bundle_is_green_in_no_command_when_its_run_was_not() {
         }
     }
 }
+
+#[test]
+fn the_raw_files_of_a_killed_run_are_no_whole_log() {
+    // The kill may have come between two packages, where the events alone look complete.
+    let project = stored();
+    for name in ALL_FILES.split(' ').filter(|name| !"test_output.jsonl stderr.log".contains(name)) {
+        fs::remove_file(project.path(".coverage").join(name)).unwrap();
+    }
+    assert!(problems(&project).contains(&"missing-file .coverage/manifest.json".to_owned()));
+    project.parity(&["trace", ".coverage"]).exits(2).says("there is no manifest");
+    project.parity(&["convert", ".coverage", "--to=junit"]).exits(2).says("there is no manifest");
+}
