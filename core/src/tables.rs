@@ -123,8 +123,12 @@ mod tests {
             for padding in (CHUNK - 30..=CHUNK).chain([0]) {
                 let bytes = [mark, &vec![b'a'; padding], odd].concat();
                 let hosted = io::read_to_string(Hosted::new(Box::new(&*bytes), UTF_8)).unwrap();
-                let expected = io::read_to_string(built_in(&*bytes, UTF_8)).unwrap();
-                assert!(hosted == expected, "after {mark:?} and {padding} bytes");
+                // Read into fewer than three bytes, the crate cuts off a last U+FFFD.
+                let expected = io::BufReader::new(built_in(&*bytes, UTF_8)).bytes();
+                assert!(
+                    hosted.bytes().eq(expected.map(Result::unwrap)),
+                    "after {mark:?} and {padding} bytes"
+                );
             }
         }
     }

@@ -2,7 +2,7 @@
 // With --quick the module is not optimised, which builds several times faster.
 
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,7 +35,7 @@ writeFileSync("dist/types.d.ts", await declarations(schemas));
 // An empty module, through which the entry point exports every type.
 writeFileSync("dist/types.js", "export {};\n");
 node(fileURLToPath(import.meta.resolve("typescript/bin/tsc")), "--project", "tsconfig.build.json");
-if (existsSync("viewer/build.js")) node("viewer/build.js");
+node("viewer/build.js");
 copyFileSync("../LICENSE", "LICENSE");
 
 /**

@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import RUNS, measure
+from peers import REPOSITORY, run
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+RUNS = 5
 SOURCES = 200
 FUNCTIONS = 15
 JAVASCRIPT = "function f%d(a) {\n  if (a) {\n    return 1;\n  }\n  return 2;\n}\n"
@@ -45,7 +45,8 @@ def main() -> None:
 
             def seconds() -> str:
                 # The first run fills the runner's caches.
-                runs = [measure([parity, "test", test], project)[0] for _ in range(RUNS + 1)]
+                command = [parity, "test", "--config", "project/parity.yaml", f"project/{test}"]
+                runs = [run(command, Path(scratch)).cpu for _ in range(RUNS + 1)]
                 return f"{median(runs[1:]):.2f}"
 
             init()

@@ -57,9 +57,10 @@ fn convert(from: Format, input: &[u8]) -> Result<(), Diagnostic> {
     let writers: Vec<_> =
         Format::writable().filter(|to| to.holds_results() == from.holds_results()).collect();
     let to = writers[input.len() % writers.len()];
-    let test = (!from.holds_results()).then_some("test");
-    let recorded_root = Some("/home/dev");
-    let options = Options { from: Some(from), test, recorded_root, ..Options::default() };
+    let mut options = Options::default();
+    options.from = Some(from);
+    options.test = (!from.holds_results()).then_some("test");
+    options.recorded_root = Some("/home/dev");
     let mut conversion = Conversion::new(to, &project, options)?;
     conversion.add(artifact(from, input), &mut Problems::default())?;
     let mut bytes = Vec::new();

@@ -118,12 +118,11 @@ fn conversion(
 ) -> Result<Output, Diagnostic> {
     let files = ProjectFiles::listed("options.projectFiles", &options.project_files.0)?;
     let project = files.project(options.root.as_deref())?;
-    let settings = artifact::Options {
-        from: options.from.as_deref().map(str::parse).transpose()?,
-        test: options.test.as_deref(),
-        recorded_root: options.recorded_root.as_deref(),
-        strictness: options.strict.into(),
-    };
+    let mut settings = artifact::Options::default();
+    settings.from = options.from.as_deref().map(str::parse).transpose()?;
+    settings.test = options.test.as_deref();
+    settings.recorded_root = options.recorded_root.as_deref();
+    settings.strictness = options.strict.into();
     let mut conversion = Conversion::new(options.to.parse()?, &project, settings)?;
     for input in inputs {
         conversion.add(input.open(), problems)?;

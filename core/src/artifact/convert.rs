@@ -12,6 +12,7 @@ use crate::{Diagnostic, Problems, Project, ProjectPath};
 
 /// What a conversion may be told besides its target.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Options<'a> {
     /// The format of the inputs, in place of detection.
     pub from: Option<Format>,

@@ -20,7 +20,7 @@ pub use detect::is_index;
 pub use format::Format;
 pub use read::{Reading, read_coverage};
 pub(crate) use recorded::recorded_folder;
-pub use results::{ResultsReading, read_results};
+pub(crate) use results::{ResultsReading, read_results};
 pub use validate::{Validated, Validation, validate};
 
 use crate::coverage::Coverage;

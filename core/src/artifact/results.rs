@@ -10,16 +10,16 @@ use crate::{Diagnostic, Problems};
 
 /// What an artifact says about how tests ended.
 #[derive(Debug)]
-pub struct ResultsReading {
-    pub results: Results,
+pub(crate) struct ResultsReading {
+    pub(crate) results: Results,
     /// Where a folder holds several, the one that was preferred.
-    pub format: Format,
+    pub(crate) format: Format,
 }
 
 /// Reads a file of test results, or all of those inside a folder.
 ///
 /// Any error at all gives `Err`; further errors, and warnings, are left in `problems`.
-pub fn read_results(
+pub(crate) fn read_results(
     artifact: Artifact<'_>,
     strictness: Strictness,
     problems: &mut Problems,

@@ -8,7 +8,7 @@ use super::format::{Format, Reader};
 use super::request::Request;
 use super::search::{self, Subfolder};
 use super::{Artifact, Content};
-use crate::bundle::{self, BundleFile};
+use crate::bundle;
 use crate::config::Config;
 use crate::coverage::Coverage;
 use crate::coverage::recording::Recording;

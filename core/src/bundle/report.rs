@@ -14,6 +14,7 @@ use crate::{Diagnostic, Folder, Problems, Ratio, Severity, Threshold, text};
 
 /// How a run is judged and shown.
 #[derive(Default)]
+#[non_exhaustive]
 pub struct Settings {
     pub title: String,
     pub limits: Limits,

@@ -10,6 +10,7 @@ const CLIPPED: &str = "[Output was clipped by a limit. The raw log has all of it
 
 /// `usize::MAX` lifts a limit.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Limits {
     /// One record.
     pub event_bytes: usize,

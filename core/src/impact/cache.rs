@@ -72,6 +72,8 @@ pub struct Inputs {
     pub above: BTreeMap<String, Digest>,
 }
 
+type EarlierText<'a> = dyn Fn(&ProjectPath) -> Option<String> + 'a;
+
 impl Cache {
     /// Of the files that git does not ignore and Parity did not write, those that matter, together
     /// with every source, test and measured file.
@@ -169,7 +171,7 @@ impl Cache {
         &mut self,
         layout: &Layout<'_>,
         paths: impl IntoIterator<Item = ProjectPath>,
-        earlier: Option<&dyn Fn(&ProjectPath) -> Option<String>>,
+        earlier: Option<&EarlierText<'_>>,
     ) {
         let measured: BTreeSet<_> = self.measured_files().collect();
         let matters = |path: &ProjectPath| {

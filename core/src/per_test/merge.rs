@@ -19,7 +19,7 @@ struct Part<'a> {
 /// Gives the number of test files.
 pub fn merge(
     folders: &[(&str, &dyn Folder)],
-    write: &mut dyn FnMut(&ProjectPath, &[u8]) -> Result<(), Diagnostic>,
+    write: &mut impl FnMut(&ProjectPath, &[u8]) -> Result<(), Diagnostic>,
 ) -> Result<usize, Diagnostic> {
     let parts = folders.iter().map(|(name, folder)| Part::read(name, *folder));
     let parts = in_order(parts.collect::<Result<_, _>>()?)?;

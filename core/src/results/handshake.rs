@@ -15,6 +15,7 @@ const SUITE_PROPERTIES: [&str; 2] = ["roboticks.sdk.version", "roboticks.python.
 
 /// How closely a file must follow the wire contract.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Strictness {
     /// Reads what real producers write.
     #[default]

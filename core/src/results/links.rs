@@ -15,35 +15,35 @@ const LIST_LIMIT: usize = 10_000;
 
 /// What a case's properties say about it. The `key`s are empty until a run is stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Links {
-    pub nodeid: Option<Box<str>>,
+pub(crate) struct Links {
+    pub(crate) nodeid: Option<Box<str>>,
     /// Requirement ids, each once, in the order written.
-    pub confirms: Vec<Box<str>>,
-    pub tags: Vec<Box<str>>,
-    pub deadline_ms: Option<u64>,
+    pub(crate) confirms: Vec<Box<str>>,
+    pub(crate) tags: Vec<Box<str>>,
+    pub(crate) deadline_ms: Option<u64>,
     /// `engine` or `engine:gpu`.
-    pub requires_sim: Option<Box<str>>,
+    pub(crate) requires_sim: Option<Box<str>>,
     /// One JSON value, as text, so that its numbers and the order of its members stay as written.
-    pub fault_injection: Option<Box<str>>,
-    pub mcap: Option<Box<Mcap>>,
-    pub attachments: Vec<Attachment>,
-    pub stdout_key: Option<Box<str>>,
-    pub stderr_key: Option<Box<str>>,
+    pub(crate) fault_injection: Option<Box<str>>,
+    pub(crate) mcap: Option<Box<Mcap>>,
+    pub(crate) attachments: Vec<Attachment>,
+    pub(crate) stdout_key: Option<Box<str>>,
+    pub(crate) stderr_key: Option<Box<str>>,
 }
 
 /// A file that a test registered. `kind` and `path` are as the input wrote them: not trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Attachment {
-    pub kind: Box<str>,
-    pub path: Box<str>,
-    pub key: Option<Box<str>>,
+pub(crate) struct Attachment {
+    pub(crate) kind: Box<str>,
+    pub(crate) path: Box<str>,
+    pub(crate) key: Option<Box<str>>,
 }
 
 /// The recording that `roboticks.mcap.path` names. The path is not trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mcap {
-    pub path: Box<str>,
-    pub key: Option<Box<str>>,
+pub(crate) struct Mcap {
+    pub(crate) path: Box<str>,
+    pub(crate) key: Option<Box<str>>,
 }
 
 static NO_LINKS: Links = Links {
@@ -61,7 +61,7 @@ static NO_LINKS: Links = Links {
 
 impl Links {
     /// The name of the case's folder in a stored run.
-    pub fn nodeid_slug(&self) -> Option<String> {
+    pub(crate) fn nodeid_slug(&self) -> Option<String> {
         self.nodeid.as_deref().map(slug)
     }
 
@@ -88,17 +88,17 @@ impl Links {
 }
 
 impl Case {
-    pub fn links(&self) -> &Links {
+    pub(crate) fn links(&self) -> &Links {
         self.links.as_deref().unwrap_or(&NO_LINKS)
     }
 
-    pub fn links_mut(&mut self) -> &mut Links {
+    pub(crate) fn links_mut(&mut self) -> &mut Links {
         self.links.get_or_insert_default()
     }
 
     /// Takes a JUnit property or a Go attribute: into the links if it is one of theirs, else into
     /// `properties`. A malformed one is kept there as raw text, and the problem is returned.
-    pub fn add_property(&mut self, property: Property) -> Option<Diagnostic> {
+    pub(crate) fn add_property(&mut self, property: Property) -> Option<Diagnostic> {
         let fault = match self.link(&property.name, &property.value) {
             Ok(true) => return None,
             Ok(false) => None,

@@ -10,13 +10,11 @@ mod status;
 mod tests;
 
 pub use handshake::Strictness;
-pub use json::write as write_json;
-pub(crate) use json::{Record, read as read_json};
-pub(crate) use junit::read as read_junit;
-pub use junit::write as write_junit;
-pub use links::{Attachment, Links, Mcap};
-pub use model::{Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource};
-pub use status::{Counts, NoteKind, Status};
+pub(crate) use json::{Record, read as read_json, write as write_json};
+pub(crate) use junit::{read as read_junit, write as write_junit};
+pub(crate) use links::{Attachment, Links, Mcap};
+pub(crate) use model::{Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource};
+pub(crate) use status::{Counts, NoteKind, Status};
 
 use crate::Diagnostic;
 

@@ -10,74 +10,74 @@ use super::{Counts, Links, NoteKind, Status};
 
 /// The outcome of every test of one or more runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Results {
+pub(crate) struct Results {
     /// A suite comes after its parent. It may have no cases.
-    pub suites: Vec<Suite>,
+    pub(crate) suites: Vec<Suite>,
     /// In the order of the input. Each names one of `suites`.
-    pub cases: Vec<Case>,
+    pub(crate) cases: Vec<Case>,
 }
 
 /// A `<testsuite>`, or a Go package.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Suite {
-    pub name: Box<str>,
+pub(crate) struct Suite {
+    pub(crate) name: Box<str>,
     /// The index of the suite around this one.
-    pub parent: Option<usize>,
-    pub time: Option<Time>,
-    pub properties: Vec<Property>,
+    pub(crate) parent: Option<usize>,
+    pub(crate) time: Option<Time>,
+    pub(crate) properties: Vec<Property>,
     /// XML attributes such as `timestamp` and `hostname`. Totals are counted, never kept.
-    pub attributes: Vec<Property>,
+    pub(crate) attributes: Vec<Property>,
     /// What the suite reported outside any case.
-    pub notes: Vec<Note>,
-    pub output: Output,
-    pub faults: Vec<Fault>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) output: Output,
+    pub(crate) faults: Vec<Fault>,
 }
 
 /// A failure that belongs to no test, such as a Go package that does not build. It is no case,
 /// yet JUnit shows it as one that erred, so that the file is not green.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Fault {
-    pub name: Box<str>,
-    pub message: Box<str>,
-    pub trace: String,
+pub(crate) struct Fault {
+    pub(crate) name: Box<str>,
+    pub(crate) message: Box<str>,
+    pub(crate) trace: String,
 }
 
 /// A `<testcase>`, or one occurrence of a Go test.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Case {
+pub(crate) struct Case {
     /// The index of the innermost suite.
-    pub suite: usize,
+    pub(crate) suite: usize,
     /// Shared, since neighbours mostly have the same. For Go it is the package.
-    pub classname: Arc<str>,
-    pub name: Box<str>,
+    pub(crate) classname: Arc<str>,
+    pub(crate) name: Box<str>,
     /// Which run of this test it is, from 1. Only Go events count repeats.
-    pub ordinal: u32,
-    pub status: Status,
+    pub(crate) ordinal: u32,
+    pub(crate) status: Status,
     /// `None` when none was recorded, which is not the same as zero.
-    pub time: Option<Time>,
-    pub file: Option<Box<str>>,
-    pub line: Option<u32>,
+    pub(crate) time: Option<Time>,
+    pub(crate) file: Option<Box<str>>,
+    pub(crate) line: Option<u32>,
     /// Failures, the reason for a skip or an incomplete end, and earlier attempts.
-    pub notes: Vec<Note>,
-    pub output: Output,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) output: Output,
     /// The properties that `links` does not hold, in order. Names may repeat.
-    pub properties: Vec<Property>,
+    pub(crate) properties: Vec<Property>,
     /// XML attributes that no other field holds, such as `assertions`.
-    pub attributes: Vec<Property>,
+    pub(crate) attributes: Vec<Property>,
     /// Boxed because most cases have none. Read it through [`Case::links`].
     pub(super) links: Option<Box<Links>>,
 }
 
 /// How long something took, and how we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Time {
-    pub nanoseconds: u64,
-    pub source: TimeSource,
+pub(crate) struct Time {
+    pub(crate) nanoseconds: u64,
+    pub(crate) source: TimeSource,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum TimeSource {
+pub(crate) enum TimeSource {
     /// The runner stated it.
     #[default]
     Measured,
@@ -87,38 +87,38 @@ pub enum TimeSource {
 
 /// Something that a runner said about a test, such as a failure with its trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub kind: NoteKind,
-    pub message: Option<Box<str>>,
+pub(crate) struct Note {
+    pub(crate) kind: NoteKind,
+    pub(crate) message: Option<Box<str>>,
     /// The class of the exception, or the runner's word for the cause.
-    pub cause: Option<Box<str>>,
+    pub(crate) cause: Option<Box<str>>,
     /// The body: a trace, or the whole of the message.
-    pub text: String,
+    pub(crate) text: String,
     /// Other XML attributes, such as the `time` of an attempt.
-    pub attributes: Vec<Property>,
+    pub(crate) attributes: Vec<Property>,
     /// What an earlier attempt printed.
-    pub output: Output,
+    pub(crate) output: Output,
 }
 
 /// Captured text. Go mixes both streams, and they are kept as `stdout`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Output {
-    pub stdout: String,
-    pub stderr: String,
+pub(crate) struct Output {
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
     /// A limit left some of it out.
-    pub clipped: bool,
+    pub(crate) clipped: bool,
 }
 
 /// A JUnit property, a Go `t.Attr` pair or an XML attribute.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Property {
-    pub name: Box<str>,
-    pub value: Box<str>,
+pub(crate) struct Property {
+    pub(crate) name: Box<str>,
+    pub(crate) value: Box<str>,
 }
 
 impl Results {
     /// Adds the suites and cases of `other` after ours.
-    pub fn append(&mut self, mut other: Self) {
+    pub(crate) fn append(&mut self, mut other: Self) {
         let offset = self.suites.len();
         if offset == 0 {
             *self = other;
@@ -131,17 +131,17 @@ impl Results {
         self.cases.append(&mut other.cases);
     }
 
-    pub fn counts(&self) -> Counts {
+    pub(crate) fn counts(&self) -> Counts {
         self.cases.iter().map(|case| case.status).collect()
     }
 
     /// The suites that failed in a way that none of the cases shows.
-    pub fn failures_outside_cases(&self) -> impl Iterator<Item = &Suite> {
+    pub(crate) fn failures_outside_cases(&self) -> impl Iterator<Item = &Suite> {
         self.suites.iter().filter(|suite| suite.has_failed())
     }
 
     /// The index of `suite` and of each suite around it, innermost first.
-    pub fn lineage(&self, suite: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn lineage(&self, suite: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(suite), |&index| self.suites[index].parent)
     }
 }
@@ -154,7 +154,7 @@ impl Suite {
 }
 
 impl Case {
-    pub fn new(
+    pub(crate) fn new(
         suite: usize,
         classname: impl Into<Arc<str>>,
         name: impl Into<Box<str>>,
@@ -178,38 +178,38 @@ impl Case {
     }
 
     /// `classname::name`. Repeats of one test share it.
-    pub fn test_id(&self) -> String {
+    pub(crate) fn test_id(&self) -> String {
         format!("{}::{}", self.classname, self.name)
     }
 
-    pub fn duration_ms(&self) -> Option<u64> {
+    pub(crate) fn duration_ms(&self) -> Option<u64> {
         self.time.map(Time::milliseconds)
     }
 }
 
 impl Time {
-    pub fn measured(nanoseconds: u64) -> Self {
+    pub(crate) fn measured(nanoseconds: u64) -> Self {
         Self { nanoseconds, source: TimeSource::Measured }
     }
 
-    pub fn estimated(nanoseconds: u64) -> Self {
+    pub(crate) fn estimated(nanoseconds: u64) -> Self {
         Self { nanoseconds, source: TimeSource::Estimated }
     }
 
     /// Rounded to the nearest, with a half going up.
-    pub fn milliseconds(self) -> u64 {
+    pub(crate) fn milliseconds(self) -> u64 {
         self.nanoseconds.saturating_add(500_000) / 1_000_000
     }
 }
 
 impl Output {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.stdout.is_empty() && self.stderr.is_empty()
     }
 }
 
 impl Note {
-    pub fn new(kind: NoteKind, message: Option<&str>, text: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: NoteKind, message: Option<&str>, text: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.map(Into::into),
@@ -222,7 +222,7 @@ impl Note {
 }
 
 impl Property {
-    pub fn new(name: impl Into<Box<str>>, value: impl Into<Box<str>>) -> Self {
+    pub(crate) fn new(name: impl Into<Box<str>>, value: impl Into<Box<str>>) -> Self {
         Self { name: name.into(), value: value.into() }
     }
 }

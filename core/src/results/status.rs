@@ -8,7 +8,7 @@ use super::Note;
 /// How a test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub(crate) enum Status {
     Passed,
     Failed,
     Error,
@@ -22,7 +22,7 @@ pub enum Status {
 /// Named as the JUnit elements are. Go's reason for an incomplete test is an `Error`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum NoteKind {
+pub(crate) enum NoteKind {
     Failure,
     Error,
     Skipped,
@@ -37,14 +37,14 @@ pub enum NoteKind {
 
 /// How many cases ended in each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Counts {
-    pub total: u64,
-    pub passed: u64,
-    pub failed: u64,
-    pub error: u64,
-    pub skipped: u64,
-    pub benchmarked: u64,
-    pub incomplete: u64,
+pub(crate) struct Counts {
+    pub(crate) total: u64,
+    pub(crate) passed: u64,
+    pub(crate) failed: u64,
+    pub(crate) error: u64,
+    pub(crate) skipped: u64,
+    pub(crate) benchmarked: u64,
+    pub(crate) incomplete: u64,
 }
 
 impl Status {
@@ -76,7 +76,7 @@ impl Status {
     }
 
     /// The word that the JSON formats use.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Passed => "passed",
             Self::Failed => "failed",
@@ -88,7 +88,7 @@ impl Status {
     }
 
     /// Whether it counts against a run. Missing evidence does.
-    pub fn is_failing(self) -> bool {
+    pub(crate) fn is_failing(self) -> bool {
         matches!(self, Self::Failed | Self::Error | Self::Incomplete)
     }
 }
@@ -115,7 +115,7 @@ impl NoteKind {
     }
 
     /// The name of the JUnit element.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Failure => "failure",
             Self::Error => "error",
@@ -129,13 +129,13 @@ impl NoteKind {
     }
 
     /// Whether it tells of an attempt other than the one that decided the result.
-    pub fn is_retry(self) -> bool {
+    pub(crate) fn is_retry(self) -> bool {
         !matches!(self, Self::Failure | Self::Error | Self::Skipped | Self::Warning)
     }
 }
 
 impl Counts {
-    pub fn add(&mut self, status: Status) {
+    pub(crate) fn add(&mut self, status: Status) {
         self.total += 1;
         *match status {
             Status::Passed => &mut self.passed,

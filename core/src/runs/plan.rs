@@ -23,6 +23,7 @@ pub struct PlannedTest<'a> {
 }
 
 /// A command for `sh -c`, and what to add to its environment.
+#[non_exhaustive]
 pub struct Invocation {
     pub command: String,
     pub env: BTreeMap<String, String>,

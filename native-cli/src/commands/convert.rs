@@ -81,12 +81,11 @@ fn convert(arguments: &Arguments) -> Result<(), Diagnostic> {
         true => Project::new(None, &no_files)?,
         false => folder.project()?,
     };
-    let options = Options {
-        from: arguments.from,
-        test: arguments.test.as_deref(),
-        recorded_root: arguments.recorded_root.as_deref(),
-        strictness: arguments.strict.into(),
-    };
+    let mut options = Options::default();
+    options.from = arguments.from;
+    options.test = arguments.test.as_deref();
+    options.recorded_root = arguments.recorded_root.as_deref();
+    options.strictness = arguments.strict.into();
     let mut conversion = Conversion::new(arguments.to, &project, options)?;
     for path in &arguments.inputs {
         let mut problems = Problems::default();

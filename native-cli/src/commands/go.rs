@@ -181,8 +181,9 @@ impl ReportArguments {
             profile: self.coverprofile.as_deref(),
             run_status: self.run_metadata.as_deref(),
         };
-        self.options.with_job(|job, settings| {
-            go::report(job, Settings { allow_failures: self.allow_failures, ..settings }, &imports)
+        self.options.with_job(|job, mut settings| {
+            settings.allow_failures = self.allow_failures;
+            go::report(job, settings, &imports)
         })
     }
 }
@@ -209,15 +210,13 @@ impl Options {
         let work_dir = (self.work_dir.join(".").canonicalize())
             .map_err(|cause| Diagnostic::unreadable(self.work_dir.display(), &cause))?;
         let folder_name = || work_dir.file_name().unwrap_or_default().to_string_lossy().into();
-        let settings = Settings {
-            title: self.title.clone().unwrap_or_else(folder_name),
-            limits: self.limits.resolve(),
-            redactor: display.redactor.clone(),
-            minimum: self.minimum_coverage.clone(),
-            allow_failures: false,
-            slowest: self.slowest,
-            expects_coverage: !self.no_coverage,
-        };
+        let mut settings = Settings::default();
+        settings.title = self.title.clone().unwrap_or_else(folder_name);
+        settings.limits = self.limits.resolve();
+        settings.redactor = display.redactor.clone();
+        settings.minimum = self.minimum_coverage.clone();
+        settings.slowest = self.slowest;
+        settings.expects_coverage = !self.no_coverage;
         let base = self.coverage_diff_base.as_deref();
         let job = Job {
             // A bare name is looked for on PATH.
@@ -239,13 +238,13 @@ impl Options {
 impl LimitOptions {
     fn resolve(&self) -> Limits {
         let lifted = |limit| if limit == 0 { usize::MAX } else { limit };
-        Limits {
-            event_bytes: lifted(self.max_event_bytes),
-            test_output_bytes: lifted(self.max_test_output_bytes),
-            total_output_bytes: lifted(self.max_total_output_bytes),
-            result_entries: lifted(self.max_result_entries),
-            normalized_bytes: lifted(self.max_normalized_bytes),
-        }
+        let mut limits = Limits::default();
+        limits.event_bytes = lifted(self.max_event_bytes);
+        limits.test_output_bytes = lifted(self.max_test_output_bytes);
+        limits.total_output_bytes = lifted(self.max_total_output_bytes);
+        limits.result_entries = lifted(self.max_result_entries);
+        limits.normalized_bytes = lifted(self.max_normalized_bytes);
+        limits
     }
 }
 

@@ -5,6 +5,7 @@ use std::fs;
 
 use parity_core::Digest;
 
+use crate::runs::CONFIG;
 use crate::support::{Scratch, fixture};
 
 pub struct Job {
@@ -62,17 +63,6 @@ pub fn digests(scratch: &Scratch, folder: &str) -> BTreeMap<String, Digest> {
     };
     files.map(entry).collect()
 }
-
-const CONFIG: &str = "\
-settings: {source_extension: .sh, test_suffix: _test}
-test:
-  command: sh {test} {coverage}
-  coverage: .parity/tmp/{slug}.lcov
-structure:
-  - name: Scripts
-    paths: {source: src, test: test}
-    rules: [{matched-coverage: 50}]
-";
 
 fn scripts(scratch: &Scratch, edition: usize) {
     scratch.write("parity.yaml", CONFIG);

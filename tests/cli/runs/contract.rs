@@ -157,7 +157,8 @@ fn named_files_run_alone_and_publish_nothing() {
 
 #[test]
 fn any_change_to_a_source_or_test_makes_the_reports_stale() {
-    let changes: [(&str, fn(&crate::support::Scratch)); 4] = [
+    type Change = fn(&crate::support::Scratch);
+    let changes: [(&str, Change); 4] = [
         ("src/a.sh has changed", |scratch| scratch.write("src/a.sh", "true\n")),
         ("test/b_test.sh has changed", |scratch| script(scratch, "b", "true")),
         ("src/c.sh is new", |scratch| scratch.write("src/c.sh", "true\n")),

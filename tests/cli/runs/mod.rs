@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::support::Scratch;
 
-const CONFIG: &str = "\
+pub const CONFIG: &str = "\
 settings: {source_extension: .sh, test_suffix: _test}
 test:
   command: sh {test} {coverage}

@@ -69,6 +69,7 @@ pub(super) enum Cancellation {
 /// The signal that cancelled a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Stop {
     Interrupt,
     Terminated,

@@ -13,7 +13,7 @@ pub(crate) use read::read;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-pub use write::write;
+pub(crate) use write::write;
 
 use super::{Fault, NoteKind, Property, Status, TimeSource};
 

@@ -9,7 +9,7 @@ use crate::results::handshake::CURRENT;
 use crate::results::{Case, Note, Output, Results, Suite, Time, TimeSource};
 
 /// Writes the array of test-result objects. A suite with no case is kept only if it failed.
-pub fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
     let mut is_opened = vec![false; results.suites.len()];
     let (mut line, mut test_id) = (Vec::new(), String::new());
     output.write_all(b"[")?;

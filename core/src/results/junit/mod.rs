@@ -7,4 +7,4 @@ mod write;
 
 pub(crate) use read::read;
 pub(super) use tags::{CASE_ATTRIBUTES, NOTE_ATTRIBUTES, SUITE_ATTRIBUTES};
-pub use write::write;
+pub(crate) use write::write;

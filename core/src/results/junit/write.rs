@@ -13,7 +13,7 @@ use crate::xml::{self, push_attribute, push_text};
 const CHUNK: usize = 64 << 10;
 
 /// Writes JUnit XML. An incomplete case is an error there, and a benchmarked one has passed.
-pub fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(results: &Results, output: &mut dyn Write) -> io::Result<()> {
     let tree = Tree::of(results);
     let markup = format!("{}<!--{}-->\n<testsuites", xml::DECLARATION, xml::PICTURES);
     let mut writer = Writer { results, tree: &tree, markup, flushed: 0, output };
