@@ -24,6 +24,7 @@ addEventListener("message", async (/** @type {MessageEvent<Question>} */ { data:
  * @returns {Record<string, Uint8Array>}
  */
 function lazyFolder(picked) {
+  /** @type {Record<string, Uint8Array>} */
   const folder = {};
   for (const [path, content] of picked) {
     if (Object.hasOwn(folder, path)) throw new Error(`two files are called ${path}; put them in folders of their own`);

@@ -63,7 +63,11 @@ function sameConversion(paths, root, options) {
 function sameValidation(paths, options = {}) {
   const expected = JSON.parse(binary(["validate", "--format=json", ...flags(options), ...paths]).stdout).artifacts;
   assert.equal(expected.length, paths.length);
-  paths.forEach((path, index) => assert.deepEqual(parity.validate(readArtifact(path), options), expected[index]));
+  expected.forEach((entry, index) => {
+    // On the command line, a folder's index stands for the folder.
+    assert.ok([entry.path, `${entry.path}/index.json`, `${entry.path}/index.xml`].includes(paths[index]));
+    assert.deepEqual(parity.validate(readArtifact(entry.path), options), entry);
+  });
   assert.deepEqual(new Set(expected.map((entry) => entry.valid)), new Set([true, false]));
 }
 

@@ -11,7 +11,9 @@ export const FIXTURES = join(ROOT, "fixtures");
 const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/parity");
 
 export function run(program, args, cwd) {
-  const ran = spawnSync(program, args, { cwd, encoding: "utf8", maxBuffer: Infinity });
+  // Node's runner reports to a parent runner if it finds one.
+  const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
+  const ran = spawnSync(program, args, { cwd, env, encoding: "utf8", maxBuffer: Infinity });
   if (ran.error) throw ran.error;
   return ran;
 }

@@ -22,7 +22,9 @@ function reported(project, ...args) {
 
 test("a project is shown as `parity report` shows it", () => {
   const { page } = inspect(within("sample", readArtifact(SAMPLE)));
-  assert.deepEqual(page, reported(SAMPLE, "--requirements", "requirements.yaml"));
+  // The viewer's paths start above the folder that was picked.
+  const problems = page.problems.map((problem) => ({ ...problem, file: problem.file.replace(/^sample\//, "") }));
+  assert.deepEqual({ ...page, problems }, reported(SAMPLE, "--requirements", "requirements.yaml"));
   for (const name of readdirSync(join(FIXTURES, "compat")).filter((name) => !name.includes("."))) {
     const project = join(FIXTURES, "compat", name);
     const [shown, expected] = [inspect(within(name, readArtifact(project))).page, reported(project)];
@@ -79,7 +81,7 @@ test("every fixture, whole or damaged, gives something to read, and each downloa
     const files = isFile ? { given: artifact } : within("given", artifact);
     const { page, downloads } = inspect(files);
     assert.ok(page.findings.length > 0, path);
-    if (downloads.length) assert.ok(download(files, { to: downloads[below(downloads.length)] }), path);
+    for (const to of downloads) assert.ok(download(files, { to }), path);
     if (isFile) assert.ok(inspect({ given: damage(Buffer.from(artifact), below) }).page.findings.length > 0, path);
   }
 });

@@ -14,8 +14,6 @@ export function copyOf(folder) {
 /** The demo, after `parity test` has run once with each list of arguments. */
 export function testedDemo(...runs) {
   const project = copyOf(join(FIXTURES, "demo"));
-  // Node's runner reports to a parent runner if it finds one.
-  delete process.env.NODE_TEST_CONTEXT;
   for (const args of runs) {
     const ran = binary(["test", ...args], project);
     assert.equal(ran.status, 0, ran.stderr);

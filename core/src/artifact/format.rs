@@ -170,6 +170,14 @@ impl Format {
         matches!(self.reader(), Reader::Results(_))
     }
 
+    /// Whether `coverage` knows enough of its lines to be written in this format.
+    pub(crate) fn has_lines_for(self, coverage: &Coverage) -> bool {
+        match self.writer() {
+            Some(Writer::Coverage(Need::Lines(can_hold), _)) => can_hold(coverage).is_ok(),
+            _ => true,
+        }
+    }
+
     pub(crate) fn holds_coverage(self) -> bool {
         matches!(
             self.reader(),

@@ -101,9 +101,10 @@ impl Document {
         mut value: Value,
         problems: &mut Problems,
     ) -> T {
+        let read = |value: &Value| serde_path_to_error::deserialize::<_, T>(value);
         // serde names a struct's fields only in refusing another.
         let refusal =
-            T::deserialize(serde_json::json!({ "": null })).err().map(|fault| fault.to_string());
+            read(&serde_json::json!({ "": null })).err().map(|fault| fault.inner().to_string());
         let top_level: Vec<String> = refusal
             .as_deref()
             .and_then(known_fields)
@@ -115,7 +116,7 @@ impl Document {
             if value.is_null() {
                 return T::default();
             }
-            let fault = match serde_path_to_error::deserialize(&value) {
+            let fault = match read(&value) {
                 Ok(read) => return read,
                 Err(fault) => fault,
             };

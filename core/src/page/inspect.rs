@@ -40,11 +40,12 @@ struct InspectedArtifact {
 
 /// Validates and shows a project, or else each file and folder at the top of `files`.
 pub fn inspect(files: &dyn Folder) -> Inspection {
-    let mut artifacts = Vec::new();
+    let (mut artifacts, mut writable) = (Vec::new(), Vec::from_iter(Format::writable()));
     let page = Page::new("No files").filled(|page, problems| {
         let picked = Picked::new(files)?;
         page.title = picked.title();
-        Inspector { picked: &picked, page, artifacts: &mut artifacts, problems }.run()
+        let (artifacts, writable) = (&mut artifacts, &mut writable);
+        Inspector { picked: &picked, page, artifacts, writable, problems }.run()
     });
     let coverage = page.coverage.as_ref();
     let is_offered = |format: &Format| match format {
@@ -55,7 +56,7 @@ pub fn inspect(files: &dyn Folder) -> Inspection {
         _ if format.holds_results() => page.results.is_some(),
         _ => coverage.is_some() || page.statements.is_some(),
     };
-    let downloads = Format::writable().filter(is_offered).map(Format::name).collect();
+    let downloads = writable.into_iter().filter(is_offered).map(Format::name).collect();
     Inspection { page, artifacts, downloads }
 }
 
@@ -128,6 +129,7 @@ struct Inspector<'a> {
     picked: &'a Picked<'a>,
     page: &'a mut Page,
     artifacts: &'a mut Vec<InspectedArtifact>,
+    writable: &'a mut Vec<Format>,
     problems: &'a mut Problems,
 }
 
@@ -159,6 +161,9 @@ impl Inspector<'_> {
             .map(|config| Layout::new(config, &project, self.problems))
             .transpose()?;
         let (reading, kept) = self.read_coverage(&inputs, &project)?;
+        if let Some(reading) = &reading {
+            self.writable.retain(|format| format.has_lines_for(&reading.coverage));
+        }
         match (&layout, &reading) {
             (Some(layout), Some(reading)) => {
                 let verdict =

@@ -32,6 +32,7 @@ function byId(id) {
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 function make(tag, properties = {}, children = []) {
   const element = Object.assign(document.createElement(tag), properties);

@@ -17,7 +17,7 @@ export function requirementsView({ list, unknown, unlinked, overdue }) {
     noun: "requirement",
     rows: list,
     text: ({ id, title, tests }) => [id, title, ...tests.map(({ name }) => name)].join(" "),
-    filters: WORST_FIRST.map((status) => [statusWord(status), (one) => one.status === status]),
+    filters: WORST_FIRST.map((status) => [statusWord(status), (/** @type {PageRequirement} */ one) => one.status === status]),
     columns: [
       { title: "Requirement", kind: "main", key: ({ id }) => id, cell: requirementName },
       { title: "Status", key: ({ status }) => WORST_FIRST.indexOf(status), cell: ({ status }) => badge(status) },

@@ -19,7 +19,7 @@ export function resultsView(results) {
     noun: "result",
     rows: results.cases,
     text: (one) => `${one.name} ${suite(one)} ${one.file ?? ""} ${one.message ?? ""} ${one.confirms.join(" ")}`,
-    filters: results.counts.map(({ status }) => [statusWord(status), (one) => one.status === status]),
+    filters: results.counts.map(({ status }) => [statusWord(status), (/** @type {PageCase} */ one) => one.status === status]),
     columns: [
       { title: "Test", kind: "main", key: (one) => one.name, cell: (one) => html("div", "with-icon", icon(one.status), caseSummary(one)) },
       { title: "Suite", kind: "wide secondary", key: suite, cell: suite },
