@@ -83,7 +83,9 @@ impl<'a> Hosted<'a> {
         self.is_ended = (&mut self.input).take(CHUNK as u64).read_to_end(&mut bytes)? < CHUNK;
         if let Some(declared) = self.declared {
             let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((declared, 0));
-            bytes.drain(..mark);
+            // The built-in decoder also drops a mark that a tool has doubled.
+            let is_doubled = bytes[mark..].starts_with(&bytes[..mark]);
+            bytes.drain(..if is_doubled { 2 * mark } else { mark });
             if encoding != UTF_8 {
                 let host = HOST.get().ok_or(io::ErrorKind::Unsupported)?;
                 self.decoder = Some((host.decoder)(encoding.name())?);

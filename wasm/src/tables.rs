@@ -24,7 +24,7 @@ fn start() {
 }
 
 fn decoder(encoding: &str) -> io::Result<HostDecoder> {
-    // Core has dropped the byte order mark, so a second one is text.
+    // Core has dropped the byte order mark, so a further one is text.
     let decoder = TextDecoder::new(encoding, &flag("ignoreBOM")).map_err(|_| {
         io::Error::other(format!("this JavaScript engine cannot decode {encoding}"))
     })?;

@@ -19,7 +19,7 @@ use crate::text::unreadable;
 use crate::{Diagnostic, Folder, Location, Problems, ProjectPath};
 
 /// How many of a folder's reports are held at once.
-const BATCH: usize = 8;
+const BATCH: usize = 4;
 
 /// The content of one report.
 pub(super) enum Parsed {

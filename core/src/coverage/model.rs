@@ -53,6 +53,8 @@ pub(crate) struct FileCoverage {
 
 /// An executable line. A format without counts gives a covered line one hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// Lines are most of the model, and padding would be a quarter of each.
+#[repr(Rust, packed(4))]
 pub(crate) struct Line {
     pub(crate) number: u32,
     pub(crate) hits: u64,

@@ -24,7 +24,9 @@ pub(super) fn can_hold(
         }
         let mut names =
             file.functions.iter().map(|function| &*function.name).chain([path.as_str()]);
-        if let Some(name) = names.find(|name| name.contains(is_forbidden)) {
+        // No format forbids printable ASCII, which is quicker to see.
+        let is_plain = |name: &str| name.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+        if let Some(name) = names.find(|name| !is_plain(name) && name.contains(is_forbidden)) {
             let message = format!("{format} cannot hold a control character of the name {name:?}");
             return Err(Diagnostic::error("cannot-convert", message));
         }
@@ -34,33 +36,79 @@ pub(super) fn can_hold(
 
 /// Text on its way out. Appending cannot fail, which keeps the writers' loops short and quick.
 pub(super) struct Output<'a> {
-    pending: Vec<u8>,
+    /// Only the first `length` bytes are text. The rest is room, so that a short piece can be
+    /// stored as one word: WebAssembly leaves the module for each copy of unknown length.
+    buffer: Vec<u8>,
+    length: usize,
     sink: &'a mut dyn Write,
 }
 
 impl<'a> Output<'a> {
     pub(super) fn new(sink: &'a mut dyn Write) -> Self {
-        Self { pending: Vec::new(), sink }
+        Self { buffer: Vec::new(), length: 0, sink }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(&mut self, text: &str) -> &mut Self {
-        self.pending.extend_from_slice(text.as_bytes());
-        self
+        if text.len() > 8 {
+            return self.long_text(text);
+        }
+        self.word(packed(text), text.len())
     }
 
     #[inline]
     pub(super) fn number(&mut self, number: impl Into<u64>) -> &mut Self {
+        self.number_between("", number, "")
+    }
+
+    /// A small number and up to four bytes around it are stored at once.
+    #[inline(always)]
+    pub(super) fn number_between(
+        &mut self,
+        before: &str,
+        number: impl Into<u64>,
+        after: &str,
+    ) -> &mut Self {
         let number = number.into();
-        let small @ ..10_000 = number else { return self.text(itoa::Buffer::new().format(number)) };
-        // Appending four bytes and cutting them to length takes neither a branch nor a call.
-        let digits = u32::from_le_bytes(
-            [small / 1000, small / 100 % 10, small / 10 % 10, small % 10].map(|digit| digit as u8),
-        );
-        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
-        self.pending.extend_from_slice(&((digits | 0x3030_3030) >> (8 * zeros)).to_le_bytes());
-        self.pending.truncate(self.pending.len() - zeros as usize);
+        if number >= 10_000 || before.len() + after.len() > 4 {
+            return self.text(before).text(itoa::Buffer::new().format(number)).text(after);
+        }
+        // Storing four digits less their leading zeros takes no branch.
+        let small = number as u32;
+        let digits =
+            (small / 1000) | (small / 100 % 10) << 8 | (small / 10 % 10) << 16 | (small % 10) << 24;
+        let zeros = (digits | 1 << 24).trailing_zeros() as usize / 8;
+        let rest = (packed(after) << 32 | u64::from(digits | 0x3030_3030)) >> (8 * zeros);
+        let length = before.len() + 4 - zeros + after.len();
+        self.word(rest << (8 * before.len()) | packed(before), length)
+    }
+
+    /// Appends the lowest `length` bytes of a word.
+    #[inline]
+    fn word(&mut self, word: u64, length: usize) -> &mut Self {
+        if self.length + 8 > self.buffer.len() {
+            self.grow(8);
+        }
+        if let Some(room) = self.buffer.get_mut(self.length..).and_then(<[u8]>::first_chunk_mut) {
+            *room = word.to_le_bytes();
+        }
+        self.length += length;
         self
+    }
+
+    #[inline]
+    fn long_text(&mut self, text: &str) -> &mut Self {
+        if self.length + text.len() > self.buffer.len() {
+            self.grow(text.len());
+        }
+        self.buffer[self.length..][..text.len()].copy_from_slice(text.as_bytes());
+        self.length += text.len();
+        self
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        self.buffer.resize(2 * (self.length + more), 0);
     }
 
     pub(super) fn escaped(&mut self, text: &str) -> &mut Self {
@@ -69,16 +117,26 @@ impl<'a> Output<'a> {
 
     /// Passes on what has been appended, once that is worth a write.
     pub(super) fn drain(&mut self) -> io::Result<()> {
-        if self.pending.len() >= 64 << 10 {
-            self.sink.write_all(&self.pending)?;
-            self.pending.clear();
+        if self.length >= 64 << 10 {
+            self.sink.write_all(&self.buffer[..self.length])?;
+            self.length = 0;
         }
         Ok(())
     }
 
     pub(super) fn finish(self) -> io::Result<()> {
-        self.sink.write_all(&self.pending)
+        self.sink.write_all(&self.buffer[..self.length])
     }
+}
+
+/// Up to eight bytes as a word, the first of them lowest.
+#[inline(always)]
+fn packed(text: &str) -> u64 {
+    let (mut word, mut rest) = (0, text.as_bytes());
+    while let [before @ .., last] = rest {
+        (word, rest) = (word << 8 | u64::from(*last), before);
+    }
+    word
 }
 
 /// So many covered of so many, which may be none.

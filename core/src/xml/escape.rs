@@ -95,12 +95,18 @@ pub(super) fn without_pictures(raw: Cow<'_, str>) -> Cow<'_, str> {
 }
 
 /// The value of an attribute. quick-xml's own function refuses `&#0;`, which runners do write.
+#[inline]
 pub(super) fn attribute_value(raw: Cow<'_, str>) -> Result<Cow<'_, str>, Diagnostic> {
-    let is_special = |byte| matches!(byte, b'&' | b'\t' | b'\n' | b'\r');
-    if !raw.bytes().any(is_special) {
-        return Ok(raw);
+    // With no early exit, this loop takes many bytes at once.
+    match raw.bytes().fold(false, |found, byte| found | (byte == b'&') | (byte < b' ')) {
+        true => unescaped(&raw).map(Cow::Owned),
+        false => Ok(raw),
     }
-    let (mut value, mut rest) = (String::with_capacity(raw.len()), &*raw);
+}
+
+fn unescaped(raw: &str) -> Result<String, Diagnostic> {
+    let is_special = |byte| matches!(byte, b'&' | b'\t' | b'\n' | b'\r');
+    let (mut value, mut rest) = (String::with_capacity(raw.len()), raw);
     while let Some(index) = rest.bytes().position(is_special) {
         value.push_str(&rest[..index]);
         let (character, after) = match rest[index..].strip_prefix('&') {
@@ -114,7 +120,7 @@ pub(super) fn attribute_value(raw: Cow<'_, str>) -> Result<Cow<'_, str>, Diagnos
         value.push(character);
         rest = after;
     }
-    Ok((value + rest).into())
+    Ok(value + rest)
 }
 
 /// The character that `&name;` stands for.

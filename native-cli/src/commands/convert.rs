@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -93,10 +94,11 @@ fn convert(arguments: &Arguments) -> Result<(), Diagnostic> {
         console::report_all(problems);
         added?;
     }
-    match (conversion.finish()?, destination) {
-        (Output::File(document), Some(path)) => write_file(path, &document),
+    // The process ends next, which is quicker than freeing a large model piece by piece.
+    match (&*ManuallyDrop::new(conversion.finish()?), destination) {
+        (Output::File(document), Some(path)) => write_file(path, document),
         (Output::File(document), None) => console::write_result(|stdout| document.write(stdout)),
-        (Output::Folder(files), path) => write_folder(path.unwrap_or(Path::new("-")), &files),
+        (Output::Folder(files), path) => write_folder(path.unwrap_or(Path::new("-")), files),
     }
 }
 

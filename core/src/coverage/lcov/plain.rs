@@ -24,19 +24,22 @@ pub(super) fn skim(text: &[u8], lines: &mut Vec<Line>, branches: &mut Vec<Branch
 
 #[inline(always)]
 fn line(text: &[u8]) -> Option<(Line, &[u8])> {
-    let (number, rest) = field(text.strip_prefix(b"DA:")?, b',')?;
+    // Unlike `strip_prefix`, a pattern needs no call where the build is optimised for size.
+    let [b'D', b'A', b':', rest @ ..] = text else { return None };
+    let (number, rest) = field(rest, b',')?;
     let (hits, rest) = field(rest, b'\n')?;
     (number > 0).then_some((Line { number, hits: hits.into() }, rest))
 }
 
 #[inline(always)]
 fn branch(text: &[u8]) -> Option<(Branch, &[u8])> {
-    let (line, rest) = field(text.strip_prefix(b"BRDA:")?, b',')?;
+    let [b'B', b'R', b'D', b'A', b':', rest @ ..] = text else { return None };
+    let (line, rest) = field(rest, b',')?;
     let (block, rest) = field(rest, b',')?;
     let (index, rest) = field(rest, b',')?;
-    let (taken, rest) = match rest.strip_prefix(b"-\n") {
-        Some(rest) => (None, rest),
-        None => field(rest, b'\n').map(|(taken, rest)| (Some(taken.into()), rest))?,
+    let (taken, rest) = match rest {
+        [b'-', b'\n', rest @ ..] => (None, rest),
+        _ => field(rest, b'\n').map(|(taken, rest)| (Some(taken.into()), rest))?,
     };
     Some((Branch { line, block, index, taken }, rest))
 }

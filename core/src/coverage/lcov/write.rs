@@ -66,7 +66,7 @@ fn unnamed_lines(file: &FileCoverage) -> Option<Vec<Line>> {
 
 fn write_functions(output: &mut Output, file: &FileCoverage) {
     for function in &file.functions {
-        output.text("FN:").number(function.line).text(",").text(&function.name).text("\n");
+        output.number_between("FN:", function.line, ",").text(&function.name).text("\n");
     }
     for function in &file.functions {
         output.text("FNDA:").number(function.hits).text(",").text(&function.name).text("\n");
@@ -78,10 +78,10 @@ fn write_functions(output: &mut Output, file: &FileCoverage) {
 
 fn write_branches(output: &mut Output, file: &FileCoverage) {
     for branch in &file.branches {
-        output.text("BRDA:").number(branch.line).text(",").number(branch.block);
-        output.text(",").number(branch.index).text(",");
+        output.text("BRDA:").number(branch.line).number_between(",", branch.block, ",");
+        output.number_between("", branch.index, ",");
         match branch.taken {
-            Some(hits) => output.number(hits).text("\n"),
+            Some(hits) => output.number_between("", hits, "\n"),
             None => output.text("-\n"),
         };
     }
@@ -92,7 +92,7 @@ fn write_branches(output: &mut Output, file: &FileCoverage) {
 
 fn write_lines(output: &mut Output, lines: &[Line]) {
     for line in lines {
-        output.text("DA:").number(line.number).text(",").number(line.hits).text("\n");
+        output.number_between("DA:", line.number, ",").number_between("", line.hits, "\n");
     }
     write_tally(output, "L", Tally::of(lines.iter().map(|line| line.hits)));
 }

@@ -20,7 +20,7 @@ fn outline(read: impl FnOnce(&mut Problems) -> Result<Recording, Diagnostic>) ->
     for (path, mut file) in recording.files {
         file.normalize();
         words.push(path);
-        words.extend(file.lines.iter().map(|line| format!("{}={}", line.number, line.hits)));
+        words.extend(file.lines.iter().map(|line| format!("{}={}", line.number, { line.hits })));
         words.extend(file.branches.iter().map(|branch| {
             let taken = branch.taken.map_or("-".into(), |hits| hits.to_string());
             format!("{}.{}.{}={taken}", branch.line, branch.block, branch.index)

@@ -4,6 +4,7 @@
 //! that JUnit held, and are left out when empty.
 
 mod check;
+mod plain;
 mod read;
 mod write;
 

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::value::RawValue;
 
-use super::{Artifacts, Attached, FailedSuite, Message, Printed, Record, SuiteDetails, Text};
+use super::{
+    Artifacts, Attached, FailedSuite, Message, Printed, Record, SuiteDetails, Text, plain,
+};
 use crate::results::handshake::CURRENT;
 use crate::results::{Case, Note, Output, Results, Suite, Time, TimeSource};
 
@@ -16,21 +18,27 @@ pub(crate) fn write(results: &Results, output: &mut dyn Write) -> io::Result<()>
     for (index, case) in results.cases.iter().enumerate() {
         test_id.clear();
         test_id.extend([&*case.classname, "::", &case.name]);
+        line.clear();
+        line.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
+        let (suite, is_last) = (&results.suites[case.suite], index + 1 == results.cases.len());
+        if is_opened[case.suite] && !is_last && plain::suits(case, suite) {
+            plain::write(&mut line, case, &test_id, suite)?;
+            output.write_all(&line)?;
+            continue;
+        }
+
         let mut record = record(case, &test_id);
         let lineage = || results.lineage(case.suite);
-        record.suite = Text::from(&*results.suites[case.suite].name);
+        record.suite = Text::from(&*suite.name);
         let name = |suite: usize| Text::from(&*results.suites[suite].name);
         record.parent_suites.extend(lineage().skip(1).map(name));
         record.parent_suites.reverse();
         let opened = lineage().take_while(|&suite| !std::mem::replace(&mut is_opened[suite], true));
         record.opens_suites.extend(opened.map(|suite| details(&results.suites[suite])));
         record.opens_suites.reverse();
-        if index + 1 == results.cases.len() {
+        if is_last {
             record.failed_suites = failed_suites(results, &is_opened);
         }
-
-        line.clear();
-        line.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
         serde_json::to_writer(&mut line, &record)?;
         output.write_all(&line)?;
     }

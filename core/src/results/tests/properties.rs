@@ -121,6 +121,20 @@ proptest! {
         }
     }
 
+    /// An empty set of links sends each case the long way, and changes nothing else.
+    #[test]
+    fn the_short_way_writes_the_same_json(document in document()) {
+        let mut results = read_as(&document, Strictness::Lenient).0;
+        let mut bare = results.cases.clone();
+        for case in &mut bare {
+            (case.links, case.notes, case.attributes) = Default::default();
+        }
+        results.cases.extend([results.cases.clone(), bare].concat());
+        let short = to_json(&results);
+        results.cases.iter_mut().for_each(|case| _ = case.links_mut());
+        prop_assert_eq!(short, to_json(&results));
+    }
+
     #[test]
     fn no_prefix_reads_as_whole(document in document(), cut: prop::sample::Index) {
         let json = to_json(&read_as(&document, Strictness::Lenient).0);
