@@ -31,7 +31,9 @@ impl Folder for DiskFolder {
     }
 
     fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        let mut files = list(&self.0, WalkBuilder::new(&self.0).standard_filters(false))
+        // A link that leads nowhere may stand for a report, which must not go missing unseen.
+        let is_listed = |link: &Path| link.is_file() || !link.exists();
+        let mut files = list(&self.0, WalkBuilder::new(&self.0).standard_filters(false), is_listed)
             .collect::<io::Result<Vec<_>>>()?;
         files.sort();
         Ok(files)
@@ -96,7 +98,9 @@ impl Folder for ProjectFolder {
     }
 
     fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        let walk = |start: &Path, skip_ignored| list(&self.root, &own_files(start, skip_ignored));
+        let walk = |start: &Path, skip_ignored| {
+            list(&self.root, &own_files(start, skip_ignored), Path::is_file)
+        };
         // Someone else's folder, such as a container's volume, matters only where sources may be.
         let mut files: Vec<_> = walk(&self.root, true).flatten().collect();
         for folder in &self.named {
@@ -119,15 +123,16 @@ fn own_files(start: &Path, skip_ignored: bool) -> WalkBuilder {
     walk
 }
 
-/// The files of a walk, relative to `root`. Links to files count; links to folders are not followed.
+/// The files of a walk, relative to `root`. Links to folders are not followed.
 fn list<'a>(
     root: &'a Path,
     walk: &WalkBuilder,
+    is_link_listed: fn(&Path) -> bool,
 ) -> impl Iterator<Item = io::Result<ProjectPath>> + use<'a> {
     walk.build().filter_map(move |entry| match entry {
         Ok(entry) => {
             let kind = entry.file_type()?;
-            let is_file = kind.is_file() || (kind.is_symlink() && entry.path().is_file());
+            let is_file = kind.is_file() || (kind.is_symlink() && is_link_listed(entry.path()));
             let relative = entry.path().strip_prefix(root).ok().filter(|_| is_file)?;
             ProjectPath::parse(&relative.to_string_lossy()).map(Ok)
         }

@@ -7,6 +7,7 @@ use parity_core::Diagnostic;
 use parity_core::artifact::{Artifact, check_size, is_index};
 
 use crate::disk::{self, DiskFolder};
+use crate::runner::unfinished;
 
 /// Opens the file or folder at `path`. Messages call it `name`.
 pub(crate) fn artifact(path: &Path, name: &str) -> Result<Artifact<'static>, Diagnostic> {
@@ -17,6 +18,12 @@ pub(crate) fn artifact(path: &Path, name: &str) -> Result<Artifact<'static>, Dia
     }
     check_size(found.len()).map_err(|error| error.in_file(name))?;
     Ok(Artifact::file(name, disk::open(path).map_err(unreadable)?))
+}
+
+/// As [`argument`], for test results that are to count as those of the last run.
+pub(crate) fn results(path: &Path) -> Result<Artifact<'static>, Diagnostic> {
+    unfinished::refuse_marked(path)?;
+    argument(path)
 }
 
 /// Opens an argument, where `-` is standard input and the index of a folder stands for the folder.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use parity_core::artifact::{self, Reading};
 use parity_core::config::Config;
+use parity_core::per_test::unfinished;
 use parity_core::{Diagnostic, Problems, Project, ProjectPath};
 
 use crate::disk::{self, ProjectFolder};
@@ -26,7 +27,13 @@ impl Workspace {
     pub(crate) fn open(path: &Path, problems: &mut Problems) -> Result<Self, Diagnostic> {
         let name = path.to_string_lossy();
         if !path.is_file() {
-            let help = "run `parity init` in the project's root, or name the file with --config";
+            let mut above = (1..=4).map(|depth| Path::new(&"../".repeat(depth)).join(path));
+            let help = match above.find(|path| path.is_file()) {
+                Some(found) => format!("there is one above: pass --config {}", found.display()),
+                None => {
+                    "run `parity init` in the project's root, or name the file with --config".into()
+                }
+            };
             return Err(Diagnostic::error("no-config", "there is no such file")
                 .in_file(name)
                 .with_help(help));
@@ -52,6 +59,7 @@ impl Workspace {
         problems: &mut Problems,
     ) -> Result<Reading, Diagnostic> {
         let name = self.config.find_coverage(|path| self.root().join(path).exists())?;
+        problems.extend(unfinished::warning(&self.folder, name));
         artifact::read_coverage(
             input::artifact(&self.root().join(name), name)?,
             project,

@@ -19,7 +19,7 @@ initFrom(readFileSync(new URL("../dist/parity_bg.wasm", import.meta.url)));
  */
 export function readArtifact(path) {
   return reading(path, (name) => {
-    const read = (/** @type {string} */ file) => [file, readFileSync(join(name, file))];
+    const read = (/** @type {string} */ file) => [file, targetOf(join(name, file)) ? readFileSync(join(name, file)) : new Uint8Array()];
     const artifact = statSync(name).isDirectory() ? Object.fromEntries(list(name).map(read)) : readFileSync(name);
     return Object.defineProperty(artifact, Symbol.for("parity-evidence.path"), { value: name });
   });
@@ -70,7 +70,8 @@ function list(root, project, prefix = "") {
     if (!entry.isDirectory()) {
       const target = entry.isSymbolicLink() ? targetOf(join(root, path)) : entry;
       if (target?.isDirectory()) project?.links.push(path);
-      return target?.isFile() ? [path] : [];
+      // In an artifact, a link that leads nowhere may stand for a report. It is listed, and reads as empty.
+      return target?.isFile() || (!target && !project) ? [path] : [];
     }
     try {
       return list(root, project, `${path}/`);

@@ -84,5 +84,5 @@ fn only_a_page_is_replaced() {
     let config = project.read("parity.yaml");
     project.parity(&["report", "-o", "parity.yaml"]).exits(2).says("is not an HTML page");
     assert_eq!(project.read("parity.yaml"), config);
-    project.parity(&["report", "-o", "src"]).exits(2).says("cannot be written");
+    project.parity(&["report", "-o", "src"]).exits(2).says("this is a folder");
 }

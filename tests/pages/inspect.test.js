@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { download, inspect, readArtifact } from "../../npm/src/node.js";
+import { check, download, inspect, readArtifact } from "../../npm/src/node.js";
 import { binary, cases, damage, FIXTURES, random } from "../package/support.js";
 import { testedDemo } from "./projects.js";
 
@@ -30,6 +30,23 @@ test("a project is shown as `parity report` shows it", () => {
     const [shown, expected] = [inspect(within(name, readArtifact(project))).page, reported(project)];
     assert.deepEqual([shown.status, shown.findings], [expected.status, expected.findings], name);
   }
+});
+
+test("reports from before a failed run are not shown as passed", () => {
+  const project = testedDemo([]);
+  assert.equal(binary(["test", "--timeout=0.001"], project).status, 1);
+  const files = readArtifact(project);
+  for (const page of [inspect(files).page, reported(project)]) {
+    assert.deepEqual([page.status, codes(page)], ["unjudged", ["unfinished-run"]]);
+  }
+  const warnings = [];
+  check({ files, onWarning: ({ code }) => warnings.push(code) });
+  assert.deepEqual(warnings, ["unfinished-run"]);
+});
+
+test("a per-test folder alone lists no test as a source", () => {
+  const { page } = inspect(readArtifact(join(testedDemo([]), ".parity/per-test")));
+  assert.deepEqual(page.coverage.files.map(({ path }) => path.split("/")[0]), ["src", "src", "src", "src"]);
 });
 
 test("a per-test folder is verified at any depth, and as loose files", () => {

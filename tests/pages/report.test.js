@@ -82,7 +82,6 @@ test("the same by keyboard", async (t) => {
   await keyboard.press("Enter");
   await heading(page, RAILCARDS);
 
-  await tabTo(page, "Line 3: Own test");
   await keyboard.press("n");
   await keyboard.press("ArrowDown");
   assert.equal(await focusedText(page), "Line 12: Other tests only");

@@ -5,6 +5,7 @@ use std::io::Read;
 use parity_core::artifact::read_coverage;
 use parity_core::config::Config;
 use parity_core::ownership::{self, Layout, Verdict};
+use parity_core::per_test::unfinished;
 use parity_core::trace::{self, Matrix, REQUIREMENTS_LIMIT, Request};
 use parity_core::{Diagnostic, Folder, Problems, per_test};
 use wasm_bindgen::JsValue;
@@ -35,7 +36,11 @@ pub(crate) fn check(
     settings.allow_stale = options.allow_stale;
     let coverage = match coverage {
         Some(coverage) => coverage,
-        None => Input::within(&files.all, config.find_coverage(|path| files.all.exists(path))?)?,
+        None => {
+            let name = config.find_coverage(|path| files.all.exists(path))?;
+            problems.extend(unfinished::warning(&files.all, name));
+            Input::within(&files.all, name)?
+        }
     };
     let recorded_root = options.recorded_root.as_deref();
     let reading = read_coverage(coverage.open(), &project, recorded_root, problems)?;
@@ -68,6 +73,8 @@ pub(crate) fn trace(options: &TraceOptions, problems: &mut Problems) -> Result<M
     }
     let config = config(&options.config.0, &files, problems)?;
     let kept = config.as_ref().map(Config::reports).filter(|path| files.all.exists(path));
+    request.is_superseded = coverage.is_none()
+        && kept.is_some_and(|name| unfinished::warning(&files.all, name).is_some());
     let Some(coverage) =
         coverage.map(Ok).or_else(|| kept.map(|path| Input::within(&files.all, path)))
     else {

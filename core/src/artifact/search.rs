@@ -59,6 +59,10 @@ pub(super) fn reports(
                 found.insert(path.parent().parent(), Format::PerTest);
             }
             Kind::Part(Format::PerTest) => drop(found.insert(path.parent(), Format::PerTest)),
+            Kind::Other(..) if is_packed_report(path, subject) => {
+                let warning = Diagnostic::warning("unrecognised", "passed over: it is compressed");
+                damaged.push((path, warning.with_help("if it is a report, unpack it first")));
+            }
             Kind::Report(Format::Config) | Kind::Other(..) | Kind::Foreign => {}
             Kind::Report(format) => drop(found.insert(path.clone(), format)),
             kind => damaged.extend(complaint(path, kind, subject).map(|problem| (path, problem))),
@@ -73,11 +77,7 @@ pub(super) fn reports(
 /// What to say of a file that may have been meant as a report.
 fn complaint(path: &ProjectPath, kind: Kind, subject: Subject) -> Option<Diagnostic> {
     let name = path.file_name();
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
-    let is_named_as_report = extension.is_some_and(|found| {
-        (subject != Subject::Results && COVERAGE_EXTENSIONS.contains(&&*found))
-            || (subject != Subject::Coverage && RESULTS_EXTENSIONS.contains(&&*found))
-    });
+    let is_named_as_report = is_report_name(name, subject);
     match kind {
         _ if name.starts_with('.') => None,
         Kind::Damaged(error) if !is_named_as_report => matches!(error.code, "empty" | "unreadable")
@@ -85,6 +85,19 @@ fn complaint(path: &ProjectPath, kind: Kind, subject: Subject) -> Option<Diagnos
         Kind::Unknown(_) if !is_named_as_report => None,
         kind => kind.into_format().err(),
     }
+}
+
+fn is_report_name(name: &str, subject: Subject) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+    extension.is_some_and(|found| {
+        (subject != Subject::Results && COVERAGE_EXTENSIONS.contains(&&*found))
+            || (subject != Subject::Coverage && RESULTS_EXTENSIONS.contains(&&*found))
+    })
+}
+
+fn is_packed_report(path: &ProjectPath, subject: Subject) -> bool {
+    let packed = path.file_name().rsplit_once('.').filter(|(_, end)| ["gz", "zip"].contains(end));
+    packed.is_some_and(|(name, _)| is_report_name(name, subject))
 }
 
 /// The part of a folder beneath one of its folders.

@@ -57,7 +57,13 @@ impl Document {
         let yaml = serde_yaml::from_str(&text)
             .and_then(|mut yaml: serde_yaml::Value| yaml.apply_merge().map(|()| yaml))
             .map_err(|cause| match cause.location() {
-                Some(place) => invalid(&cause).at_line(place.line() as u64),
+                Some(place) => {
+                    let error = invalid(&cause).at_line(place.line() as u64);
+                    match unseen_cause(&text, place.line()) {
+                        Some(help) => error.with_help(help),
+                        None => error,
+                    }
+                }
                 None => invalid(&cause),
             })?;
         let document = Self { name: name.to_owned(), text, lookups: AtomicUsize::new(0) };
@@ -187,6 +193,16 @@ pub(crate) fn nearest(written: &str, known: &[&str]) -> String {
         Some(name) => format!("the nearest is `{name}`; known here: {}", known.join(", ")),
         None => "nothing may be set here".to_owned(),
     }
+}
+
+/// What an editor shows as plain space, on the line of a syntax error or the one before it.
+fn unseen_cause(text: &str, line: usize) -> Option<&'static str> {
+    text.lines().take(line).skip(line.saturating_sub(2)).find_map(|line| {
+        if line.trim_start_matches(' ').starts_with('\t') {
+            return Some("indent with spaces, not tabs");
+        }
+        line.contains('\u{a0}').then_some("replace the no-break space near here with a plain one")
+    })
 }
 
 impl Key {

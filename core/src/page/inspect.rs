@@ -11,6 +11,7 @@ use super::{Page, PageStatus};
 use crate::artifact::{self, Conversion, Format, Options, Output, Reading, Validated};
 use crate::config::Config;
 use crate::ownership::{self, CheckOptions, Layout};
+use crate::per_test::unfinished;
 use crate::results::{Results, Strictness};
 use crate::trace::{REQUIREMENTS_LIMIT, Request};
 use crate::{Diagnostic, Folder, Problems, Project, ProjectPath, Severity, bundle};
@@ -186,8 +187,15 @@ impl Inspector<'_> {
             }
             (None, None) => {}
         }
-        let request =
-            Request { coverage: reading.as_ref(), layout: layout.as_ref(), ..Request::default() };
+        let in_project = kept.and_then(|path| path.beneath(self.picked.root()));
+        let superseded = in_project.and_then(|name| unfinished::warning(&folder, name));
+        let request = Request {
+            coverage: reading.as_ref(),
+            layout: layout.as_ref(),
+            is_superseded: superseded.is_some(),
+            ..Request::default()
+        };
+        self.problems.extend(superseded);
         self.trace(request, &inputs, kept)
     }
 

@@ -23,6 +23,7 @@ pub use self::inspect::{Inspection, download, inspect};
 use self::requirements::PageRequirements;
 use self::results::PageResults;
 use self::statements::PageStatements;
+use crate::per_test::unfinished;
 use crate::render::terminal::{BAD, FAINT, GOOD, paint};
 use crate::{Diagnostic, Problems};
 
@@ -132,6 +133,11 @@ impl Page {
     pub(crate) fn add_problems(&mut self, problems: impl IntoIterator<Item = Diagnostic>) {
         for problem in problems {
             if !self.problems.contains(&problem) {
+                if problem.code == unfinished::CODE {
+                    let text =
+                        "The last `parity test` failed or did not end. This is an earlier run";
+                    self.find(PageStatus::Unjudged, text);
+                }
                 self.problems.push(problem);
             }
         }

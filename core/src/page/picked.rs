@@ -52,6 +52,10 @@ impl<'a> Picked<'a> {
         }
     }
 
+    pub(super) fn root(&self) -> &ProjectPath {
+        &self.root
+    }
+
     pub(super) fn is_project(&self) -> bool {
         self.config.is_some()
     }

@@ -59,7 +59,7 @@ fn in_order(parts: Vec<Part<'_>>) -> Result<Vec<Part<'_>>, Diagnostic> {
     let missing: Vec<_> = missing.take(1000).map(|index| format!("{index}/{count}")).collect();
     if !missing.is_empty() {
         let message = format!("not every shard is here; missing: {}", some_of(missing));
-        let help = "name each shard's folder; a shard with a failing test writes none";
+        let help = "name each shard's folder; a shard with a failing test does not write its own";
         return Err(Diagnostic::error("missing-shard", message).with_help(help));
     }
     Ok(by_index.into_values().collect())

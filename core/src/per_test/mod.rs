@@ -10,6 +10,7 @@ mod reader;
 pub(crate) mod report;
 #[cfg(test)]
 mod tests;
+pub mod unfinished;
 mod writer;
 
 use std::io::Read;

@@ -86,10 +86,7 @@ pub(super) fn kept(
             ));
     };
     if request.is_superseded {
-        let message = "the last `parity test` failed or did not end, and these results are older";
-        return Err(Diagnostic::error("stale-reports", message)
-            .in_file(name)
-            .with_help("run `parity test` until it passes"));
+        return Err(per_test::unfinished::refusal(name));
     }
     problems.extend(request.layout.and_then(|layout| unrun_tests(layout, evidence)));
     let mut silent: BTreeSet<_> = evidence.test_files().map(|(_, file)| file).collect();

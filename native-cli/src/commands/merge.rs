@@ -10,7 +10,7 @@ use crate::console;
 use crate::disk::DiskFolder;
 use crate::exit::Exit;
 use crate::publish::StagedFolder;
-use crate::runner::safe_paths;
+use crate::runner::{safe_paths, unfinished};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,6 +48,7 @@ fn merge(Arguments { shards, output }: &Arguments) -> Result<(), Diagnostic> {
     let mut folders = Vec::new();
     for shard in shards {
         let path = absolute(shard)?;
+        unfinished::refuse_marked(shard)?;
         // The whole set may take the place of one of its shards, and loses nothing by that.
         if path != destination {
             safe_paths::require_apart(&destination, &path, "a shard")?;
@@ -63,7 +64,7 @@ fn merge(Arguments { shards, output }: &Arguments) -> Result<(), Diagnostic> {
     let staged = StagedFolder::begin(&destination)?;
     let tests = per_test::merge(&folders, &mut |path, bytes| staged.write(path, bytes))?;
     staged.publish()?;
-    crate::runner::unfinished::clear(&here, &destination)?;
+    unfinished::clear(&here, &destination)?;
     console::note(format_args!(
         "Merged {} with {} into {}",
         count(shards.len(), "shard"),

@@ -14,6 +14,7 @@ use super::trace::read_requirements;
 use crate::disk::DiskFolder;
 use crate::exit::Exit;
 use crate::publish::{self, Access};
+use crate::runner::unfinished;
 use crate::workspace::Workspace;
 use crate::{console, disk, input};
 
@@ -78,7 +79,7 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 fn fill(arguments: &Arguments, page: &mut Page, problems: &mut Problems) -> Result<(), Diagnostic> {
     let Arguments { judging, recorded_root, .. } = arguments;
     let requirements = arguments.requirements.as_deref().map(read_requirements).transpose()?;
-    let results = arguments.results.iter().map(|path| input::argument(path));
+    let results = arguments.results.iter().map(|path| input::results(path));
     let mut request = Request::default();
     request.results = results.collect::<Result<_, _>>()?;
     request.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
@@ -103,6 +104,7 @@ fn fill(arguments: &Arguments, page: &mut Page, problems: &mut Problems) -> Resu
     let mut request = request;
     request.coverage = Some(&reading);
     request.kept = Some((name, &kept as &dyn Folder));
+    request.is_superseded = unfinished::is_marked(workspace.root(), &kept.0);
     request.layout = Some(&layout);
     request.allow_stale = options.allow_stale;
     page.add_trace(request, problems)
@@ -111,6 +113,12 @@ fn fill(arguments: &Arguments, page: &mut Page, problems: &mut Problems) -> Resu
 fn write(page: &Page, path: &Path) -> Result<(), Diagnostic> {
     if path == Path::new("-") {
         return console::write_result(|stdout| page.write_html(stdout));
+    }
+    if path.is_dir() {
+        let error = Diagnostic::error("unwritable", "this is a folder").in_file(path.display());
+        return Err(
+            error.with_help(format!("name a file, such as {}", path.join("index.html").display()))
+        );
     }
     if holds_something_else(path) {
         let message = "this is not an HTML page, so Parity will not replace it";

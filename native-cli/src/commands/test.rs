@@ -12,7 +12,7 @@ use parity_core::{Diagnostic, Problems, config};
 use super::check::{Format, Judging, Output, conclude};
 use crate::console;
 use crate::exit::Exit;
-use crate::runner::{Caching, Destination, Run};
+use crate::runner::{Caching, Destination, Run, memory, unfinished};
 use crate::supervisor::Supervisor;
 use crate::workspace::Workspace;
 
@@ -134,7 +134,7 @@ fn test(
         timeout,
         keep_going: arguments.keep_going,
         jobs: jobs.unwrap_or(workspace.config.jobs()),
-        caching: arguments.caching(workspace.config.caches()),
+        caching: arguments.caching(&workspace),
         shard,
     };
     let output = arguments.output.as_deref();
@@ -142,7 +142,13 @@ fn test(
         return run.preview(&tests, &Destination::locate(&workspace, output)?).map(Done::Previewed);
     }
     let mut destination = Destination::open(&workspace, output, named.is_empty())?;
-    run.all(&tests, &mut destination, outcomes, problems)?;
+    run.all(&tests, &mut destination, outcomes, problems).inspect_err(|_| {
+        // A few tests that fail replace no reports, and still prove the kept ones out of date.
+        if outcomes.iter().any(|outcome| outcome.error.is_some()) && supervisor.signal().is_none() {
+            unfinished::mark(workspace.root(), destination.path())
+                .unwrap_or_else(|error| console::report(&error));
+        }
+    })?;
     if arguments.no_check || shard.is_some() {
         return Ok(Done::Ran(None));
     }
@@ -153,9 +159,12 @@ fn test(
 
 impl Arguments {
     /// A run that reuses nothing still tells the cache, or a failure would leave an old pass standing.
-    fn caching(&self, configured: bool) -> Caching {
-        if !self.cache && !configured {
-            Caching::Off
+    fn caching(&self, workspace: &Workspace) -> Caching {
+        if !self.cache && !workspace.config.caches() {
+            match memory::exists(workspace.root()) {
+                true => Caching::Refresh("the cache is off"),
+                false => Caching::Off,
+            }
         } else if self.no_cache {
             Caching::Refresh("--no-cache was given")
         } else if !self.cache && !self.files.is_empty() {

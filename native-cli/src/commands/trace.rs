@@ -91,7 +91,7 @@ fn matrix(arguments: &Arguments, problems: &mut Problems) -> Result<Matrix, Diag
         }
         (results, coverage) => (results, coverage.as_ref()),
     };
-    request.results = results.iter().map(|path| input::argument(path)).collect::<Result<_, _>>()?;
+    request.results = results.iter().map(|path| input::results(path)).collect::<Result<_, _>>()?;
     if coverage.is_none() && !results.is_empty() {
         return trace::trace(request, problems);
     }

@@ -59,10 +59,11 @@ pub(super) fn publish(
 ) -> Result<(), Diagnostic> {
     let (scratch, mut profile) = (folder.scratch()?, OsString::from("-html="));
     profile.push(folder.path_of(BundleFile::Profile));
+    let written = scratch.path().join(BundleFile::CoveragePage.name());
     let mut command = job.go();
-    command.args(["tool", "cover"]).arg(profile).arg("-o").arg(&scratch);
+    command.args(["tool", "cover"]).arg(profile).arg("-o").arg(&written);
     output_of(supervisor, command, "go tool cover")?;
-    let page = fs::read(&scratch)
+    let page = fs::read(&written)
         .map_err(|cause| Diagnostic::unreadable(BundleFile::CoveragePage.name(), &cause))?;
     let compare = |base: &Base| base.compare(&sources(job, supervisor, report)?);
     let comparison = job.base.as_ref().map(compare).transpose()?;

@@ -49,7 +49,7 @@ impl BundleFolder {
         };
         for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             if entry.file_name().to_str().is_some_and(is_staged) {
-                let _ = fs::remove_file(entry.path());
+                let _ = publish::remove(&entry.path());
             }
         }
     }
@@ -97,11 +97,11 @@ impl BundleFolder {
         publish::file(&self.path_of(file), Access::Private, write)
     }
 
-    /// An empty file for another program to fill, which is gone when it is dropped.
-    pub(super) fn scratch(&self) -> Result<tempfile::TempPath, Diagnostic> {
-        let file = tempfile::Builder::new().prefix(STAGED).tempfile_in(&self.path);
-        file.map(|file| file.into_temp_path())
-            .map_err(|cause| unwritable(self.path.display(), &cause))
+    /// For another program's output, and gone when it is dropped. It is a folder, so that a program
+    /// which outlives a killed run cannot put its file back once that has been swept.
+    pub(super) fn scratch(&self) -> Result<tempfile::TempDir, Diagnostic> {
+        let folder = tempfile::Builder::new().prefix(STAGED).tempdir_in(&self.path);
+        folder.map_err(|cause| unwritable(self.path.display(), &cause))
     }
 }
 

@@ -61,7 +61,7 @@ impl Destination {
         Ok(Self { name: name.to_owned(), path, store })
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 

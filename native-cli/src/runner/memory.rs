@@ -38,6 +38,10 @@ pub(crate) fn load(root: &Path) -> Option<Cache> {
     loaded.map_err(|warning| console::report(&warning.in_file(file()))).ok()
 }
 
+pub(crate) fn exists(root: &Path) -> bool {
+    root.join(file()).exists()
+}
+
 pub(crate) fn conditions(config: &Config, timeout: Option<Duration>) -> Conditions {
     Conditions::new(config, timeout, |name| std::env::var_os(name).map(OsStringExt::into_vec))
 }

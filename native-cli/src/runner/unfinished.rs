@@ -1,16 +1,13 @@
-//! The mark of a run that has not replaced its reports.
-//!
-//! A run that fails or is stopped leaves the earlier reports, and with them results that it may
-//! have proved wrong. No digest shows that where the cause is a setting, a fixture or chance.
+//! Sets and finds the mark of a run that has not replaced its reports.
 
 use std::path::{Path, PathBuf};
 
-use parity_core::{Diagnostic, slug};
+use parity_core::Diagnostic;
+use parity_core::per_test::unfinished;
 
-use super::safe_paths::LOGS;
 use crate::publish::{self, Access, unwritable};
 
-pub(super) fn mark(root: &Path, reports: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn mark(root: &Path, reports: &Path) -> Result<(), Diagnostic> {
     publish::file(&path(root, reports), Access::Private, |_| Ok(()))
 }
 
@@ -23,9 +20,20 @@ pub(crate) fn is_marked(root: &Path, reports: &Path) -> bool {
     path(root, reports).exists()
 }
 
-/// Named by the folder's place in the project, which may move.
+/// Refuses an argument that is a marked folder, or a part of one such as `junit/*.xml`.
+/// The project may be any folder around it, or the current one.
+pub(crate) fn refuse_marked(argument: &Path) -> Result<(), Diagnostic> {
+    let (Ok(absolute), Ok(here)) = (argument.canonicalize(), std::env::current_dir()) else {
+        return Ok(());
+    };
+    let has_mark = |set: &Path| set.ancestors().chain([&*here]).any(|root| is_marked(root, set));
+    match absolute.ancestors().take(3).any(has_mark) {
+        true => Err(unfinished::refusal(&argument.to_string_lossy())),
+        false => Ok(()),
+    }
+}
+
 fn path(root: &Path, reports: &Path) -> PathBuf {
     let reports = reports.canonicalize().unwrap_or_else(|_| reports.to_owned());
-    let name = reports.strip_prefix(root).unwrap_or(&reports).to_string_lossy();
-    root.join(LOGS).join(format!("{}.unfinished", slug(&name)))
+    root.join(unfinished::path(&reports.strip_prefix(root).unwrap_or(&reports).to_string_lossy()))
 }

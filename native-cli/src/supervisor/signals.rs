@@ -1,10 +1,16 @@
 //! The signals that ask Parity to stop.
 
+use std::time::Duration;
 use std::{fmt, io};
 
 use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
+use tokio::time::timeout;
+
+/// A signal this soon after its like is the same request: `timeout` sends one to the process and
+/// one to its group.
+const ECHO: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Signal {
@@ -30,6 +36,7 @@ impl Signals {
             runtime.spawn(async move {
                 while stream.recv().await.is_some() {
                     sender.send_modify(|seen| seen.push(meaning));
+                    let _ = timeout(ECHO, stream.recv()).await;
                 }
             });
         }

@@ -48,3 +48,23 @@ fn a_config_has_all_its_problems_listed_in_the_order_of_its_lines() {
     assert_eq!(json!(places), json!(["line 1", "line 5", "line 6"]));
     assert!(problems.iter().all(|problem| problem["file"] == "parity.yaml"));
 }
+
+#[test]
+fn a_report_in_a_folder_that_cannot_be_read_is_named() {
+    let project = Scratch::new(&[("all/a.info", LCOV)]);
+    project.write("all/b.info.gz", b"\x1f\x8b\x08\0\0\0\0\0");
+    project.parity(&["validate", "all"]).exits(0).prints("b.info.gz: passed over");
+    std::os::unix::fs::symlink("gone", project.path("all/c.info")).unwrap();
+    project.parity(&["validate", "all"]).exits(2).prints("error[unreadable]: all/c.info");
+}
+
+#[test]
+fn a_config_error_names_the_space_that_cannot_be_seen() {
+    for (config, help) in [
+        ("test:\n\tcommand: x\n", "indent with spaces"),
+        ("test:\n  command:\u{a0}x\n  coverage: y\n", "no-break space"),
+    ] {
+        let project = Scratch::new(&[("parity.yaml", config)]);
+        project.parity(&["validate", "parity.yaml"]).exits(1).prints(help);
+    }
+}

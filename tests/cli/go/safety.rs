@@ -68,7 +68,7 @@ fn a_file_in_the_place_of_the_folder_is_kept() {
 #[test]
 fn what_a_killed_run_had_staged_goes_with_the_next() {
     let project = scripted("passing; profile");
-    project.write("tool.sh", ": >ready; sleep 60");
+    project.write("tool.sh", ": >\"$5\"; : >ready; sleep 60");
     stop(&project, start(&project), "KILL");
     let left = project.bundle_names();
     assert!(left.matches(".parity-").count() == 2 && !left.contains("manifest"), "{left}");

@@ -208,12 +208,25 @@ structure: [{name: App, paths: {source: src, test: tests}, rules: [test-exists]}
     scratch.parity(&["test", "--output", "elsewhere"]).exits(1);
     scratch.parity(&["trace"]).exits(0);
     scratch.parity(&["test"]).exits(1);
-    for arguments in [&["trace"][..], &["trace", "./.parity/per-test/"]] {
+    let mut kept = fs::read_dir(scratch.path(".parity/per-test/junit")).unwrap();
+    let kept = kept.next().unwrap().unwrap().path().display().to_string();
+    for arguments in [
+        &["trace"][..],
+        &["trace", "./.parity/per-test/"],
+        &["trace", ".parity/per-test/junit"],
+        &["ingest", &kept, "--run-id=1", "--store=runs"],
+        &["report"],
+        &["report", "--results", &kept],
+    ] {
         scratch.parity(arguments).exits(2).says("the last `parity test` failed");
     }
+    scratch.parity(&["check"]).exits(0).says("warning[unfinished-run]");
     fs::remove_file(scratch.path("broken")).unwrap();
     scratch.parity(&["test"]).exits(0);
     scratch.parity(&["trace"]).exits(0);
+    scratch.write("broken", "");
+    scratch.parity(&["test", "src/a.js"]).exits(1);
+    scratch.parity(&["trace"]).exits(2).says("the last `parity test` failed");
 }
 
 #[test]

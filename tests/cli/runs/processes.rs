@@ -87,6 +87,18 @@ fn a_signal_ends_the_group_and_leaves_the_old_set_whole() {
 }
 
 #[test]
+fn a_signal_that_comes_twice_at_once_leaves_the_time_to_clean_up() {
+    // As from `timeout`, which signals the process and then its group.
+    let scratch = scripted();
+    script(&scratch, "a", "trap 'sleep 0.3; touch cleaned; exit' TERM; touch id; sleep 600 & wait");
+    let child = scratch.parity_command(&["test"]).stderr(Stdio::piped()).spawn().unwrap();
+    eventually(|| scratch.path("id").exists());
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    stop(child, Signal::TERM).exits(143);
+    assert!(scratch.path("cleaned").exists());
+}
+
+#[test]
 fn after_sigkill_the_old_set_is_whole_and_the_next_run_works() {
     let scratch = scripted();
     // Outside .parity/, the artifact that is left behind must still be known as Parity's.

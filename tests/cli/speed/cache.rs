@@ -242,3 +242,14 @@ fn totals_that_a_failure_left_open_are_settled_by_the_next_run() {
     project.parity(&["test"]).exits(0);
     assert_eq!(reused, contract_files(&project));
 }
+
+#[test]
+fn a_failure_seen_without_the_flag_voids_the_cached_pass() {
+    for arguments in [&["test"][..], &["test", "--no-cache"], &["test", "test/b_test.sh"]] {
+        let project = scripted(&["a", "b"], "");
+        append(&project, "test/b_test.sh", "[ -z \"$BROKEN\" ]\n");
+        runs(&project, BOTH);
+        Run::of(project.parity_command(arguments).env("BROKEN", "1")).exits(1);
+        runs(&project, &["b_test"]);
+    }
+}

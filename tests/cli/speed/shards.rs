@@ -99,3 +99,19 @@ fn stored_shards_still_merge() {
     project.parity(&["validate", ".parity/per-test"]).exits(0);
     assert_eq!(contract_files(&project).len(), 3);
 }
+
+#[test]
+fn what_a_failed_shard_left_of_an_earlier_run_is_not_merged() {
+    let project = scripted(&["a", "b"], "");
+    append(&project, "test/a_test.sh", "[ ! -e broken ]\n");
+    shard(&project, "1/2", "shards/1");
+    shard(&project, "2/2", "shards/2");
+    project.write("broken", "");
+    project.parity(&["test", "--shard=1/2", "--output=shards/1"]).exits(1);
+    merge(&project, &["shards/1", "shards/2"])
+        .exits(1)
+        .says("shards/1: the last `parity test` failed");
+    std::fs::remove_file(project.path("broken")).unwrap();
+    shard(&project, "1/2", "shards/1");
+    merge(&project, &["shards/1", "shards/2"]).exits(0);
+}

@@ -10,7 +10,7 @@ use serde::Serialize;
 use self::files::Builder;
 use super::{Page, PageStatus};
 use crate::artifact::Reading;
-use crate::coverage::model::{Attribution, FileCoverage};
+use crate::coverage::model::Attribution;
 use crate::ownership::Verdict;
 use crate::ownership::rules::{self, MATCHED_COVERAGE, MINIMUM_COVERAGE};
 use crate::render::terminal::count;
@@ -173,9 +173,13 @@ impl PageCoverage {
         let names =
             if coverage.attribution == Attribution::Tests { &coverage.tests } else { &none };
         let builder = Builder::new(project, reading, names, false);
-        let files = coverage.files.keys().map(|path| builder.file(path, None)).collect();
-        let covered = coverage.files.values().map(|file| file.covered_lines().count() as u64).sum();
-        let executable = coverage.files.values().map(FileCoverage::executable_count).sum();
+        // Some runners measure the tests too.
+        let ran = reading.evidence.iter().flat_map(|evidence| evidence.test_files());
+        let tests: BTreeSet<_> = ran.map(|(_, file)| file).collect();
+        let sources = || coverage.files.iter().filter(|(path, _)| !tests.contains(path));
+        let files = sources().map(|(path, _)| builder.file(path, None)).collect();
+        let covered = sources().map(|(_, file)| file.covered_lines().count() as u64).sum();
+        let executable = sources().map(|(_, file)| file.executable_count()).sum();
         // Where only covered lines are listed, their sum would claim 100%.
         let counted = coverage.files.values().all(|file| {
             file.stated.is_none()

@@ -74,7 +74,8 @@ export function sourceListing(coverage, file, pointed) {
     const position = Number(row.getAttribute("data-position"));
     location.hash = amendedAddress({ line: position === opened ? null : file.lines[position] });
   });
-  listing.addEventListener("keydown", (event) => {
+  /** @param {KeyboardEvent} event */
+  function press(event) {
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
       ArrowDown: () => moveTo(Math.max(current, 0) + 1),
@@ -86,7 +87,12 @@ export function sourceListing(coverage, file, pointed) {
     if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     actions[event.key]?.();
-  });
+  }
+  // A file opens with the focus on its heading, from where the jumps work too.
+  document.onkeydown = (event) => {
+    const isInside = event.target instanceof Node && listing.contains(event.target);
+    if (listing.isConnected && (isInside || ["n", "p"].includes(event.key))) press(event);
+  };
 
   const next = /[tn]/.test(file.marks) && html("button", { class: "button", title: "Then n for the next, p for the previous" }, "Next missed line");
   if (next) next.addEventListener("click", () => jump(1));
