@@ -51,12 +51,7 @@ pub(super) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
     let settings = Settings {
         title: claims.title,
         // The bundle may have been made with higher limits than the default ones.
-        limits: Limits {
-            event_bytes: 256 << 20,
-            result_entries: 10_000_000,
-            normalized_bytes: 1 << 30,
-            ..Limits::default()
-        },
+        limits: Limits { event_bytes: 256 << 20, ..Limits::ample() },
         minimum: claims.coverage_policy.and_then(|policy| policy.minimum.parse().ok()),
         ..Settings::default()
     };

@@ -35,6 +35,13 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// For a reader with no flags to raise them.
+    pub(crate) fn ample() -> Self {
+        Self { result_entries: 10_000_000, normalized_bytes: 1 << 30, ..Self::default() }
+    }
+}
+
 /// How much of the limits is used.
 pub(crate) struct Budget {
     pub(super) limits: Limits,

@@ -44,7 +44,7 @@ pub(crate) fn read(
     input: &mut dyn BufRead,
     problems: &mut Problems,
 ) -> Result<Results, Diagnostic> {
-    let mut reader = Reader::new(Limits::default());
+    let mut reader = Reader::new(Limits::ample());
     reader.feed_from(input).map_err(|cause| text::unreadable(&cause))?;
     let TestRun { mut results, problems: damage, .. } = reader.finish(&Redactor::default());
     let warnings = complete(&mut results, fault_of_damage(&damage));

@@ -68,13 +68,14 @@ fn a_file_in_the_place_of_the_folder_is_kept() {
 #[test]
 fn what_a_killed_run_had_staged_goes_with_the_next() {
     let project = scripted("passing; profile");
-    project.write("tool.sh", ": >\"$5\"; : >ready; sleep 60");
+    project.write("tool.sh", ": >\"$5\"; echo \"$5\" >staged; : >ready; sleep 60");
     stop(&project, start(&project), "KILL");
-    let left = project.bundle_names();
-    assert!(left.matches(".parity-").count() == 2 && !left.contains("manifest"), "{left}");
+    let staged = project.path(project.read("staged").trim());
+    assert!(staged.exists() && !project.bundle_names().contains("manifest"));
     std::fs::remove_file(project.path("tool.sh")).unwrap();
     project.go("report").exits(0);
     assert_eq!(project.bundle_names(), ALL_FILES);
+    assert!(!staged.parent().unwrap().exists());
 }
 
 #[test]
