@@ -194,7 +194,7 @@ test("the disk is read as the command line reads it", () => {
   mkdirSync(join(folder, "node_modules"));
   for (const name of ["__proto__", "node_modules/a"]) writeFileSync(join(folder, name), LCOV);
   for (const [name, target] of Object.entries({ link: "__proto__", up: ".", loop: "loop" })) symlinkSync(target, join(folder, name));
-  assert.deepEqual(Object.keys(readArtifact(pathToFileURL(folder))).sort(), ["__proto__", "link", "node_modules/a"]);
+  assert.deepEqual(Object.keys(readArtifact(pathToFileURL(folder))).sort(), ["__proto__", "link", "loop", "node_modules/a"]);
   assert.deepEqual(Object.keys(readProject(folder)).sort(), ["__proto__", "link"]);
   assert.match(convert(readProject(folder), { to: "lcov" }), /DA:1,2\n/);
   refuses(() => readArtifact(join(folder, "absent")), "unreadable", /absent/);
