@@ -11,6 +11,7 @@ use super::{Page, PageStatus};
 use crate::artifact::{self, Conversion, Format, Options, Output, Reading, Validated};
 use crate::config::Config;
 use crate::ownership::{self, CheckOptions, Layout};
+use crate::per_test::report::UNSORTED_FILES;
 use crate::per_test::unfinished;
 use crate::results::{Results, Strictness};
 use crate::trace::{REQUIREMENTS_LIMIT, Request};
@@ -150,7 +151,9 @@ impl Inspector<'_> {
                 valid: *valid,
                 verified: *valid && *format == Some(BUNDLE),
             });
-            self.problems.extend(problems.iter().cloned());
+            // A project gets the verdict of `parity check`, which only warns of this.
+            let counts = |one: &&Diagnostic| config.is_none() || one.code != UNSORTED_FILES;
+            self.problems.extend(problems.iter().filter(counts).cloned());
         }
         if self.problems.has_errors() {
             return Ok(());
