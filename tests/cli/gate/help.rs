@@ -75,8 +75,8 @@ fn a_setting_that_gates_nothing_is_pointed_out() {
 #[test]
 fn a_link_that_hides_sources_is_pointed_out() {
     let scratch = project(&[("a", &[1, 2, 3])]);
-    scratch.write("shared/b.js", "");
-    std::os::unix::fs::symlink("../shared", scratch.path("src/shared")).unwrap();
+    scratch.write("common/b.js", "");
+    std::os::unix::fs::symlink("../common", scratch.path("src/shared")).unwrap();
     scratch.parity(&["check"]).exits(0).says("warning[unfollowed-link]: src/shared");
     scratch.edit("parity.yaml", "settings: {", "settings: {exclude: src/shared, ");
     assert_eq!(scratch.parity(&["check"]).exits(0).stderr, "");

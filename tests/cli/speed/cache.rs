@@ -186,11 +186,11 @@ fn a_repository_that_ignores_the_whole_project_hides_nothing() {
 #[test]
 fn modes_and_linked_folders_are_watched() {
     let project = scripted(&["a"], "");
-    project.write("../shared/tool", "#!/bin/sh\n");
-    symlink("../shared", project.path("linked")).unwrap();
+    project.write("../common/tool", "#!/bin/sh\n");
+    symlink("../common", project.path("linked")).unwrap();
     script(&project, "a", "linked/tool");
     let set_mode = |mode| {
-        fs::set_permissions(project.path("../shared/tool"), PermissionsExt::from_mode(mode))
+        fs::set_permissions(project.path("../common/tool"), PermissionsExt::from_mode(mode))
             .unwrap()
     };
     for has_git in [false, true] {

@@ -160,8 +160,8 @@ fn a_body_that_was_measured_only_in_a_version_that_has_been_undone() {
 #[test]
 fn a_workspace_s_file_above_the_project_and_a_tracked_node_modules() {
     let code =
-        "assert.equal(require('../../shared.json') + require('./node_modules/fixture.json'), 2);";
-    let (above, inside) = ("../shared.json", "test/node_modules/fixture.json");
+        "assert.equal(require('../../common.json') + require('./node_modules/fixture.json'), 2);";
+    let (above, inside) = ("../common.json", "test/node_modules/fixture.json");
     let project =
         node("", code, &[(above, "1"), (inside, "1"), ("../README.md", ""), ("../other/file", "")]);
     append(&project, "parity.yaml", "  cache: {ignore: [../README.md]}\n");
