@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
 import { initSync } from "../../npm/dist/parity.js";
 import * as parity from "../../npm/src/node.js";
-import { cases, damage, random, run, scratch } from "./support.js";
+import { cases, damage, random, run, onDisk, scratch } from "./support.js";
 
 const { ParityError, check, convert, expand, normalize, readArtifact, readProject, slug, validate } = parity;
 const LCOV = "SF:src/a.js\nDA:1,1\nDA:2,0\nend_of_record\n";
@@ -199,15 +199,6 @@ test("the disk is read as the command line reads it", () => {
   assert.match(convert(readProject(folder), { to: "lcov" }), /DA:1,2\n/);
   refuses(() => readArtifact(join(folder, "absent")), "unreadable", /absent/);
 });
-
-function onDisk(files) {
-  const root = scratch();
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  return root;
-}
 
 test("a folder that cannot be listed matters only where sources may be", () => {
   const root = onDisk({ ...PROJECT, "volume/data": "", "src/deep/b.js": "" });

@@ -1,9 +1,9 @@
 // What the package's tests share. They need `cargo build` and the package's build to have run.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = realpathSync(fileURLToPath(new URL("../..", import.meta.url)));
@@ -25,6 +25,16 @@ export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "parity-package-")));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** A scratch folder that holds these texts, by path. */
+export function onDisk(files) {
+  const root = scratch();
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  return root;
 }
 
 /** Every file and folder beneath `folder`. */

@@ -1,11 +1,10 @@
 // The page that `parity report` writes, opened from file://.
 
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { binary, FIXTURES, scratch } from "../package/support.js";
+import { binary, FIXTURES, onDisk, scratch } from "../package/support.js";
 import { accessible, fitsItsWidth, focusedText, heading, open, shows, tabTo } from "./browser.js";
 
 function report(project, args = [], status = 0) {
@@ -13,15 +12,6 @@ function report(project, args = [], status = 0) {
   const ran = binary(["report", "-o", file, ...args], project);
   assert.equal(ran.status, status, ran.stderr);
   return pathToFileURL(file).href;
-}
-
-function project(files) {
-  const root = scratch();
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  return root;
 }
 
 const SAMPLE = report(join(FIXTURES, "sample"), ["--requirements", "requirements.yaml"]);
@@ -134,7 +124,7 @@ test("markup in test names, paths, source and output stays text", async (t) => {
   const source = `</script><script>alert(1)</script><!--<script>`;
   const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
   const [path, own] = [`src/${markup}.js`, `test/${markup}.test.js`];
-  const root = project({
+  const root = onDisk({
     "parity.yaml": CONFIG,
     [path]: `\ufeff${source}\r\nconst é = "\u202e";\r\n`,
     [own]: "",
@@ -171,7 +161,7 @@ test("the policy stops any other script, and any request", async (t) => {
 });
 
 test("damaged coverage gives a page that says where", async (t) => {
-  const root = project({ "parity.yaml": CONFIG, "src/a.js": "", "test/a.test.js": "", "lcov.info": "SF:src/a.js\nDA:one,1\nend_of_record\n" });
+  const root = onDisk({ "parity.yaml": CONFIG, "src/a.js": "", "test/a.test.js": "", "lcov.info": "SF:src/a.js\nDA:one,1\nend_of_record\n" });
   const url = report(root, [], 2);
   const page = await open(t, url);
   await heading(page, "No verdict");
@@ -183,7 +173,7 @@ test("damaged coverage gives a page that says where", async (t) => {
 
 test("a long table is drawn a part at a time, and searched whole", async (t) => {
   const cases = Array.from({ length: 250 }, (_, index) => `<testcase name="case ${index}"/>`);
-  const root = project({ "junit.xml": `<testsuite name="s">${cases.join("")}</testsuite>` });
+  const root = onDisk({ "junit.xml": `<testsuite name="s">${cases.join("")}</testsuite>` });
   const page = await open(t, `${report(root, ["--results", "junit.xml"])}#/results`);
   await page.getByRole("button", { name: "Show 40 more" }).click();
   assert.deepEqual([(await rows(page)).length, await focusedText(page)], [80, "case 40"]);
