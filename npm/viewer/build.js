@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const repository = fileURLToPath(new URL("../..", import.meta.url));
-cpSync(join(repository, "core/src/page/renderer"), join(repository, "npm/dist/renderer"), { recursive: true });
+cpSync(join(repository, "core/src/show/page/renderer"), join(repository, "npm/dist/renderer"), { recursive: true });
 
 const sample = join(repository, "fixtures/sample");
 const paths = readdirSync(sample, { recursive: true }).map(String).sort();

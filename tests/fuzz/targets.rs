@@ -7,8 +7,9 @@ use parity_core::config::Config;
 use parity_core::ownership::{self, CheckOptions, Layout};
 use parity_core::per_test::{SetWriter, TestRun};
 use parity_core::results::Strictness;
-use parity_core::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath, Snapshot};
-use parity_core::{render, trace};
+use parity_core::{
+    Diagnostic, MemoryFolder, Problems, Project, ProjectPath, Snapshot, render, trace,
+};
 
 /// Starts a file in an input that stands for a folder. The rest of its line is the path.
 pub const MARKER: &[u8] = b"\n\x1c";

@@ -10,7 +10,8 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use crate::{Diagnostic, Problems, text};
+use crate::base::text;
+use crate::{Diagnostic, Problems};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 /// The parser's time grows with the square of bracket depth.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::rules::RuleEntry;
+use super::rule_entry::RuleEntry;
 use super::speed::{CacheEntry, Jobs};
 use super::values::{Flag, Percent, Scalar, Seconds, Text, Texts};
 

@@ -2,8 +2,11 @@
 
 pub(crate) mod document;
 mod file;
+mod identifier;
+pub(crate) mod pattern;
 mod resolve;
-mod rules;
+mod rule;
+mod rule_entry;
 mod speed;
 mod values;
 
@@ -13,11 +16,11 @@ use std::time::Duration;
 
 use self::document::Document;
 pub(crate) use self::document::Key;
+pub(crate) use self::rule::{Rule, RuleName};
 pub(crate) use self::speed::CacheRules;
 pub use self::speed::Jobs;
 pub use self::values::timeout;
-use crate::ownership::pattern::TestPattern;
-use crate::ownership::rules::Rule;
+use crate::config::pattern::TestPattern;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
 
 /// A valid configuration.

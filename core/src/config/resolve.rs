@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use super::document::{Document, Key};
 use super::file::{File, SettingsBlock, StructureBlock, TestBlock};
-use super::rules::LinkOptions;
+use super::rule_entry::LinkOptions;
 use super::speed::CacheEntry;
 use super::values::{Text, Texts};
-use super::{CacheRules, Config, Runner, Settings, Structure};
-use crate::ownership::pattern::TestPattern;
-use crate::ownership::rules::Rule;
+use super::{CacheRules, Config, Rule, Runner, Settings, Structure};
+use crate::config::pattern::TestPattern;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
 
 const COVERAGE_PATHS: [&str; 5] =

@@ -1,0 +1,65 @@
+//! The diagnostics that Parity itself reacts to.
+//!
+//! Code makes and tests for these through [`Code`], so a misspelt or renamed one does not compile.
+//! A diagnostic that is only ever shown keeps its code as text, where it is made.
+
+use crate::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Code {
+    AmbiguousPath,
+    DamagedRecord,
+    Empty,
+    FreshnessUnchecked,
+    IncompleteEvents,
+    NoReport,
+    NoResults,
+    OutsideProject,
+    Truncated,
+    UnboundEvidence,
+    UndecodablePath,
+    UnlinkedFailures,
+    UnplacedPaths,
+    Unreadable,
+    UnsortedFiles,
+}
+
+impl Code {
+    pub(crate) fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.name(), message)
+    }
+
+    pub(crate) fn warning(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning(self.name(), message)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::AmbiguousPath => "ambiguous-path",
+            Self::DamagedRecord => "damaged-record",
+            Self::Empty => "empty",
+            Self::FreshnessUnchecked => "freshness-unchecked",
+            Self::IncompleteEvents => "incomplete-events",
+            Self::NoReport => "no-report",
+            Self::NoResults => "no-results",
+            Self::OutsideProject => "outside-project",
+            Self::Truncated => "truncated",
+            Self::UnboundEvidence => "unbound-evidence",
+            Self::UndecodablePath => "undecodable-path",
+            Self::UnlinkedFailures => "unlinked-failures",
+            Self::UnplacedPaths => "unplaced-paths",
+            Self::Unreadable => "unreadable",
+            Self::UnsortedFiles => "unsorted-files",
+        }
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn is(&self, code: Code) -> bool {
+        self.code == code.name()
+    }
+
+    pub(crate) fn is_any(&self, codes: &[Code]) -> bool {
+        codes.iter().any(|code| self.is(*code))
+    }
+}

@@ -1,0 +1,65 @@
+//! What core knows about the project on the caller's side.
+
+use std::collections::BTreeSet;
+use std::ops::Bound;
+
+use crate::base::text;
+use crate::{Diagnostic, Folder, ProjectPath};
+
+/// The largest source, test or config file that is read as text.
+const TEXT_LIMIT: u64 = 32 << 20;
+
+/// Folders that never hold a project's own files.
+pub const FOREIGN_FOLDERS: [&str; 3] = [".git", ".parity", "node_modules"];
+
+/// A project: where it is, which files it has, and a way to read them.
+pub struct Project<'a> {
+    root: Option<&'a str>,
+    folder: &'a dyn Folder,
+    files: BTreeSet<ProjectPath>,
+}
+
+impl<'a> Project<'a> {
+    /// Lists `folder` once. `root` is its absolute path, where it has one.
+    pub fn new(root: Option<&'a str>, folder: &'a dyn Folder) -> Result<Self, Diagnostic> {
+        let files =
+            folder.files().map_err(|cause| Diagnostic::unreadable(root.unwrap_or("."), &cause))?;
+        Ok(Self { root, folder, files: files.into_iter().collect() })
+    }
+
+    pub(crate) fn root(&self) -> Option<&str> {
+        self.root
+    }
+
+    pub(crate) fn folder(&self) -> &dyn Folder {
+        self.folder
+    }
+
+    pub(crate) fn files(&self) -> &BTreeSet<ProjectPath> {
+        &self.files
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.files.contains(path)
+    }
+
+    /// The files at any depth beneath `folder`, each with the rest of its path.
+    pub(crate) fn beneath<'s>(
+        &'s self,
+        folder: &'s ProjectPath,
+    ) -> impl Iterator<Item = (&'s ProjectPath, &'s str)> {
+        let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
+        self.starting_with(start).filter_map(|path| Some((path, path.beneath(folder)?)))
+    }
+
+    pub(crate) fn starting_with(&self, start: String) -> impl Iterator<Item = &ProjectPath> {
+        let from_start =
+            self.files.range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+        from_start.take_while(move |path| path.as_str().starts_with(&start))
+    }
+
+    pub(crate) fn read_text(&self, path: &ProjectPath) -> Result<String, Diagnostic> {
+        let input = self.folder.open(path).map_err(|cause| Diagnostic::unreadable(path, &cause))?;
+        text::read_to_string(input, TEXT_LIMIT).map_err(|error| error.in_file(path))
+    }
+}

@@ -1,0 +1,81 @@
+//! Artifacts: recognising, reading, converting and validating whatever a test run left behind.
+//!
+//! A new format is a variant and a row in `format.rs`, and a sign in `detect.rs`.
+
+mod convert;
+mod detect;
+mod format;
+mod read;
+mod recorded;
+mod request;
+mod results;
+mod run_reader;
+mod search;
+mod validate;
+mod visit;
+
+use std::io::BufRead;
+
+pub use convert::{Conversion, Document, Options, Output};
+pub use detect::is_index;
+pub use format::Format;
+pub use read::{Reading, read_coverage};
+pub(crate) use recorded::recorded_folder;
+pub(crate) use results::{ResultsReading, read_results};
+pub(crate) use run_reader::RunReader;
+pub use validate::{Validated, Validation, validate};
+
+use crate::formats::coverage::Coverage;
+use crate::{Code, Diagnostic, Folder};
+
+/// A file or a folder, with the name that messages give it.
+pub struct Artifact<'a> {
+    name: String,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    File(Box<dyn BufRead + 'a>),
+    Folder(Box<dyn Folder + 'a>),
+}
+
+impl<'a> Artifact<'a> {
+    pub fn file(name: impl Into<String>, input: impl BufRead + 'a) -> Self {
+        Self { name: name.into(), content: Content::File(Box::new(input)) }
+    }
+
+    pub fn folder(name: impl Into<String>, folder: impl Folder + 'a) -> Self {
+        Self { name: name.into(), content: Content::Folder(Box::new(folder)) }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name and the content, if this is a folder.
+    pub(crate) fn as_folder(&self) -> Option<(&str, &dyn Folder)> {
+        match &self.content {
+            Content::Folder(folder) => Some((&self.name, &**folder)),
+            Content::File(_) => None,
+        }
+    }
+}
+
+pub(crate) fn empty_file() -> Diagnostic {
+    Code::Empty
+        .error("the file is empty")
+        .with_help("check that the tool which wrote it ran to its end")
+}
+
+pub(crate) fn no_tests() -> Diagnostic {
+    Diagnostic::warning("no-tests", "there is no test case")
+        .with_help("check that the runner found its tests")
+}
+
+pub(crate) fn require_executable_line(coverage: &Coverage) -> Result<(), Diagnostic> {
+    if coverage.files.values().any(|file| file.executable_count() > 0) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("no-coverage", "the coverage has no executable line of this project")
+        .with_help("check which files the coverage tool is set to measure"))
+}

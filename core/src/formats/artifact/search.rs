@@ -1,0 +1,126 @@
+//! Finds the reports in a folder, among a runner's HTML pages and other by-products.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
+
+use super::Format;
+use super::detect::{Kind, Opened};
+use super::request::Subject;
+use crate::base::text;
+use crate::formats::bundle::BundleFile;
+use crate::formats::{bundle, per_test};
+use crate::{Code, Diagnostic, Folder, Problems, ProjectPath};
+
+/// Content decides what a report is. A name only decides whether a file that is no report is
+/// a damaged one or a by-product.
+const COVERAGE_EXTENSIONS: [&str; 6] = ["xml", "json", "info", "lcov", "out", "cov"];
+const RESULTS_EXTENSIONS: [&str; 3] = ["xml", "json", "jsonl"];
+
+/// The reports of a folder, in path order. The root path stands for the folder itself.
+pub(super) fn reports(
+    folder: &dyn Folder,
+    subject: Subject,
+    problems: &mut Problems,
+) -> Result<BTreeMap<ProjectPath, Format>, Diagnostic> {
+    let files = folder.files().map_err(|cause| text::unreadable(&cause))?;
+    let kind = |path: &ProjectPath| match folder.open(path).and_then(Opened::new) {
+        Ok(opened) => opened.kind(),
+        Err(cause) => Kind::Damaged(text::unreadable(&cause)),
+    };
+    let is_inside = |found: &BTreeMap<ProjectPath, Format>, path: &ProjectPath| {
+        let mut ancestors = std::iter::successors(Some(path.parent()), |folder| {
+            (!folder.is_root()).then(|| folder.parent())
+        });
+        ancestors.any(|folder| found.contains_key(&folder))
+    };
+
+    // Indexes come first, so that the files which belong to one are never opened here.
+    let mut found = BTreeMap::new();
+    let is_index = |path: &&ProjectPath| matches!(path.file_name(), "index.json" | "index.xml");
+    for path in files.iter().filter(is_index).filter(|_| subject != Subject::Results) {
+        if let Kind::Index(format) = kind(path) {
+            found.entry(path.parent()).or_insert(format);
+        }
+    }
+    let signs = [BundleFile::Events.name(), BundleFile::TestPage.name()];
+    for path in files.iter().filter(|path| signs.contains(&path.file_name())) {
+        if bundle::is_bundle(&Subfolder { whole: folder, path: &path.parent() }) {
+            found.insert(path.parent(), Format::GoBundle);
+        }
+    }
+    let mut damaged = Vec::new();
+    for path in &files {
+        if is_inside(&found, path) {
+            continue;
+        }
+        match kind(path) {
+            Kind::Report(format) | Kind::Index(format) | Kind::Part(format)
+                if !subject.includes(format) => {}
+            // Read one by one, the reports of a set with a bad manifest would escape its checks.
+            Kind::Report(Format::Report) if path.parent().file_name() == per_test::REPORTS => {
+                found.insert(path.parent().parent(), Format::PerTest);
+            }
+            Kind::Part(Format::PerTest) => drop(found.insert(path.parent(), Format::PerTest)),
+            Kind::Other(..) if is_packed_report(path, subject) => {
+                let warning = Diagnostic::warning("unrecognised", "passed over: it is compressed");
+                damaged.push((path, warning.with_help("if it is a report, unpack it first")));
+            }
+            Kind::Report(Format::Config) | Kind::Other(..) | Kind::Foreign => {}
+            Kind::Report(format) => drop(found.insert(path.clone(), format)),
+            kind => damaged.extend(complaint(path, kind, subject).map(|problem| (path, problem))),
+        }
+    }
+    for (path, problem) in damaged.into_iter().filter(|(path, _)| !is_inside(&found, path)) {
+        problems.push(problem.in_file(path));
+    }
+    Ok(found)
+}
+
+/// What to say of a file that may have been meant as a report.
+fn complaint(path: &ProjectPath, kind: Kind, subject: Subject) -> Option<Diagnostic> {
+    let name = path.file_name();
+    let is_named_as_report = is_report_name(name, subject);
+    match kind {
+        _ if name.starts_with('.') => None,
+        Kind::Damaged(error) if !is_named_as_report => error
+            .is_any(&[Code::Empty, Code::Unreadable])
+            .then(|| Diagnostic::warning(error.code, format!("passed over: {}", error.message))),
+        Kind::Unknown(_) if !is_named_as_report => None,
+        kind => kind.into_format().err(),
+    }
+}
+
+fn is_report_name(name: &str, subject: Subject) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+    extension.is_some_and(|found| {
+        (subject != Subject::Results && COVERAGE_EXTENSIONS.contains(&&*found))
+            || (subject != Subject::Coverage && RESULTS_EXTENSIONS.contains(&&*found))
+    })
+}
+
+fn is_packed_report(path: &ProjectPath, subject: Subject) -> bool {
+    let packed = path.file_name().rsplit_once('.').filter(|(_, end)| ["gz", "zip"].contains(end));
+    packed.is_some_and(|(name, _)| is_report_name(name, subject))
+}
+
+/// The part of a folder beneath one of its folders.
+pub(super) struct Subfolder<'a> {
+    pub(super) whole: &'a dyn Folder,
+    pub(super) path: &'a ProjectPath,
+}
+
+impl Folder for Subfolder<'_> {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.whole.open(&self.path.join(path))
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let files = self.whole.files()?;
+        Ok(files.iter().filter_map(|file| ProjectPath::parse(file.beneath(self.path)?)).collect())
+    }
+
+    fn on_each_processor(&self, work: &(dyn Fn(&dyn Folder) + Sync)) {
+        let path = self.path;
+        self.whole.on_each_processor(&|whole| work(&Subfolder { whole, path }));
+    }
+}

@@ -1,0 +1,281 @@
+//! Reads Cobertura. A file's lines are those of its classes; a method's lines only repeat them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::BufRead;
+use std::mem;
+
+use compact_str::CompactString;
+
+use crate::base::xml::{Element, Visitor};
+use crate::base::{text, xml};
+use crate::formats::coverage::count;
+use crate::formats::coverage::fields::Fields;
+use crate::formats::coverage::model::{FileCoverage, Function, Line};
+use crate::formats::coverage::recording::{PathKind, Recording};
+use crate::{Diagnostic, Problems, Ratio};
+
+/// Each file is looked for under each source.
+const SOURCE_LIMIT: usize = 1000;
+
+pub(crate) fn read(
+    input: &mut dyn BufRead,
+    problems: &mut Problems,
+) -> Result<Recording, Diagnostic> {
+    let mut reader = Reader { fields: Fields::new(problems), report: Report::default() };
+    xml::walk(input, &mut reader)?;
+    Ok(reader.report.finish())
+}
+
+struct Reader<'a> {
+    fields: Fields<'a>,
+    report: Report,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Document,
+    /// The root, and the packages in it.
+    Report,
+    Source,
+    Class,
+    ClassLines,
+    Methods,
+    Method,
+    MethodLines,
+    Other,
+}
+
+#[derive(Default)]
+struct Report {
+    rate: Option<Ratio>,
+    states_no_lines: bool,
+    sources: Vec<String>,
+    source: String,
+    files: Vec<(String, FileCoverage)>,
+    /// The latest record of each file name, and the classes in it.
+    records: BTreeMap<String, (usize, BTreeSet<String>)>,
+    /// The classes that list no line, by record.
+    unlisted: Vec<(usize, Summary)>,
+    class: Class,
+    method: Method,
+}
+
+#[derive(Default)]
+struct Class {
+    name: String,
+    path: String,
+    file: FileCoverage,
+    summary: Summary,
+}
+
+#[derive(Default)]
+struct Summary {
+    rate: Option<Ratio>,
+    has_line_list: bool,
+    has_methods: bool,
+}
+
+#[derive(Default)]
+struct Method {
+    name: CompactString,
+    hits: Option<u64>,
+    first: Option<Line>,
+    has_run: bool,
+}
+
+impl Visitor for Reader<'_> {
+    type Place = Place;
+
+    fn open(&mut self, parent: Place, element: &Element) -> Result<Place, Diagnostic> {
+        let Self { fields, report } = self;
+        Ok(match (parent, element.name()) {
+            (Place::ClassLines, "line") => {
+                read_line(fields, element, &mut report.class.file)?;
+                Place::Other
+            }
+            (Place::MethodLines, "line") => {
+                report.method.read_line(element)?;
+                Place::Other
+            }
+            (Place::Document, "coverage") => {
+                let [rate, valid] = element.attributes(["line-rate", "lines-valid"])?;
+                report.rate = rate.as_deref().and_then(parse_rate);
+                report.states_no_lines = valid.as_deref() == Some("0");
+                Place::Report
+            }
+            (Place::Document, _) | (Place::Report, "project") => {
+                return Err(element.is_not("Cobertura"));
+            }
+            (Place::Report, "source") => Place::Source,
+            (Place::Report, "class") => {
+                let [name, path, rate] = element.attributes(["name", "filename", "line-rate"])?;
+                let Some(path) = path else {
+                    fields.problems.push(element.lacks("filename"));
+                    return Ok(Place::Other);
+                };
+                let summary =
+                    Summary { rate: rate.as_deref().and_then(parse_rate), ..Summary::default() };
+                let (name, path) = (name.unwrap_or_default().into(), path.into());
+                report.class = Class { name, path, summary, file: FileCoverage::default() };
+                Place::Class
+            }
+            (Place::Report, _) => Place::Report,
+            (Place::Class, "lines") => {
+                report.class.summary.has_line_list = true;
+                Place::ClassLines
+            }
+            (Place::Class, "methods") => Place::Methods,
+            (Place::Methods, "method") => {
+                let [name, hits] = element.attributes(["name", "hits"])?;
+                let hits = hits.map(|hits| fields.hits(element, "hits", Some(&hits)));
+                report.method =
+                    Method { name: name.unwrap_or_default().into(), hits, ..Method::default() };
+                report.class.summary.has_methods = true;
+                Place::Method
+            }
+            (Place::Method, "lines") => Place::MethodLines,
+            _ => Place::Other,
+        })
+    }
+
+    fn close(&mut self, place: Place) -> Result<(), Diagnostic> {
+        let report = &mut self.report;
+        match place {
+            Place::Source => report.close_source()?,
+            Place::Method => {
+                report.class.file.functions.extend(mem::take(&mut report.method).finish())
+            }
+            Place::Class => report.close_class(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, place: Place) -> Option<&mut String> {
+        (place == Place::Source).then_some(&mut self.report.source)
+    }
+}
+
+#[inline]
+fn read_line(
+    fields: &mut Fields,
+    element: &Element,
+    file: &mut FileCoverage,
+) -> Result<(), Diagnostic> {
+    let [number, hits, conditions] =
+        element.attributes(["number", "hits", "condition-coverage"])?;
+    let Some(number) = fields.line(element, "number", number.as_deref()) else { return Ok(()) };
+    let line = Line { number, hits: fields.hits(element, "hits", hits.as_deref()) };
+    file.lines.push(line);
+    // A bare percentage does not say how many branches there are.
+    let Some((_, counts)) = conditions.as_deref().and_then(|text| text.split_once('(')) else {
+        return Ok(());
+    };
+    match parse_conditions(counts) {
+        Some((taken, missed)) => fields.add_branches(&mut file.branches, line, taken, missed)?,
+        None => {
+            let shown = text::excerpt(conditions.as_deref().unwrap_or_default().as_bytes());
+            fields.invalid(
+                element,
+                format!("`condition-coverage` must be like `50% (1/2)`, not {shown}"),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The branches taken and missed, from `1/2)`.
+fn parse_conditions(text: &str) -> Option<(u32, u32)> {
+    let (taken, total) = text.split_once(')')?.0.split_once('/')?;
+    let [taken, total] = [taken, total].map(|part| count::number(part.as_bytes().trim_ascii()));
+    Some((taken?, total?.checked_sub(taken?)?))
+}
+
+/// A share from 0 to 1, which some locales write with a comma.
+fn parse_rate(text: &str) -> Option<Ratio> {
+    // The exponent shifts the digits exactly, where multiplying would turn 0.57 into 56.99….
+    let text = text.trim().replace(',', ".");
+    let percent =
+        format!("{text}e2").parse().or_else(|_| text.parse().map(|rate: f64| rate * 100.0));
+    Ratio::from_percent(percent.ok()?)
+}
+
+impl Method {
+    /// A fault in such a line is reported where the class repeats it.
+    fn read_line(&mut self, element: &Element) -> Result<(), Diagnostic> {
+        let [number, hits] = element.attributes(["number", "hits"])?;
+        let hits = hits.and_then(|hits| count::hits(hits.as_bytes()).ok()).unwrap_or(0);
+        let line = number
+            .and_then(|number| count::number(number.as_bytes()))
+            .map(|number| Line { number, hits });
+        self.first = self.first.into_iter().chain(line).min_by_key(|line| line.number);
+        self.has_run |= hits > 0;
+        Ok(())
+    }
+
+    fn finish(self) -> Option<Function> {
+        let first = self.first?;
+        let hits = self.hits.unwrap_or(first.hits.max(self.has_run.into()));
+        Some(Function { line: first.number, name: self.name, hits })
+    }
+}
+
+impl Report {
+    fn close_source(&mut self) -> Result<(), Diagnostic> {
+        let source = mem::take(&mut self.source).trim().to_owned();
+        // The Maven plugin lets its own flag slip into the list.
+        if source != "--source" && !self.sources.contains(&source) {
+            self.sources.push(source);
+        }
+        if self.sources.len() > SOURCE_LIMIT {
+            let message = format!("the file has more sources than the limit of {SOURCE_LIMIT}");
+            return Err(Diagnostic::error("too-large", message));
+        }
+        Ok(())
+    }
+
+    /// The classes of a file make one record. A class that comes again starts another, because it
+    /// may be a namesake under another source.
+    fn close_class(&mut self) {
+        let Class { name, path, mut file, summary } = mem::take(&mut self.class);
+        let next = self.files.len();
+        let (index, classes) = self.records.entry(path.clone()).or_insert((next, BTreeSet::new()));
+        if !classes.insert(name.clone()) {
+            (*index, *classes) = (next, BTreeSet::from([name]));
+        }
+        if file.lines.is_empty() {
+            self.unlisted.push((*index, summary));
+        }
+        match self.files.get_mut(*index) {
+            Some((_, record)) => {
+                record.lines.append(&mut file.lines);
+                record.branches.append(&mut file.branches);
+                record.functions.append(&mut file.functions);
+            }
+            None => {
+                file.lines.shrink_to_fit();
+                self.files.push((path, file));
+            }
+        }
+    }
+
+    fn finish(mut self) -> Recording {
+        let is_summary =
+            !self.states_no_lines && self.files.iter().all(|(_, file)| file.lines.is_empty());
+        for (index, Summary { rate, has_line_list, has_methods }) in self.unlisted {
+            let file = &mut self.files[index].1;
+            // Tools that do list lines give an empty file the rate 0 or 1, and PHPUnit gives it
+            // the methods and the rate of an earlier file's functions.
+            let is_partial = rate.is_some_and(|rate| (1..rate.total()).contains(&rate.covered()));
+            let is_real = !has_line_list || is_summary || (is_partial && !has_methods);
+            if is_real && file.lines.is_empty() {
+                // The sizes of the classes are unknown, so only the lowest rate is sure to be met.
+                let rates = file.stated.into_iter().chain([rate.unwrap_or(Ratio::ZERO)]);
+                file.stated = rates.min_by(|one, other| one.compare(*other));
+            }
+        }
+        let (paths, stated) = (PathKind::Sources(self.sources), self.rate.filter(|_| is_summary));
+        Recording { paths, files: self.files, stated, ..Recording::default() }
+    }
+}

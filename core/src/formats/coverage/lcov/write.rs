@@ -1,0 +1,103 @@
+//! Writes LCOV that versions 1 and 2 both read.
+
+use std::io::{self, Write};
+
+use crate::Diagnostic;
+use crate::formats::coverage::model::{FileCoverage, Line};
+use crate::formats::coverage::writing::{Output, Tally};
+use crate::formats::coverage::{Coverage, writing};
+
+pub(crate) fn can_hold(coverage: &Coverage) -> Result<(), Diagnostic> {
+    writing::can_hold(coverage, "LCOV", is_line_break)
+}
+
+/// Readers add up the sections of a file, so each test's section takes one hit from each of its
+/// lines. Where any line has too few, no test is named: some names alone would mislead.
+pub(crate) fn write(coverage: &Coverage, output: &mut dyn Write) -> io::Result<()> {
+    let names_tests = !coverage.tests.iter().any(|test| test.contains(is_line_break))
+        && coverage
+            .files
+            .values()
+            .all(|file| file.tests.is_empty() || unnamed_lines(file).is_some());
+    let mut output = Output::new(output);
+    for (path, file) in &coverage.files {
+        let mut section = |test: &str, lines: &[Line], details: Option<&FileCoverage>| {
+            output.text("TN:").text(test).text("\nSF:").text(path.as_str()).text("\n");
+            if let Some(file) = details {
+                write_functions(&mut output, file);
+                write_branches(&mut output, file);
+            }
+            write_lines(&mut output, lines);
+            output.text("end_of_record\n").drain()
+        };
+        match file.tests.first_key_value().filter(|_| names_tests) {
+            None => section("", &file.lines, Some(file))?,
+            Some((test, own))
+                if file.tests.len() == 1 && own.len() == file.covered_lines().count() =>
+            {
+                section(test, &file.lines, Some(file))?;
+            }
+            Some(_) => {
+                section("", &unnamed_lines(file).unwrap_or_default(), Some(file))?;
+                for (test, numbers) in &file.tests {
+                    let lines: Vec<_> =
+                        numbers.iter().map(|&number| Line { number, hits: 1 }).collect();
+                    section(test, &lines, None)?;
+                }
+            }
+        }
+    }
+    output.finish()
+}
+
+fn is_line_break(character: char) -> bool {
+    matches!(character, '\n' | '\r')
+}
+
+/// The lines, less one hit for each test that ran them.
+fn unnamed_lines(file: &FileCoverage) -> Option<Vec<Line>> {
+    let mut lines = file.lines.clone();
+    for number in file.tests.values().flatten() {
+        let index = lines.binary_search_by_key(number, |line| line.number).ok()?;
+        lines[index].hits = lines[index].hits.checked_sub(1)?;
+    }
+    Some(lines)
+}
+
+fn write_functions(output: &mut Output, file: &FileCoverage) {
+    for function in &file.functions {
+        output.number_between("FN:", function.line, ",").text(&function.name).text("\n");
+    }
+    for function in &file.functions {
+        output.text("FNDA:").number(function.hits).text(",").text(&function.name).text("\n");
+    }
+    if !file.functions.is_empty() {
+        write_tally(output, "FN", Tally::of(file.functions.iter().map(|function| function.hits)));
+    }
+}
+
+fn write_branches(output: &mut Output, file: &FileCoverage) {
+    for branch in &file.branches {
+        output.text("BRDA:").number(branch.line).number_between(",", branch.block, ",");
+        output.number_between("", branch.index, ",");
+        match branch.taken {
+            Some(hits) => output.number_between("", hits, "\n"),
+            None => output.text("-\n"),
+        };
+    }
+    if !file.branches.is_empty() {
+        write_tally(output, "BR", Tally::of_branches(&file.branches));
+    }
+}
+
+fn write_lines(output: &mut Output, lines: &[Line]) {
+    for line in lines {
+        output.number_between("DA:", line.number, ",").number_between("", line.hits, "\n");
+    }
+    write_tally(output, "L", Tally::of(lines.iter().map(|line| line.hits)));
+}
+
+fn write_tally(output: &mut Output, kind: &str, tally: Tally) {
+    output.text(kind).text("F:").number(tally.total).text("\n");
+    output.text(kind).text("H:").number(tally.covered).text("\n");
+}

@@ -1,0 +1,189 @@
+//! What each reader makes of the ways in which producers write.
+
+use super::Read;
+use crate::formats::coverage::recording::Recording;
+use crate::formats::coverage::{clover, cobertura, go_profile, jacoco, lcov, phpunit_xml};
+use crate::{Diagnostic, Problems, testing};
+
+#[track_caller]
+fn check(read: Read, input: &str, expected: &str) {
+    assert_eq!(outline(|problems| read(&mut input.as_bytes(), problems)), expected);
+}
+
+/// Each file with its `line=hits`, branches, functions and tests, then each problem.
+fn outline(read: impl FnOnce(&mut Problems) -> Result<Recording, Diagnostic>) -> String {
+    let (mut problems, mut words) = (Problems::default(), Vec::new());
+    let recording = read(&mut problems).unwrap_or_else(|error| {
+        problems.push(error);
+        Recording::default()
+    });
+    for (path, mut file) in recording.files {
+        file.normalize();
+        words.push(path);
+        words.extend(file.lines.iter().map(|line| format!("{}={}", line.number, { line.hits })));
+        words.extend(file.branches.iter().map(|branch| {
+            let taken = branch.taken.map_or("-".into(), |hits| hits.to_string());
+            format!("{}.{}.{}={taken}", branch.line, branch.block, branch.index)
+        }));
+        words
+            .extend(file.functions.iter().map(|it| format!("{}@{}={}", it.name, it.line, it.hits)));
+        words.extend(file.tests.iter().map(|(test, lines)| format!("{test}{lines:?}")));
+        words.extend(file.executable.map(|count| format!("of {count}")));
+        words.extend(file.stated.map(|ratio| ratio.to_string()));
+    }
+    words.extend(problems.into_vec().into_iter().map(|problem| {
+        let place = problem.file.map(String::from).or(problem.location.map(|at| at.to_string()));
+        format!("{}({})", problem.code, place.unwrap_or_default())
+    }));
+    words.join(" ")
+}
+
+#[test]
+fn lcov_records() {
+    for (records, expected) in [
+        ("DA:2,1e+06,sum\r\nDA:1,0\nDA:2,1\nVER:x", "a 1=0 2=1000001"),
+        (
+            "DA:1,-4\nDA:x,1\nDA:0,1\nwhat",
+            "a 1=0 negative-count(line 2) invalid-record(line 3) line-zero(line 4) invalid-record(line 5)",
+        ),
+        ("BRDA:1,e2,1,-\nBRDA:3,0,f(a, b),0\nBRDA:3,0,exit,5", "a 1.2.1=- 3.0.0=0 3.0.1=5"),
+        ("FN:1,f\nFN:5,9,f\nFNDA:2,f\nFNDA:0,f", "a f@1=2 f@5=0"),
+        ("FNDA:3,g\nFN:1,f\nFN:2,g\nFN:3,f\nFNDA:1,f\nFNDA:2,f", "a f@1=1 g@2=3 f@3=2"),
+        ("FNL:7,4,8\nFNA:7,2,f(a,b)", "a f(a,b)@4=2"),
+        ("LF:4\nLH:1", "a of 4 25%"),
+        ("DA:1,1\nSF:b", "b 1=1 truncated(line 3)"),
+    ] {
+        check(lcov::read, &format!("SF:a\n{records}\nend_of_record"), expected);
+    }
+    check(
+        lcov::read,
+        "TN:t\nSF:a\nDA:1,1\nDA:2,0\nend_of_record\nSF:b\nDA:3,1\nend_of_record\n",
+        "a 1=1 2=0 t[1] b 3=1 t[3]",
+    );
+    check(lcov::read, "SF:a\nDA:1,1\n", "truncated(line 2)");
+    check(lcov::read, "SF:a\nend_of_record\nS", "truncated(line 3)");
+}
+
+#[test]
+fn go_blocks() {
+    for (profile, expected) in [
+        (
+            "count\nm/a: b.go:1.5,2.3 1 2\nm/a: b.go:2.4,3.1 1 0\nm/a: b.go:5.1,5.1 0 1\n",
+            "m/a: b.go 1=2 2=2 3=0",
+        ),
+        ("count\na:1.1,1.9 1 2\nb:1.1,1.9 1 0\nmode: atomic\na:1.1,1.9 1 3\n", "a 1=5 b 1=0"),
+        ("set\na:1.1,1.9 1 1\na:1.1,1.9 1 1\n", "a 1=1"),
+        ("count\na:1.1,4.1 1 0\na:2.1,2.9 1 7\n", "a 1=0 2=7 3=0 4=0"),
+        ("set\nmode: count\n", "invalid-record(line 2)"),
+        ("set\na:3.1,2.1 1 1\n", "invalid-record(line 2)"),
+        ("count\na:1.1,1.9 1 1", "truncated(line 2)"),
+        ("set\na:1.1,4000000000.1 1 1\n", "too-large(line 2)"),
+        ("set\na:1.1,15000000.1 1 1\nb:1.1,15000000.1 1 1\n", "too-large()"),
+    ] {
+        check(go_profile::read, &format!("mode: {profile}"), expected);
+    }
+}
+
+#[test]
+fn clover_lines() {
+    let methods = "<line num='1' type='method' name='f' count='1'/><line num='3' type='method' name='g' count='0'/><line num='4' type='stmt' count='0'/>";
+    for (content, expected) in [
+        (
+            &*format!("{methods}<metrics statements='2' coveredstatements='1'/>"),
+            "a 1=1 4=0 f@1=1 g@3=0 50%",
+        ),
+        (
+            &format!("{methods}<metrics statements='1' coveredstatements='0'/>"),
+            "a 4=0 f@1=1 g@3=0 0%",
+        ),
+        (
+            "<line num='1' type='cond' count='4' truecount='1' falsecount='2'/>",
+            "a 1=4 1.0.0=1 1.0.1=0 1.0.2=0",
+        ),
+        ("<line num='1' type='cond' truecount='3' falsecount='2'/>", "a 1=5 1.0.0=3 1.0.1=2"),
+        (
+            "<metrics statements='4' coveredstatements='3'/><class><metrics statements='1' coveredstatements='1'/></class>",
+            "a of 4 75%",
+        ),
+        (
+            "<line num='x' count='1'/>\n<line num='2'/>",
+            "a 2=0 invalid-attribute(line 1) missing-attribute(line 2)",
+        ),
+        ("<line num='1' type='cond' count='1' truecount='4000000000'/>", "too-large(line 1)"),
+    ] {
+        check(
+            clover::read,
+            &format!(
+                "<coverage><project><file name='x' path='a'>{content}</file></project></coverage>"
+            ),
+            expected,
+        );
+    }
+    check(clover::read, "<coverage><packages/></coverage>", "wrong-format(line 1)");
+}
+
+#[test]
+fn cobertura_classes() {
+    let listed = "<class name='A' filename='a'><lines><line number='1' hits='1'/></lines></class>";
+    let method =
+        "<methods><method name='f'><lines><line number='1' hits='2'/></lines></method></methods>";
+    for (classes, expected) in [
+        (
+            &*format!(
+                "<class filename='a'>{method}<lines><line number='1' hits='2' condition-coverage='50% (1/2)'/></lines></class>"
+            ),
+            "a 1=2 1.0.0=1 1.0.1=0 f@1=2",
+        ),
+        (&format!("{listed}{}", listed.replace("'A'", "'B'")), "a 1=2"),
+        (&listed.repeat(2), "a 1=1 a 1=1"),
+        (
+            "<class filename='a' line-rate='0,57'/><class filename='b' line-rate='0'><lines/></class>",
+            "a 57% b 0%",
+        ),
+        (&format!("{listed}<class name='B' filename='a' line-rate='0.5'/>"), "a 1=1"),
+        (&format!("{listed}<class filename='empty' line-rate='1'><lines/></class>"), "a 1=1 empty"),
+        (
+            &format!(
+                "{listed}<class filename='echo' line-rate='0.6'><methods><method/></methods><lines/></class>"
+            ),
+            "a 1=1 echo",
+        ),
+    ] {
+        check(
+            cobertura::read,
+            &format!("<coverage><packages>{classes}</packages></coverage>"),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn jacoco_packages() {
+    let report = "<report><group><package name='p'>\
+        <class name='p/A' sourcefilename='A.java'><method name='f' desc='()V' line='1'>\
+        <counter type='METHOD' missed='0' covered='1'/></method></class>\
+        <sourcefile name='A.java'><line nr='1' mi='2' ci='3' mb='1' cb='1'/><line nr='2' mi='1' ci='0'/></sourcefile>\
+        <sourcefile name='B.java'><counter type='INSTRUCTION' missed='3' covered='1'/></sourcefile>\
+        </package></group></report>";
+    check(jacoco::read, report, "p/A.java 1=1 2=0 1.0.0=1 1.0.1=0 A.f()V@1=1 p/B.java 25%");
+}
+
+#[test]
+fn phpunit_folders() {
+    let whole = "<phpunit><file name='A.php' path='/x'><totals><lines executable='4' executed='1'/></totals>\
+        <class><method name='f' start='2' executable='4' executed='1'/></class>\
+        <coverage><line nr='3'><covered by='S'/><covered by='T'/></line></coverage></file></phpunit>";
+    for (href, document, expected) in [
+        ("A.xml", whole, "x/A.php 3=2 f@2=1 S[3] T[3] of 4 25%"),
+        ("A.xml", &whole[..80], "truncated(A.xml)"),
+        ("A.xml", "<phpunit><file/></phpunit>", "missing-totals(A.xml)"),
+        ("B.xml", whole, "unreadable(B.xml)"),
+        ("../A.xml", whole, "unsafe-path(index.xml)"),
+    ] {
+        let index = format!(
+            "<phpunit><project><directory><file href='{href}'/></directory></project></phpunit>"
+        );
+        let folder = testing::folder(&[("index.xml", &index), ("A.xml", document)]);
+        assert_eq!(outline(|problems| phpunit_xml::read(&folder, problems)), expected);
+    }
+}

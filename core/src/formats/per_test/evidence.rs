@@ -1,0 +1,119 @@
+//! `evidence.json`: what Parity knows about a set beyond the contract.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ShardEvidence;
+use crate::base::json;
+use crate::base::json::{Object, VersionOne};
+use crate::source::skeleton::Skeleton;
+use crate::{Diagnostic, Digest, Folder, ProjectPath, Snapshot};
+
+/// The `evidence.json` of a per-test folder. Members may be added within a version.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Evidence {
+    pub(super) version: VersionOne,
+    /// The SHA-256 of `index.json`.
+    pub(super) index_digest: Digest,
+    /// In the manifest's order.
+    pub(crate) reports: Vec<ReportEvidence>,
+    /// Each measured file that has executable lines.
+    pub(crate) files: BTreeMap<ProjectPath, FileEvidence>,
+    /// Measured files with no executable line, which a report cannot list.
+    pub(super) empty_files: BTreeSet<ProjectPath>,
+    /// The sources and tests as they were in the run. A converted folder has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) snapshot: Option<Snapshot>,
+    /// For `parity affected`: each source in a language where loading a file runs none of its lines.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) outlines: BTreeMap<ProjectPath, Skeleton>,
+    /// Present in a folder that holds only a share of a run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shard: Option<ShardEvidence>,
+}
+
+/// One test and its report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ReportEvidence {
+    pub(crate) test: String,
+    pub(crate) path: ProjectPath,
+    /// The SHA-256 of the report.
+    pub(crate) digest: Digest,
+    /// The test file that was run. A converted folder has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<ProjectPath>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) duration_ms: Option<u64>,
+    /// Whether the report comes from the cache. Its duration is then that of the earlier run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) reused: bool,
+    /// The JUnit file that `test.junit` kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) junit: Option<KeptFile>,
+}
+
+/// A file kept in the folder as the runner wrote it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct KeptFile {
+    pub(crate) path: ProjectPath,
+    /// Its SHA-256.
+    pub(crate) digest: Digest,
+}
+
+/// The executable lines of one source file.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct FileEvidence {
+    /// Those whose numbers are known: the union over all tests, ascending.
+    pub(crate) executable_lines: Vec<NonZeroU32>,
+    /// Their count, where a runner gives one that exceeds the known numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) total_executable_lines: Option<u32>,
+    /// In a converted folder, the lines that ran outside any test, such as on import.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) outside_tests: Vec<NonZeroU32>,
+}
+
+impl Evidence {
+    pub(super) fn parse(text: &str) -> Result<Self, Diagnostic> {
+        // The streaming reader is slower, and gives a fault its pointer.
+        let parsed = serde_json::from_str(text).or_else(|_| json::read(text.as_bytes()));
+        parsed.map(|Object(evidence)| evidence)
+    }
+
+    /// Refuses a shard, which says nothing of the tests in the others.
+    pub fn require_whole(&self) -> Result<(), Diagnostic> {
+        let Some(ShardEvidence { shard, .. }) = &self.shard else { return Ok(()) };
+        Err(Diagnostic::error(
+            "unmerged-shard",
+            format!("the reports are only shard {shard} of a run"),
+        )
+        .with_help("join the shards with `parity merge DIR... -o DIR` first"))
+    }
+
+    /// How long each test file took, from a folder that may be missing or damaged.
+    pub fn durations_ms(folder: &dyn Folder) -> BTreeMap<ProjectPath, u64> {
+        let evidence = super::reader::read_evidence(folder).ok().flatten();
+        let reports = evidence.into_iter().flat_map(|evidence| evidence.reports);
+        reports.filter_map(|report| report.file.zip(report.duration_ms)).collect()
+    }
+
+    /// Each test's identifier and the file that was run, where that is known.
+    pub fn test_files(&self) -> impl Iterator<Item = (&str, &ProjectPath)> {
+        self.reports.iter().filter_map(|report| Some((&*report.test, report.file.as_ref()?)))
+    }
+
+    /// Each test file that left JUnit results, and where in the folder they are.
+    pub fn junit_files(&self) -> impl Iterator<Item = (&ProjectPath, &ProjectPath)> {
+        self.reports
+            .iter()
+            .filter_map(|report| Some((report.file.as_ref()?, &report.junit.as_ref()?.path)))
+    }
+}

@@ -1,0 +1,272 @@
+//! Writes per-test folders and single reports.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+
+use super::evidence::{FileEvidence, KeptFile, ReportEvidence};
+use super::manifest::{self, Listing};
+use super::report::{Entry, Report};
+use super::{EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, ShardEvidence, named};
+use crate::base::json;
+use crate::base::json::{Object, VersionOne};
+use crate::formats::coverage::model::{Coverage, FileCoverage};
+use crate::source::skeleton::Skeleton;
+use crate::{Diagnostic, Digest, Project, ProjectPath, Snapshot, slug};
+
+/// One run of one test file.
+#[derive(Clone, Debug)]
+pub struct TestRun {
+    /// The test's identifier.
+    pub test: String,
+    pub file: ProjectPath,
+    pub duration_ms: u64,
+}
+
+/// Builds a per-test folder one test at a time. It hands each report out and keeps only its digest.
+#[derive(Debug, Default)]
+pub struct SetWriter {
+    /// By the text that gives a report its slug.
+    reports: BTreeMap<String, ReportEvidence>,
+    tests: BTreeSet<String>,
+    files: BTreeMap<ProjectPath, FileEvidence>,
+    outlines: BTreeMap<ProjectPath, Skeleton>,
+    shard: Option<ShardEvidence>,
+}
+
+impl SetWriter {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Credits every covered line to the test, and gives its report's path in the folder and bytes.
+    pub fn add(
+        &mut self,
+        run: TestRun,
+        coverage: &Coverage,
+    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
+        self.require_new(&run.test, &run.file)?;
+        crate::formats::artifact::require_executable_line(coverage)?;
+        self.measure(coverage);
+        let bytes = json::to_bytes(&whole_report(&run.test, coverage));
+        Ok((self.list_run(run, &bytes).path.clone(), bytes))
+    }
+
+    /// Like [`Self::add`], from the [`measurements`] of an earlier run.
+    pub(crate) fn add_reused<'f>(
+        &mut self,
+        run: TestRun,
+        files: impl Iterator<Item = (&'f ProjectPath, &'f FileEvidence, Vec<u32>)>,
+    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
+        self.require_new(&run.test, &run.file)?;
+        let files = files.filter_map(|(path, lines, covered)| {
+            self.unite(path, lines);
+            let numbered = lines.executable_lines.len() as u64;
+            entry(path, lines.total_executable_lines.map_or(numbered, u64::from), covered)
+        });
+        let files = files.collect();
+        let bytes =
+            json::to_bytes(&Report { version: VersionOne, test: (*run.test).into(), files });
+        let report = self.list_run(run, &bytes);
+        report.reused = true;
+        Ok((report.path.clone(), bytes))
+    }
+
+    /// Takes in the reports of a shard, whose files the caller copies.
+    pub(super) fn absorb(&mut self, shard: Evidence) -> Result<(), Diagnostic> {
+        for report in shard.reports {
+            let file = report.file.clone().unwrap_or_else(|| report.path.clone());
+            self.require_new(&report.test, &file)?;
+            self.tests.insert(report.test.clone());
+            self.reports.insert(file.as_str().into(), report);
+        }
+        shard.files.iter().for_each(|(path, lines)| self.unite(path, lines));
+        shard.empty_files.iter().for_each(|path| self.unite(path, &FileEvidence::default()));
+        self.outlines.extend(shard.outlines);
+        Ok(())
+    }
+
+    /// Keeps the JUnit results of a test that was added, and gives their path in the folder and bytes.
+    pub fn add_junit(
+        &mut self,
+        test: &ProjectPath,
+        bytes: Vec<u8>,
+    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
+        let Some(report) = self.reports.get_mut(test.as_str()) else {
+            return Err(Diagnostic::error("unknown-test", "the set has no report for this test")
+                .in_file(test));
+        };
+        let path = named(&format!("{JUNIT}/{}.xml", slug(test.as_str())));
+        report.junit = Some(KeptFile { path: path.clone(), digest: Digest::of(&bytes) });
+        Ok((path, bytes))
+    }
+
+    /// Every file that a test has measured so far, in path order.
+    pub fn measured_files(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.files.keys()
+    }
+
+    /// Records what `parity affected` needs of the measured files that are as in `snapshot`.
+    pub fn outline(&mut self, project: &Project<'_>, snapshot: &Snapshot) {
+        let outline = |(path, file): (&ProjectPath, &FileEvidence)| {
+            Some((path.clone(), Skeleton::read(project, snapshot, path, &file.executable_lines)?))
+        };
+        self.outlines = self.files.iter().filter_map(outline).collect();
+    }
+
+    /// Says that the set is only a share of a run.
+    pub fn mark(&mut self, shard: ShardEvidence) {
+        self.shard = Some(shard);
+    }
+
+    /// Gives `index.json` and `evidence.json`.
+    pub fn finish(self, snapshot: Snapshot) -> Vec<(ProjectPath, Vec<u8>)> {
+        self.close(Some(snapshot))
+    }
+
+    fn require_new(&self, test: &str, file: &ProjectPath) -> Result<(), Diagnostic> {
+        if self.tests.contains(test) || self.reports.contains_key(file.as_str()) {
+            let message = format!("the set already has a report for `{test}`");
+            return Err(Diagnostic::error("duplicate-test", message).in_file(file));
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self, coverage: &Coverage) {
+        measurements(coverage).for_each(|(path, lines, _)| self.unite(path, &lines));
+    }
+
+    fn unite(&mut self, path: &ProjectPath, found: &FileEvidence) {
+        if self.files.get(path) == Some(found) {
+            return;
+        }
+        let known = self.files.entry(path.clone()).or_default();
+        known.executable_lines.extend(&found.executable_lines);
+        known.executable_lines.sort();
+        known.executable_lines.dedup();
+        known.total_executable_lines =
+            (known.total_executable_lines.max(found.total_executable_lines))
+                .filter(|total| *total as usize > known.executable_lines.len());
+    }
+
+    fn list_run(&mut self, run: TestRun, bytes: &[u8]) -> &mut ReportEvidence {
+        let report = self.list(run.file.as_str(), &run.test, bytes);
+        report.duration_ms = Some(run.duration_ms);
+        report.file = Some(run.file);
+        report
+    }
+
+    fn list(&mut self, key: &str, test: &str, bytes: &[u8]) -> &mut ReportEvidence {
+        self.tests.insert(test.into());
+        self.reports.entry(key.into()).or_insert(ReportEvidence {
+            test: test.into(),
+            path: named(&format!("{REPORTS}/{}.json", slug(key))),
+            digest: Digest::of(bytes),
+            file: None,
+            duration_ms: None,
+            reused: false,
+            junit: None,
+        })
+    }
+
+    fn close(self, snapshot: Option<Snapshot>) -> Vec<(ProjectPath, Vec<u8>)> {
+        let reports: Vec<_> = self.reports.into_values().collect();
+        let listing = |report: &ReportEvidence| Listing {
+            test: report.test.clone(),
+            path: report.path.clone(),
+        };
+        let index = manifest::write(reports.iter().map(listing).collect());
+        let (empty, files): (BTreeMap<_, _>, _) =
+            self.files.into_iter().partition(|(_, file)| *file == FileEvidence::default());
+        let evidence = Evidence {
+            version: VersionOne,
+            index_digest: Digest::of(&index),
+            reports,
+            files,
+            empty_files: empty.into_keys().collect(),
+            snapshot,
+            outlines: self.outlines,
+            shard: self.shard,
+        };
+        vec![(named(INDEX), index), (named(EVIDENCE), json::to_bytes(&evidence))]
+    }
+}
+
+/// Each file that counts in a set, with its executable lines and its covered ones.
+pub(crate) fn measurements(
+    coverage: &Coverage,
+) -> impl Iterator<Item = (&ProjectPath, FileEvidence, Vec<u32>)> {
+    // A file with only a stated figure is not empty, and would pass as needing no test.
+    let is_counted = |file: &FileCoverage| file.executable_count() > 0 || file.stated.is_none();
+    coverage.files.iter().filter(move |(_, file)| is_counted(file)).map(|(path, file)| {
+        let lines = FileEvidence {
+            executable_lines: file
+                .lines
+                .iter()
+                .filter_map(|line| NonZeroU32::new(line.number))
+                .collect(),
+            total_executable_lines: file.executable,
+            outside_tests: Vec::new(),
+        };
+        (path, lines, file.covered_lines().collect())
+    })
+}
+
+/// The files of a folder with one report for each test that `coverage` names.
+///
+/// A suite can name thousands of cases, so a report lists only the files that its test covers.
+/// The first also lists those that no test covers, for readers that ignore the evidence.
+pub(crate) fn split(coverage: &Coverage) -> Vec<(ProjectPath, Vec<u8>)> {
+    let mut writer = SetWriter::new();
+    writer.measure(coverage);
+    let mut by_test: BTreeMap<_, _> =
+        coverage.tests.iter().map(|test| (test, Vec::new())).collect();
+    for (path, file) in &coverage.files {
+        for (test, lines) in &file.tests {
+            by_test.entry(test).or_default().extend(entry(
+                path,
+                file.executable_count(),
+                lines.clone(),
+            ));
+        }
+        if let (true, Some(first)) = (file.tests.is_empty(), by_test.values_mut().next()) {
+            first.extend(entry(path, file.executable_count(), Vec::new()));
+        }
+        if let Some(known) = writer.files.get_mut(path) {
+            known
+                .outside_tests
+                .extend(file.outside_tests.iter().copied().filter_map(NonZeroU32::new));
+        }
+    }
+    let mut folder = Vec::new();
+    for (test, files) in by_test {
+        let bytes = json::to_bytes(&Report { version: VersionOne, test: (**test).into(), files });
+        folder.push((writer.list(test, test, &bytes).path.clone(), bytes));
+    }
+    folder.extend(writer.close(None));
+    folder
+}
+
+/// Writes the report of coverage that is credited to one test.
+pub(crate) fn write_report(coverage: &Coverage, output: &mut dyn Write) -> io::Result<()> {
+    let test = coverage.tests.first().ok_or(io::ErrorKind::InvalidInput)?;
+    json::write(&whole_report(test, coverage), output)
+}
+
+fn whole_report<'a>(test: &'a str, coverage: &'a Coverage) -> Report<'a> {
+    let files = coverage.files.iter();
+    let files = files.filter_map(|(path, file)| {
+        entry(path, file.executable_count(), file.covered_lines().collect())
+    });
+    Report { version: VersionOne, test: test.into(), files: files.collect() }
+}
+
+/// `None` for a file with no executable line, which the contract cannot list.
+fn entry<'a>(
+    path: &'a ProjectPath,
+    executable: u64,
+    covered_lines: Vec<u32>,
+) -> Option<Object<Entry<'a>>> {
+    let total = u32::try_from(executable).ok().filter(|total| *total > 0)?;
+    Some(Object(Entry { path: path.as_str().into(), total_executable_lines: total, covered_lines }))
+}

@@ -1,0 +1,268 @@
+//! Streams JUnit XML into the model. Results come from the cases, never from a header's totals.
+
+use std::io::BufRead;
+use std::mem::take;
+
+use super::tags;
+use crate::base::xml;
+use crate::base::xml::{Element, Visitor};
+use crate::formats::results::handshake::{Strictness, is_version};
+use crate::formats::results::{
+    NESTING_LIMIT, Note, NoteKind, Output, Property, Results, Status, handshake, too_deep,
+};
+use crate::{Diagnostic, Problems};
+
+pub(crate) fn read(
+    input: &mut dyn BufRead,
+    strictness: Strictness,
+    problems: &mut Problems,
+) -> Result<Results, Diagnostic> {
+    let mut reader = Reader {
+        results: Results::default(),
+        problems,
+        lines: Vec::new(),
+        is_wrapped: false,
+        property: None,
+        text: String::new(),
+        trace: None,
+    };
+    xml::walk(input, &mut reader)?;
+    let Reader { mut results, lines, is_wrapped, .. } = reader;
+    if is_wrapped {
+        unwrap_root(&mut results);
+    }
+    handshake::apply(&mut results, &lines, strictness, problems);
+    Ok(results)
+}
+
+struct Reader<'p> {
+    results: Results,
+    problems: &'p mut Problems,
+    /// The line of each case. The handshake waits for the end, as a version may follow the cases.
+    lines: Vec<u64>,
+    /// Whether the root is `<testsuites>`.
+    is_wrapped: bool,
+    /// The name of the open `<property>`, and its `value` attribute.
+    property: Option<(Box<str>, Option<Box<str>>)>,
+    /// The text that stands directly in the open property or note.
+    text: String,
+    /// The `<stackTrace>` of the open note. `Some` once the note has a child of any kind.
+    trace: Option<String>,
+}
+
+/// A suite or a case, by its index.
+#[derive(Clone, Copy)]
+enum Owner {
+    Suite(usize),
+    Case(usize),
+}
+
+#[derive(Clone, Copy, Default)]
+enum Place {
+    #[default]
+    Document,
+    In(Owner),
+    /// `<properties>`, or an element that we do not know. Its children count as the owner's.
+    Within(Owner),
+    Property(Owner),
+    /// The owner's last note.
+    Note(Owner),
+    Trace,
+    Stream {
+        owner: Owner,
+        is_of_note: bool,
+        is_stderr: bool,
+    },
+    Ignored,
+}
+
+impl Visitor for Reader<'_> {
+    type Place = Place;
+
+    fn open(&mut self, parent: Place, element: &Element) -> Result<Place, Diagnostic> {
+        let name = element.name();
+        let stream = |owner, is_of_note| {
+            let is_stderr = name == "system-err";
+            (is_stderr || name == "system-out").then_some(Place::Stream {
+                owner,
+                is_of_note,
+                is_stderr,
+            })
+        };
+        match parent {
+            Place::Document if matches!(name, "testsuites" | "testsuite") => {
+                self.is_wrapped = name == "testsuites";
+                self.open_suite(None, element)
+            }
+            Place::Document => Err(element.is_not("JUnit")),
+            Place::In(owner) | Place::Within(owner) => match (name, NoteKind::named(name)) {
+                ("testcase", _) => self.open_case(self.suite_of(owner), element),
+                ("testsuite" | "testsuites", _) => {
+                    self.open_suite(Some(self.suite_of(owner)), element)
+                }
+                ("property", _) => {
+                    let [name, value] = element.attributes(["name", "value"])?;
+                    self.property = Some((name.unwrap_or_default().into(), value.map(Into::into)));
+                    Ok(Place::Property(owner))
+                }
+                (_, Some(kind)) => self.open_note(owner, kind, element),
+                _ => Ok(stream(owner, false).unwrap_or(Place::Within(owner))),
+            },
+            Place::Note(owner) => {
+                self.trace.get_or_insert_default();
+                Ok(stream(owner, true).unwrap_or(Place::Trace))
+            }
+            // Markup that a producer forgot to escape: its text belongs to what is around it.
+            Place::Trace | Place::Stream { .. } => Ok(parent),
+            Place::Property(_) | Place::Ignored => Ok(Place::Ignored),
+        }
+    }
+
+    fn close(&mut self, place: Place) -> Result<(), Diagnostic> {
+        match place {
+            Place::In(Owner::Case(index)) => {
+                let case = &mut self.results.cases[index];
+                let status = Status::of(&case.notes);
+                // An attribute can only make a result worse.
+                let stated = tags::stated_result(case).filter(|kind| match status {
+                    Status::Skipped => *kind != NoteKind::Skipped,
+                    _ => !status.is_failing(),
+                });
+                case.notes.extend(stated.map(|kind| Note::new(kind, None, "")));
+                case.status = Status::of(&case.notes);
+            }
+            Place::Property(owner) => self.close_property(owner)?,
+            Place::Note(owner) => {
+                let (direct, trace) = (take(&mut self.text), self.trace.take());
+                if let Some(note) = self.notes(owner).last_mut() {
+                    note.text = match (direct.trim(), trace) {
+                        (_, None) => direct,
+                        ("", Some(trace)) => trace,
+                        (direct, Some(trace)) if trace.is_empty() => direct.into(),
+                        (direct, Some(trace)) => format!("{direct}\n{trace}"),
+                    };
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, place: Place) -> Option<&mut String> {
+        match place {
+            Place::Property(_) | Place::Note(_) => Some(&mut self.text),
+            Place::Trace => self.trace.as_mut(),
+            Place::Stream { owner, is_of_note, is_stderr } => {
+                let output = match is_of_note {
+                    true => &mut self.notes(owner).last_mut()?.output,
+                    false => self.output(owner),
+                };
+                Some(if is_stderr { &mut output.stderr } else { &mut output.stdout })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn open_suite(
+        &mut self,
+        parent: Option<usize>,
+        element: &Element,
+    ) -> Result<Place, Diagnostic> {
+        self.results.check_room()?;
+        let depth = parent.map_or(0, |parent| self.results.lineage(parent).count());
+        if depth >= NESTING_LIMIT + usize::from(self.is_wrapped) {
+            return Err(too_deep());
+        }
+        self.results.suites.push(tags::suite(element, parent, self.problems)?);
+        Ok(Place::In(Owner::Suite(self.results.suites.len() - 1)))
+    }
+
+    fn open_case(&mut self, suite: usize, element: &Element) -> Result<Place, Diagnostic> {
+        self.results.check_room()?;
+        let case = tags::case(element, suite, self.results.cases.last(), self.problems)?;
+        self.results.cases.push(case);
+        self.lines.push(element.line());
+        Ok(Place::In(Owner::Case(self.results.cases.len() - 1)))
+    }
+
+    fn open_note(
+        &mut self,
+        owner: Owner,
+        kind: NoteKind,
+        element: &Element,
+    ) -> Result<Place, Diagnostic> {
+        if let (Owner::Suite(index), NoteKind::Error | NoteKind::Failure) = (owner, kind) {
+            let name = &self.results.suites[index].name;
+            let message = format!("the suite `{name}` has a <{}> outside any case", kind.name());
+            let warning = Diagnostic::warning("suite-failure", message).at_line(element.line());
+            self.problems.push(warning.with_help("some of its tests may not have run"));
+        }
+        let notes = self.notes(owner);
+        if notes.is_empty() {
+            // Most cases that have a note have only one.
+            notes.reserve_exact(1);
+        }
+        notes.push(tags::note(element, kind)?);
+        Ok(Place::Note(owner))
+    }
+
+    fn close_property(&mut self, owner: Owner) -> Result<(), Diagnostic> {
+        let text = take(&mut self.text);
+        let Some((name, value)) = self.property.take() else { return Ok(()) };
+        let property = Property { name, value: value.unwrap_or_else(|| text.into()) };
+        match owner {
+            Owner::Case(index) => self.results.cases[index].properties.push(property),
+            Owner::Suite(index) => {
+                if is_version(&property.name) {
+                    handshake::parse_version(&property.value)?;
+                }
+                self.results.suites[index].properties.push(property);
+            }
+        }
+        Ok(())
+    }
+
+    fn suite_of(&self, owner: Owner) -> usize {
+        match owner {
+            Owner::Suite(index) => index,
+            Owner::Case(index) => self.results.cases[index].suite,
+        }
+    }
+
+    fn notes(&mut self, owner: Owner) -> &mut Vec<Note> {
+        match owner {
+            Owner::Suite(index) => &mut self.results.suites[index].notes,
+            Owner::Case(index) => &mut self.results.cases[index].notes,
+        }
+    }
+
+    fn output(&mut self, owner: Owner) -> &mut Output {
+        match owner {
+            Owner::Suite(index) => &mut self.results.suites[index].output,
+            Owner::Case(index) => &mut self.results.cases[index].output,
+        }
+    }
+}
+
+/// `<testsuites>` is read as the first suite. It stays one only if it holds more than suites and
+/// a version, which then passes to those that have none.
+fn unwrap_root(results: &mut Results) {
+    let root = &results.suites[0];
+    let is_only_wrapper = root.properties.iter().all(|property| is_version(&property.name))
+        && root.notes.is_empty()
+        && root.output.is_empty()
+        && results.cases.iter().all(|case| case.suite != 0);
+    if !is_only_wrapper {
+        return;
+    }
+    let version = results.suites.remove(0).properties.into_iter().next();
+    for suite in &mut results.suites {
+        suite.parent = suite.parent.and_then(|parent| parent.checked_sub(1));
+        if suite.parent.is_none() && !suite.properties.iter().any(|one| is_version(&one.name)) {
+            suite.properties.extend(version.clone());
+        }
+    }
+    results.cases.iter_mut().for_each(|case| case.suite -= 1);
+}

@@ -1,0 +1,1 @@
+//! What only the `parity` command and the npm package need. It may change in any release.

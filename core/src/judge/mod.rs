@@ -1,0 +1,4 @@
+//! The verdicts: on each source, and on each requirement.
+
+pub(crate) mod ownership;
+pub(crate) mod trace;

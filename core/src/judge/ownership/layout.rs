@@ -1,0 +1,274 @@
+//! Sorts a project's files into sources and tests, and pairs them.
+
+use std::collections::BTreeMap;
+
+use super::pairing::{Pairing, in_test_folder, subject};
+use crate::config::pattern::Subject;
+use crate::config::{Config, Runner, Settings, Structure};
+use crate::source::test_names::TestFiles;
+use crate::{Diagnostic, Problems, Project, ProjectPath};
+use std::collections::BTreeSet;
+
+/// The sources of each structure with their own tests, and every other test file.
+pub struct Layout<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) project: &'a Project<'a>,
+    /// The sources of each of the config's structures, in path order.
+    pub(crate) sources: Vec<Vec<Source<'a>>>,
+    pub(crate) tests: BTreeMap<&'a ProjectPath, TestFile<'a>>,
+}
+
+pub(crate) struct Source<'a> {
+    pub(crate) path: &'a ProjectPath,
+    /// The own tests that exist.
+    pub(crate) tests: Vec<&'a ProjectPath>,
+    /// Where its test would be, if it has none.
+    pub(crate) missing_test: Option<String>,
+}
+
+pub(crate) struct TestFile<'a> {
+    pub(crate) identifier: String,
+    pub(crate) role: Role,
+    /// The structure whose settings and runner apply, if not the top level's.
+    pub(crate) structure: Option<&'a Structure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Own,
+    Included,
+    /// Named like a test, but nothing makes it run.
+    Unpaired,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(
+        config: &'a Config,
+        project: &'a Project<'a>,
+        problems: &mut Problems,
+    ) -> Result<Self, Diagnostic> {
+        let mut layout = Self { config, project, sources: Vec::new(), tests: BTreeMap::new() };
+        // Tests are found first, since a test file is never a source. A later role replaces an earlier one.
+        for structure in &config.structures {
+            layout.find_tests(structure);
+        }
+        layout.include(None, problems);
+        for structure in &config.structures {
+            layout.include(Some(structure), problems);
+        }
+        let subjects: Vec<_> = config
+            .structures
+            .iter()
+            .map(|structure| (structure, layout.subjects(structure)))
+            .collect();
+        let exact_matches = subjects.iter().flat_map(|(structure, subjects)| {
+            let patterns = &structure.settings.test_patterns;
+            let exact = subjects
+                .iter()
+                .flat_map(|(_, subject)| patterns.iter().map(|pattern| pattern.exact(*subject)));
+            exact.map(|rest| in_test_folder(structure, &rest))
+        });
+        let exact_matches = exact_matches.collect();
+        for (structure, subjects) in subjects {
+            let sources = layout.pair(
+                &Pairing { project, structure, exact_matches: &exact_matches },
+                subjects,
+                problems,
+            );
+            for test in sources.iter().flat_map(|source| &source.tests) {
+                if layout.tests.get(test).is_none_or(|test| test.role != Role::Own) {
+                    layout.add_test(test, Role::Own, Some(structure));
+                }
+            }
+            layout.sources.push(sources);
+        }
+        layout.refuse_shared_identifiers(problems);
+        problems.take_error()?;
+        Ok(layout)
+    }
+
+    /// Every source and every test that runs: the files whose change makes reports stale.
+    pub fn files(&self) -> impl Iterator<Item = &'a ProjectPath> {
+        let running = self.tests.iter().filter(|(_, test)| test.role != Role::Unpaired);
+        self.sources
+            .iter()
+            .flatten()
+            .map(|source| source.path)
+            .chain(running.map(|(path, _)| *path))
+    }
+
+    pub(crate) fn structures(&self) -> impl Iterator<Item = (&'a Structure, &[Source<'a>])> {
+        self.config.structures.iter().zip(self.sources.iter().map(Vec::as_slice))
+    }
+
+    /// Whether a file is a test, or a helper in a folder that holds tests and no sources.
+    pub(crate) fn is_test_code(&self, path: &ProjectPath) -> bool {
+        let holds_sources = |folder: &ProjectPath| {
+            let mut sources =
+                self.config.structures.iter().map(|structure| &structure.source_folder);
+            sources.any(|sources| sources == folder || sources.beneath(folder).is_some())
+        };
+        let mut folders = self.config.structures.iter().map(|structure| &structure.test_folder);
+        self.tests.contains_key(path)
+            || folders.any(|folder| path.beneath(folder).is_some() && !holds_sources(folder))
+    }
+
+    /// The files to which a test's name in coverage data may belong.
+    pub(crate) fn test_files(&'a self) -> TestFiles<'a> {
+        let mut files = TestFiles::new(self.project);
+        for (&path, test) in &self.tests {
+            let beneath = test.structure.and_then(|structure| path.beneath(&structure.test_folder));
+            let root = self.settings(test.structure).namespace_root(path.as_str());
+            files.add_name(&test.identifier, path);
+            files.add(
+                path,
+                beneath.unwrap_or(path.file_name()),
+                root.map(|(namespace, _)| namespace),
+            );
+        }
+        // A namesake outside every structure, such as `tests/Feature/CartTest.php`, competes too.
+        let names: BTreeSet<_> = self.tests.keys().map(|path| path.file_name()).collect();
+        let known: BTreeSet<_> = self.files().chain(self.tests.keys().copied()).collect();
+        for path in self.project.files() {
+            if names.contains(path.file_name()) && !known.contains(path) {
+                files.add(path, path.file_name(), None);
+            }
+        }
+        files
+    }
+
+    pub(crate) fn settings(&self, structure: Option<&'a Structure>) -> &'a Settings {
+        structure.map_or(&self.config.settings, |structure| &structure.settings)
+    }
+
+    pub(crate) fn runner(&self, structure: Option<&'a Structure>) -> &'a Runner {
+        structure.map_or(&self.config.runner, |structure| &structure.runner)
+    }
+
+    fn add_test(&mut self, path: &'a ProjectPath, role: Role, structure: Option<&'a Structure>) {
+        let identifier = self.settings(structure).identifier(path);
+        self.tests.insert(path, TestFile { identifier, role, structure });
+    }
+
+    fn find_tests(&mut self, structure: &'a Structure) {
+        let patterns = &structure.settings.test_patterns;
+        let shaped = visible(self.project, &structure.test_folder)
+            .filter(|(_, rest)| patterns.iter().any(|pattern| pattern.has_shape_of(rest)))
+            .map(|(path, _)| path);
+        let mapped =
+            structure.file_map.values().flatten().filter_map(|path| self.project.files().get(path));
+        for path in shaped.chain(mapped).collect::<Vec<_>>() {
+            self.add_test(path, Role::Unpaired, Some(structure));
+        }
+    }
+
+    fn include(&mut self, structure: Option<&'a Structure>, problems: &mut Problems) {
+        let runner = self.runner(structure);
+        for (text, glob) in runner.include.each() {
+            let mut matched = false;
+            for path in self.project.files() {
+                let known = self.tests.get(path).map(|test| test.structure);
+                // A folder stands for the tests in it, not for its helpers and data.
+                if glob.names(path.as_str())
+                    || (glob.matches(path.as_str()) && self.is_named_like_a_test(path))
+                {
+                    self.add_test(path, Role::Included, structure.or(known.flatten()));
+                    matched = true;
+                }
+            }
+            if !matched {
+                let warning = Diagnostic::warning(
+                    "config-unused-key",
+                    format!("`{text}` matches no test file"),
+                );
+                problems.push(self.config.blame(&runner.key.child("include"), warning));
+            }
+        }
+    }
+
+    fn is_named_like_a_test(&self, path: &ProjectPath) -> bool {
+        let mut patterns =
+            self.config.structures.iter().flat_map(|structure| &structure.settings.test_patterns);
+        self.tests.contains_key(path) || patterns.any(|pattern| pattern.has_shape_of(path.as_str()))
+    }
+
+    /// A structure's sources, with those that it excludes.
+    fn subjects(&self, structure: &'a Structure) -> Vec<(&'a ProjectPath, Subject<'a>)> {
+        let Structure { settings, source_folder, test_folder, .. } = structure;
+        let tests_are_inside = test_folder.beneath(source_folder).is_some();
+        visible(self.project, source_folder)
+            .filter(|(path, _)| !self.tests.contains_key(path))
+            .filter(|(path, _)| !(tests_are_inside && path.beneath(test_folder).is_some()))
+            .filter_map(|(path, rest)| Some((path, subject(settings, rest)?)))
+            .collect()
+    }
+
+    fn pair(
+        &self,
+        pairing: &Pairing<'a, '_>,
+        mut subjects: Vec<(&'a ProjectPath, Subject<'a>)>,
+        problems: &mut Problems,
+    ) -> Vec<Source<'a>> {
+        let structure = pairing.structure;
+        let mapped =
+            structure.file_map.iter().flat_map(|(source, tests)| tests.iter().chain([source]));
+        for path in mapped.filter(|path| !self.project.contains(path.as_str())) {
+            let warning =
+                Diagnostic::warning("config-unused-key", format!("there is no file `{path}`"));
+            problems.push(self.config.blame(&structure.key.child("file_map"), warning));
+        }
+        let before_exclusion = subjects.len();
+        subjects.retain(|(path, _)| !structure.settings.exclude.matches(path.as_str()));
+        if subjects.is_empty() {
+            problems.push(self.no_sources(structure, before_exclusion));
+        }
+        subjects.into_iter().map(|(path, subject)| pairing.source(path, subject)).collect()
+    }
+
+    fn no_sources(&self, structure: &Structure, before_exclusion: usize) -> Diagnostic {
+        let (folder, extensions) =
+            (&structure.source_folder, structure.settings.source_extensions.join(" or "));
+        let (message, help) = if before_exclusion > 0 {
+            (
+                format!("every source in `{folder}` is excluded"),
+                "narrow `settings.exclude`, or remove the structure",
+            )
+        } else if self.project.beneath(folder).next().is_none() {
+            (
+                format!("the source folder `{folder}` is missing or empty"),
+                "paths start at the folder of the config file",
+            )
+        } else {
+            (
+                format!("`{folder}` holds no {extensions} source"),
+                "check `settings.source_extension`; a test is never a source",
+            )
+        };
+        self.config
+            .blame(&structure.source_key, Diagnostic::error("no-sources", message).with_help(help))
+    }
+
+    fn refuse_shared_identifiers(&self, problems: &mut Problems) {
+        let mut seen = BTreeMap::new();
+        for (path, test) in self.tests.iter().filter(|(_, test)| test.role != Role::Unpaired) {
+            if let Some(other) = seen.insert(&test.identifier, path) {
+                let message = format!(
+                    "`{other}` and `{path}` are both `{}`, so their coverage cannot be told apart",
+                    test.identifier
+                );
+                let help = "rename one, or give their folders different `settings.namespace_roots`";
+                problems.push(Diagnostic::error("duplicate-identifier", message).with_help(help));
+            }
+        }
+    }
+}
+
+/// The files beneath `folder`, less hidden ones such as `.venv/` and editors' `.#Cart.php`.
+fn visible<'a>(
+    project: &'a Project<'a>,
+    folder: &'a ProjectPath,
+) -> impl Iterator<Item = (&'a ProjectPath, &'a str)> {
+    project.beneath(folder).filter(|(_, rest)| {
+        !rest.split('/').any(|name| name.starts_with('.') || name == "node_modules")
+    })
+}

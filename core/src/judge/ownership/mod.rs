@@ -1,0 +1,26 @@
+//! Which test owns which source, and whether it covers it.
+
+pub(crate) mod baseline;
+mod changes;
+mod check;
+mod layout;
+mod measure;
+mod near_miss;
+mod pairing;
+pub(crate) mod rules;
+pub(crate) mod staleness;
+mod verdict;
+mod who;
+
+pub use baseline::BASELINE;
+pub use changes::{ChangedLines, Changes};
+pub use check::{CheckOptions, check};
+pub use layout::Layout;
+pub(crate) use layout::Role;
+pub(crate) use measure::LOOKS_COVERED_GAP;
+pub(crate) use verdict::{FileVerdict, StructureVerdict};
+pub use verdict::{Refusal, Verdict};
+pub use who::{Coverer, Coverers, who};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,133 @@
+//! The rules by which a source is judged, one module each.
+
+mod attribution;
+mod changed_coverage;
+mod coverage_link;
+mod matched_coverage;
+mod minimum_coverage;
+mod test_exists;
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use super::layout::Source;
+use super::measure::Measure;
+use super::near_miss::Strays;
+use crate::config::{Rule, Settings};
+use crate::{Diagnostic, Project, Ratio, Threshold};
+
+/// All that a rule may know about one source.
+pub(super) struct Facts<'a> {
+    pub(super) project: &'a Project<'a>,
+    pub(super) settings: &'a Settings,
+    pub(super) source: &'a Source<'a>,
+    pub(super) measure: &'a Measure,
+    pub(super) strays: &'a Strays<'a>,
+}
+
+/// What one rule found for one source.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Outcome {
+    pub(crate) passed: bool,
+    /// Such as `Y`, `66.67%` or `3|2`; `-` where the rule does not apply.
+    #[schemars(with = "String")]
+    pub(crate) value: Value,
+    pub(crate) error: Option<String>,
+    /// For a failure that passes because the baseline records it: what its error would be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) baselined: Option<String>,
+}
+
+/// What a rule measured.
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    NotApplicable,
+    Yes,
+    No,
+    /// `shown` is rounded so that a figure below its minimum never looks as if it met it.
+    Share {
+        exact: Ratio,
+        shown: f64,
+    },
+    /// How many tests run the source, and how many of those are not its own.
+    Tests {
+        all: usize,
+        other: usize,
+    },
+}
+
+impl Rule {
+    /// Whether its answer would be wrong if only the source's own tests had run.
+    pub(super) fn needs_every_test(&self) -> bool {
+        matches!(self, Self::MinimumCoverage(_) | Self::Attribution)
+    }
+
+    pub(super) fn judge(&self, facts: &Facts<'_>) -> Result<Outcome, Diagnostic> {
+        Ok(match self {
+            Self::TestExists => test_exists::judge(facts),
+            Self::CoverageLink(links) => coverage_link::judge(facts, links)?,
+            Self::MinimumCoverage(minimum) => minimum_coverage::judge(facts, minimum),
+            Self::MatchedCoverage(minimum) => matched_coverage::judge(facts, minimum.as_ref()),
+            Self::ChangedCoverage(minimum) => changed_coverage::judge(facts, minimum.as_ref()),
+            Self::Attribution => attribution::judge(facts),
+        })
+    }
+}
+
+impl Facts<'_> {
+    /// The coverage lists the file with no executable line, as it does an interface.
+    fn has_nothing_to_test(&self) -> bool {
+        self.measure.all.is_none()
+    }
+}
+
+impl Outcome {
+    fn pass(value: Value) -> Self {
+        Self { passed: true, value, error: None, baselined: None }
+    }
+
+    fn fail(value: Value, error: String) -> Self {
+        Self { passed: false, error: Some(error), ..Self::pass(value) }
+    }
+
+    /// Holds the figure called `what` against its minimum.
+    fn of_ratio(what: &str, ratio: Option<Ratio>, minimum: Option<&Threshold>) -> Self {
+        let Some(exact) = ratio else { return Self::pass(Value::NotApplicable) };
+        let value = Value::Share { exact, shown: exact.percent(minimum) };
+        match minimum.filter(|minimum| !exact.meets(minimum)) {
+            Some(minimum) => {
+                let error = format!("{what} {value} is below minimum {minimum}%");
+                Self::fail(value, error)
+            }
+            None => Self::pass(value),
+        }
+    }
+
+    pub(crate) fn ratio(&self) -> Option<Ratio> {
+        match self.value {
+            Value::Share { exact, .. } => Some(exact),
+            _ => None,
+        }
+    }
+}
+
+/// As the JSON spells it.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotApplicable => f.write_str("-"),
+            Self::Yes => f.write_str("Y"),
+            Self::No => f.write_str("N"),
+            Self::Share { shown, .. } => write!(f, "{shown}%"),
+            Self::Tests { all, other } => write!(f, "{all}|{other}"),
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,16 @@
+//! Which tests a change touches. The cache, `--dry-run` and `parity affected` all ask here.
+//!
+//! A wrongly reused test is a false pass, so whatever is in doubt runs. `docs/speed.md` gives the rules.
+
+mod decide;
+mod passes;
+mod record;
+mod rules;
+mod stored;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use decide::{Conditions, Decision};
+pub use passes::{Cache, Inputs};
+pub use record::Passed;

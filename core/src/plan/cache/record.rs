@@ -1,0 +1,139 @@
+//! Puts passes into the cache, and takes their reports out again.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+
+use super::decide::Conditions;
+use super::passes::{Cache, Measure, Pass};
+use crate::formats::coverage::model::Coverage;
+use crate::formats::per_test;
+use crate::formats::per_test::{SetWriter, TestRun};
+use crate::plan::runs::PlannedTest;
+use crate::source::language;
+use crate::source::skeleton::Skeleton;
+use crate::{Code, Diagnostic, Folder, Project, ProjectPath};
+
+/// The warnings of a report from which files were left out.
+const LEFT_OUT: [Code; 3] = [Code::OutsideProject, Code::AmbiguousPath, Code::UndecodablePath];
+
+/// A test that has just passed.
+pub struct Passed<'a> {
+    pub test: &'a PlannedTest<'a>,
+    pub duration_ms: u64,
+    pub coverage: &'a Coverage,
+    /// Those of reading its coverage.
+    pub warnings: &'a [Diagnostic],
+    pub junit: Option<&'a [u8]>,
+    /// What it printed, or both ends of that.
+    pub output: &'a str,
+}
+
+impl Cache {
+    /// What a per-test folder tells. It has no commands, and its snapshot only sources and tests.
+    pub fn of_set(folder: &dyn Folder) -> Result<Self, Diagnostic> {
+        let mut evidence = per_test::verified(folder)?;
+        let mut cache = Self {
+            snapshot: evidence.snapshot.unwrap_or_default(),
+            outlines: evidence.outlines,
+            ..Self::default()
+        };
+        let mut measures = BTreeMap::new();
+        for report in evidence.reports {
+            let Some(test) = report.file else { continue };
+            let mut covered = per_test::covered_lines(folder, &report.path)?;
+            let measure = |path: &ProjectPath| {
+                *measures.entry(path.clone()).or_insert_with(|| {
+                    let digest = cache.snapshot.get(path);
+                    let lines = evidence.files.remove(path).unwrap_or_default();
+                    cache.measures.add(Measure { path: path.clone(), digest, lines })
+                })
+            };
+            let listing = covered.keys().map(measure).collect();
+            covered.retain(|_, lines| !lines.is_empty());
+            let listing = cache.listings.add(listing);
+            cache.tests.insert(test, Pass { listing, covered, ..Pass::default() });
+        }
+        Ok(cache)
+    }
+
+    /// How long a test took when it last passed.
+    pub fn duration_ms(&self, test: &ProjectPath) -> Option<u64> {
+        self.tests.get(test).map(|pass| pass.duration_ms)
+    }
+
+    /// Voids the pass of a test that is about to run, since it may fail.
+    pub fn withdraw(&mut self, test: &ProjectPath) {
+        if let Some(pass) = self.tests.get_mut(test) {
+            pass.void = Some("it did not pass in its last run".into());
+        }
+    }
+
+    pub fn record(
+        &mut self,
+        project: &Project<'_>,
+        conditions: &Conditions,
+        Passed { test, duration_ms, coverage, warnings, junit, output }: Passed<'_>,
+    ) -> Result<(), Diagnostic> {
+        let (mut listing, mut covered) = (BTreeMap::new(), BTreeMap::new());
+        for (path, lines, ran) in per_test::measurements(coverage) {
+            self.snapshot.record(project, [path])?;
+            let digest = self.snapshot.get(path);
+            let id = self.measures.add(Measure { path: path.clone(), digest, lines });
+            if self.outlined.insert(id) {
+                let lines = &self.measures[id].lines.executable_lines;
+                let outline = Skeleton::read(project, &self.snapshot, path, lines);
+                self.outlines.extend(outline.map(|outline| (path.clone(), outline)));
+            }
+            listing.insert(path, id);
+            covered.extend((!ran.is_empty()).then(|| (path.clone(), ran)));
+        }
+        for &old in self.tests.get(test.file).iter().flat_map(|pass| &self.listings[pass.listing]) {
+            let Measure { path, digest, .. } = &self.measures[old];
+            if let Some(&new) = listing.get(path).filter(|_| *digest != self.snapshot.get(path)) {
+                self.successors.entry(old).or_insert(Some(new)).take_if(|other| *other != new);
+            }
+        }
+        let is_partial = warnings.iter().any(|warning| warning.is_any(&LEFT_OUT));
+        let pass = Pass {
+            fingerprint: Some(conditions.fingerprint(test)),
+            duration_ms,
+            listing: self.listings.add(listing.into_values().collect()),
+            covered,
+            trimmed: language::discarded_coverage(test.file, output),
+            junit: junit.map(|bytes| BASE64.encode(bytes)),
+            void: is_partial.then(|| "its coverage names files that are not in the project".into()),
+        };
+        self.tests.insert(test.file.clone(), pass);
+        Ok(())
+    }
+
+    /// Adds a test's last pass to a set, and gives the files to write.
+    pub fn replay(
+        &self,
+        test: &PlannedTest<'_>,
+        writer: &mut SetWriter,
+    ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
+        let lost = || {
+            Diagnostic::error("cache-unusable", "the cache has lost its report")
+                .in_file(test.file)
+                .with_help("run with --no-cache")
+        };
+        let pass = self.tests.get(test.file).filter(|pass| pass.void.is_none()).ok_or_else(lost)?;
+        let measures = self.listings[pass.listing].iter().map(|id| &self.measures[*id]);
+        let files = measures.map(|Measure { path, lines, .. }| {
+            (path, lines, pass.covered.get(path).cloned().unwrap_or_default())
+        });
+        let run = TestRun {
+            test: test.identifier.to_owned(),
+            file: test.file.clone(),
+            duration_ms: pass.duration_ms,
+        };
+        let mut written = vec![writer.add_reused(run, files)?];
+        if let Some(junit) = &pass.junit {
+            written.push(writer.add_junit(test.file, BASE64.decode(junit).map_err(|_| lost())?)?);
+        }
+        Ok(written)
+    }
+}

@@ -1,0 +1,134 @@
+//! Short lists of globs for `include` and `exclude` that take in exactly the right files.
+
+use std::collections::BTreeSet;
+
+use super::conventions::{TestName, ancestors, is_hidden, top, within};
+use super::folders::SourceFolder;
+use super::packages::Package;
+use crate::source::language::Language;
+use crate::{Globs, Project, ProjectPath};
+
+/// Kinds of file that need no test, so that the next of its kind needs no edit either.
+const KINDS: [&str; 11] = [
+    "**/__init__.py",
+    "**/conftest.py",
+    "**/migrations",
+    "**/*.d.ts",
+    "**/*.stories.*",
+    "**/__tests__",
+    "**/__mocks__",
+    "**/testdata",
+    "**/doc.go",
+    "**/*.pb.go",
+    "*.config.*",
+];
+
+/// Every test of the package, by the widest globs that take in nothing else.
+pub(super) fn include(project: &Project<'_>, package: &Package<'_>) -> Vec<String> {
+    let tests: BTreeSet<_> = package.tests.iter().map(|test| test.path).collect();
+    let (mut list, mut refused) = (List::default(), BTreeSet::new());
+    for test in &package.tests {
+        if list.matches(test.path) {
+            continue;
+        }
+        let TestName { prefix, suffix, extension, .. } = test.name;
+        let (place, home) = (test.path.parent(), top(&package.root, test.path));
+        let deep = match package.language {
+            Language::Rust => vec![],
+            Language::Go => vec![&package.root, &home, &place],
+            _ => vec![&home, &place],
+        };
+        let name = match package.language {
+            Language::Rust => "*.rs".to_owned(),
+            _ => format!("{prefix}*{suffix}{extension}"),
+        };
+        let globs = (deep.into_iter().map(|folder| within(folder, &format!("**/{name}"))))
+            .chain([within(&place, &name)]);
+        let in_any = within(&home, &format!("**/__tests__/**/{name}"));
+        let mut globs = (prefix == suffix).then_some(in_any).into_iter().chain(globs);
+        let fitting = globs.find(|glob| {
+            let one = List::of(glob);
+            let fits = !refused.contains(glob)
+                && one.matches(test.path)
+                && project.files().iter().all(|path| !one.matches(path) || tests.contains(path));
+            if !fits {
+                refused.insert(glob.clone());
+            }
+            fits
+        });
+        list.push(fitting.unwrap_or_else(|| test.path.to_string()));
+    }
+    list.written
+}
+
+/// What the check would take for a source of `folder`, and is none.
+pub(super) fn exclude(
+    project: &Project<'_>,
+    package: &Package<'_>,
+    folder: &SourceFolder<'_>,
+    test_folder: &ProjectPath,
+) -> Vec<String> {
+    let extensions = extensions(package.language, folder);
+    let tests_are_inside = test_folder.beneath(&folder.path).is_some();
+    let tests = package.tests.iter().map(|test| test.path);
+    // PHPUnit reports an interface as having no executable line, and the check then lets it pass.
+    let reported = folder.exempt.iter().filter(|_| package.language == Language::Php);
+    let known: BTreeSet<_> = folder.sources.iter().chain(reported).copied().chain(tests).collect();
+    let inhabited: BTreeSet<_> =
+        folder.sources.iter().chain(&folder.exempt).flat_map(|path| ancestors(path)).collect();
+    let strays = project.beneath(&folder.path).filter(|(path, rest)| {
+        extensions.iter().any(|extension| rest.ends_with(extension))
+            && !(is_hidden(rest) || known.contains(path))
+            && !(tests_are_inside && path.beneath(test_folder).is_some())
+    });
+    let kinds = KINDS.iter().map(|kind| List::of(kind));
+    let kinds: Vec<_> =
+        kinds.filter(|kind| !folder.sources.iter().any(|source| kind.matches(source))).collect();
+    let mut list = List::default();
+    for (path, _) in strays {
+        if !list.matches(path) {
+            let kind = kinds.iter().find(|kind| kind.matches(path));
+            let whole = ancestors(path).take_while(|around| !inhabited.contains(around)).last();
+            list.push(match kind {
+                Some(kind) => kind.written.concat(),
+                None => whole.as_ref().unwrap_or(path).to_string(),
+            });
+        }
+    }
+    list.written
+}
+
+/// The extensions of a folder's sources, with those that its next file may well have.
+pub(super) fn extensions(language: Language, folder: &SourceFolder<'_>) -> Vec<&'static str> {
+    let found: BTreeSet<_> =
+        folder.sources.iter().filter_map(|s| language.extension_of(s)).collect();
+    let is_likely = |extension: &&str| {
+        found.contains(extension) || found.contains(format!("{extension}x").as_str())
+    };
+    language.extensions().iter().copied().filter(is_likely).collect()
+}
+
+#[derive(Default)]
+struct List {
+    written: Vec<String>,
+    globs: Vec<Globs>,
+}
+
+impl List {
+    fn of(glob: &str) -> Self {
+        let mut list = Self::default();
+        list.push(glob.to_owned());
+        list
+    }
+
+    fn push(&mut self, glob: String) {
+        // A leading `!` would negate it.
+        let glob = glob.strip_prefix('!').map_or(glob.clone(), |rest| format!("?{rest}"));
+        self.globs.extend(Globs::new([&glob]));
+        self.written.push(glob);
+    }
+
+    fn matches(&self, path: &ProjectPath) -> bool {
+        self.globs.iter().any(|glob| glob.matches(path.as_str()))
+    }
+}

@@ -1,0 +1,199 @@
+//! `parity init`: from the files of a project to a config that works as it stands.
+
+mod conventions;
+mod detect;
+mod folders;
+
+mod lists;
+mod packages;
+mod pairing;
+mod preset;
+mod recipes;
+mod yaml;
+
+use std::collections::BTreeSet;
+
+use self::conventions::within;
+use self::detect::Runner;
+use self::folders::SourceFolder;
+use self::packages::Package;
+use self::pairing::Pairing;
+pub use self::preset::Preset;
+use self::recipes::{Recipe, Setting};
+use crate::base::words::some_of;
+use crate::config::Config;
+use crate::judge::ownership::{Layout, Role};
+use crate::source::language::Language;
+use crate::{Diagnostic, Problems, Project, ProjectPath};
+
+/// What a project's files say of its runners and its layout.
+pub struct Survey<'a> {
+    /// Never empty.
+    parts: Vec<Part<'a>>,
+    /// Code that the config will not cover, and why where that is not plain.
+    left_out: Vec<String>,
+}
+
+/// The programs on the caller's PATH, for a project that has no copy of its own.
+pub trait Machine {
+    fn has(&self, program: &str) -> bool;
+
+    /// What `program --version` prints.
+    fn version_of(&self, program: &str) -> Option<String>;
+}
+
+/// A package that goes into the config.
+struct Part<'a> {
+    package: Package<'a>,
+    runner: Runner,
+    folders: Vec<SourceFolder<'a>>,
+    /// One for each folder.
+    pairings: Vec<Pairing>,
+}
+
+/// A config, and what the check makes of the project with it.
+pub(crate) struct Draft {
+    pub(crate) config: String,
+    /// For each structure: its preset, its source folder and the patterns of its tests.
+    pub(crate) found: Vec<(Preset, ProjectPath, Vec<String>)>,
+    /// How many sources need a test.
+    pub(crate) sources: usize,
+    /// The sources with no test, and where each one's is expected.
+    pub(crate) untested: Vec<(ProjectPath, String)>,
+    pub(crate) included: Vec<ProjectPath>,
+    pub(crate) exempt: BTreeSet<ProjectPath>,
+    pub(crate) left_out: Vec<String>,
+    pub(crate) remarks: BTreeSet<&'static str>,
+    pub(crate) needs: BTreeSet<String>,
+    pub(crate) has_tests: bool,
+}
+
+impl<'a> Survey<'a> {
+    /// `project` lists only what git does not ignore. With `asked`, other languages are passed over.
+    pub fn of(project: &'a Project<'a>, asked: Option<Preset>) -> Result<Self, Diagnostic> {
+        let languages =
+            asked.map_or(Language::WITH_PRESETS.to_vec(), |preset| vec![preset.language()]);
+        let packages: Vec<_> =
+            languages.into_iter().flat_map(|language| packages::find(project, language)).collect();
+        let has_tests = packages.iter().any(|package| !package.tests.is_empty());
+        let mut survey = Self { parts: Vec::new(), left_out: Vec::new() };
+        for mut package in packages {
+            let (folders, left_out) = folders::choose(project, &package);
+            let paths = || some_of(folders.iter().map(SourceFolder::name));
+            let is_stray = !package.has_manifest && asked.is_none();
+            if folders.is_empty() {
+                let tests = package.tests.iter();
+                survey.left_out.extend(tests.map(|test| format!("{} (no sources)", test.path)));
+            } else if package.tests.is_empty() && (has_tests || is_stray) {
+                survey.left_out.push(format!("{} (no tests)", paths()));
+            } else if let Some(runner) = detect::runner(project, &package, asked) {
+                let refused = package.tests.extract_if(.., |test| !runner.accepts(test));
+                survey.left_out.extend(refused.map(|test| test.path.to_string()));
+                let pairings = pairing::learn(&package, &folders);
+                survey.parts.push(Part { package, runner, folders, pairings });
+                survey.left_out.extend(left_out.iter().map(ProjectPath::to_string));
+            } else {
+                survey.left_out.push(format!("{} (no known runner)", paths()));
+            }
+        }
+        if survey.parts.is_empty() { Err(survey.nothing_found(asked)) } else { Ok(survey) }
+    }
+
+    /// The folders that the config names, in which a check also sees what git ignores.
+    pub fn folders(&self) -> Vec<ProjectPath> {
+        let pairs = self.parts.iter().flat_map(|part| part.folders.iter().zip(&part.pairings));
+        let both = pairs.flat_map(|(folder, pairing)| [&folder.path, &pairing.test_folder]);
+        both.cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(crate) fn draft(
+        &self,
+        project: &Project<'_>,
+        machine: &dyn Machine,
+    ) -> Result<Draft, Diagnostic> {
+        let recipes: Vec<_> =
+            self.parts.iter().map(|part| self.recipe(part, project, machine)).collect();
+        let mut structures = Vec::new();
+        for (Part { package, runner, folders, pairings }, recipe) in self.parts.iter().zip(&recipes)
+        {
+            let mut include = lists::include(project, package);
+            structures.extend(folders.iter().zip(pairings).map(|(folder, pairing)| {
+                yaml::Structure {
+                    preset: runner.preset,
+                    source_folder: &folder.path,
+                    extensions: lists::extensions(package.language, folder),
+                    pairing,
+                    exclude: lists::exclude(project, package, folder, &pairing.test_folder),
+                    recipe,
+                    include: std::mem::take(&mut include),
+                }
+            }));
+        }
+        let config = yaml::config(&structures, &self.left_out);
+        let problems = &mut Problems::default();
+        let parsed = Config::parse("parity.yaml", config.as_bytes(), problems)?;
+        let layout = Layout::new(&parsed, project, problems)?;
+        let folders = self.parts.iter().flat_map(|part| &part.folders);
+        let exempt: BTreeSet<_> =
+            folders.flat_map(|folder| &folder.exempt).map(|path| (*path).clone()).collect();
+        let sources =
+            || layout.sources.iter().flatten().filter(|source| !exempt.contains(source.path));
+        let included = layout.tests.iter().filter(|(_, test)| test.role == Role::Included);
+        let found =
+            structures.iter().map(|yaml::Structure { preset, source_folder, pairing, .. }| {
+                let tests =
+                    pairing.patterns.iter().map(|pattern| within(&pairing.test_folder, pattern));
+                (*preset, (*source_folder).clone(), tests.collect())
+            });
+        Ok(Draft {
+            config,
+            found: found.collect(),
+            sources: sources().count(),
+            untested: sources()
+                .filter_map(|source| Some((source.path.clone(), source.missing_test.clone()?)))
+                .collect(),
+            included: included.map(|(path, _)| (*path).clone()).collect(),
+            exempt,
+            left_out: self.left_out.clone(),
+            remarks: recipes.iter().filter_map(|recipe| recipe.remark).collect(),
+            needs: recipes.iter().filter_map(|recipe| recipe.needs.clone()).collect(),
+            has_tests: self.parts.iter().any(|part| !part.package.tests.is_empty()),
+        })
+    }
+
+    /// The packages of a workspace that share a runner share its command, and are all measured by it.
+    fn recipe(&self, part: &Part<'_>, project: &Project<'_>, machine: &dyn Machine) -> Recipe {
+        let Part { package, runner, .. } = part;
+        let sharing = self.parts.iter().filter(|other| other.runner == *runner);
+        let folders: Vec<_> = sharing.flat_map(|other| &other.folders).collect();
+        Setting { project, package, runner, folders: &folders, machine }.recipe()
+    }
+
+    fn nothing_found(&self, asked: Option<Preset>) -> Diagnostic {
+        let mut message = match asked {
+            Some(preset) => format!("there is no source here for {preset} to test"),
+            None => "there is no project here with a test runner that Parity knows".to_owned(),
+        };
+        if !self.left_out.is_empty() {
+            message += &format!("; found only {}", some_of(&self.left_out));
+        }
+        let help = format!(
+            "run `parity init` in the project's root, or choose with --preset: {}",
+            Preset::names()
+        );
+        Diagnostic::error("nothing-detected", message).with_help(help)
+    }
+}
+
+/// A file that cannot be read tells nothing here. A run reports it where it matters.
+fn read(project: &Project<'_>, path: &str) -> Option<String> {
+    project.read_text(project.files().get(path)?).ok()
+}
+
+/// Also finds what the project does not list, such as `node_modules/.bin/jest`.
+fn exists(project: &Project<'_>, path: &str) -> bool {
+    ProjectPath::parse(path).is_some_and(|path| project.folder().open(&path).is_ok())
+}
+
+#[cfg(test)]
+mod tests;

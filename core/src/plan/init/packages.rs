@@ -1,0 +1,97 @@
+//! Divides a project into packages, and their files into sources and tests.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::conventions::{TestName, ancestors, is_hidden};
+use crate::source::language::Language;
+
+use super::read;
+use crate::{Project, ProjectPath};
+
+/// The code of one language beneath one manifest.
+pub(super) struct Package<'a> {
+    pub(super) language: Language,
+    pub(super) root: ProjectPath,
+    pub(super) has_manifest: bool,
+    /// Some of them may turn out to need no test.
+    pub(super) sources: Vec<&'a ProjectPath>,
+    pub(super) tests: Vec<Test<'a>>,
+}
+
+pub(super) struct Test<'a> {
+    pub(super) path: &'a ProjectPath,
+    pub(super) name: TestName<'a>,
+}
+
+/// The packages of a language, outermost first.
+pub(super) fn find<'a>(project: &'a Project<'a>, language: Language) -> Vec<Package<'a>> {
+    let visible = || project.files().iter().filter(|path| !is_hidden(path.as_str()));
+    let manifests: BTreeSet<_> = visible()
+        .filter(|path| language.manifests().contains(&path.file_name()))
+        .map(ProjectPath::parent)
+        .collect();
+    let files: Vec<_> = visible().filter(|path| language.extension_of(path).is_some()).collect();
+
+    let mut roots = BTreeSet::from([ProjectPath::default()]);
+    for folder in &manifests {
+        let outer = nearest(&roots, folder);
+        let rest = format!("{}/", folder.beneath(&outer).unwrap_or_default());
+        if !language.is_aside(&rest) && !super::conventions::has_test_folder(&rest) {
+            roots.insert(folder.clone());
+        }
+    }
+    let divide = |roots: &BTreeSet<ProjectPath>| {
+        let mut packages = BTreeMap::new();
+        for path in &files {
+            let root = nearest(roots, path);
+            // An example with a manifest of its own does not build with the package around it.
+            if language.is_compiled() && nearest(&manifests, path) != root {
+                continue;
+            }
+            let package = packages.entry(root.clone()).or_insert_with(|| Package {
+                language,
+                has_manifest: manifests.contains(&root),
+                root,
+                sources: Vec::new(),
+                tests: Vec::new(),
+            });
+            package.add(project, path);
+        }
+        packages
+    };
+    let mut packages = divide(&roots);
+    if language.is_compiled() {
+        packages.retain(|_, package| package.has_manifest);
+    } else if packages.get(&ProjectPath::default()).is_some_and(|root| !root.tests.is_empty()) {
+        // The tests at the root may be those of packages that have none themselves.
+        roots.retain(|root| packages.get(root).is_some_and(|package| !package.tests.is_empty()));
+        if roots.len() < packages.len() {
+            packages = divide(&roots);
+        }
+    }
+    packages.into_values().collect()
+}
+
+fn nearest(roots: &BTreeSet<ProjectPath>, path: &ProjectPath) -> ProjectPath {
+    ancestors(path).find(|folder| roots.contains(folder)).unwrap_or_default()
+}
+
+impl<'a> Package<'a> {
+    fn add(&mut self, project: &Project<'_>, path: &'a ProjectPath) {
+        let (language, rest) = (self.language, path.beneath(&self.root).unwrap_or_default());
+        if language.is_aside(rest) {
+            return;
+        }
+        let holds_tests = |name: &TestName<'_>| {
+            read(project, path.as_str())
+                .is_none_or(|text| super::conventions::holds_tests(language, *name, &text))
+        };
+        match language.test_name(rest) {
+            Some(name) if holds_tests(&name) => self.tests.push(Test { path, name }),
+            // Another runner's test, such as Playwright's.
+            Some(name) if name.suffix.starts_with('.') => {}
+            _ if language.is_support(rest) => {}
+            _ => self.sources.push(path),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The test runners for which a config can be written.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::source::language::Language;
+
+/// A test runner, with the way in which it records one file's coverage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Preset {
+    Node,
+    Jest,
+    Vitest,
+    Mocha,
+    Pytest,
+    Phpunit,
+    Pest,
+    Go,
+    Cargo,
+}
+
+impl Preset {
+    pub const ALL: &[Self] = &[
+        Self::Node,
+        Self::Jest,
+        Self::Vitest,
+        Self::Mocha,
+        Self::Pytest,
+        Self::Phpunit,
+        Self::Pest,
+        Self::Go,
+        Self::Cargo,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Node => "node",
+            Self::Jest => "jest",
+            Self::Vitest => "vitest",
+            Self::Mocha => "mocha",
+            Self::Pytest => "pytest",
+            Self::Phpunit => "phpunit",
+            Self::Pest => "pest",
+            Self::Go => "go",
+            Self::Cargo => "cargo",
+        }
+    }
+
+    pub(super) fn language(self) -> Language {
+        match self {
+            Self::Node | Self::Jest | Self::Vitest | Self::Mocha => Language::JavaScript,
+            Self::Pytest => Language::Python,
+            Self::Phpunit | Self::Pest => Language::Php,
+            Self::Go => Language::Go,
+            Self::Cargo => Language::Rust,
+        }
+    }
+
+    pub(super) fn names() -> String {
+        Self::ALL.iter().map(|preset| preset.name()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Preset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Preset {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = Self::ALL.iter().copied().find(|preset| preset.name() == name);
+        known.ok_or_else(|| format!("`{name}` is none of {}", Self::names()))
+    }
+}

@@ -1,0 +1,290 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::MemoryFolder;
+use crate::judge::ownership::Role;
+use crate::show::init::Proposal;
+use crate::testing::{path, seeded};
+
+/// Passes for logic and for a test, in every language.
+const CODE: &str = "func f() {}\nfn f() {}\ndef test_it(): pass\ntest('it')\n";
+
+struct Bare;
+
+impl Machine for Bare {
+    fn has(&self, _: &str) -> bool {
+        false
+    }
+
+    fn version_of(&self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+/// `name=text` gives a file its text, with `·` for a space.
+fn project(files: &str) -> MemoryFolder {
+    let file = |word: &str| {
+        let (name, text) = word.split_once('=').unwrap_or((word, CODE));
+        (path(name), text.replace('·', " ").into_bytes())
+    };
+    files.split_whitespace().map(file).collect()
+}
+
+fn propose(folder: &MemoryFolder, asked: Option<Preset>) -> Result<Proposal, Diagnostic> {
+    let project = Project::new(Some("/shop"), folder)?;
+    Survey::of(&project, asked)?.propose(&project, &Bare)
+}
+
+/// What a check makes of the config: `source:tests` for each source, and `+test` for other runs.
+fn pairs(folder: &MemoryFolder) -> Vec<String> {
+    let (text, mut problems) = (propose(folder, None).unwrap().config, Problems::default());
+    let config = Config::parse("parity.yaml", text.as_bytes(), &mut problems).unwrap();
+    let project = Project::new(None, folder).unwrap();
+    let layout = Layout::new(&config, &project, &mut problems).unwrap();
+    assert_eq!(problems.into_vec(), [], "{text}");
+    let sources = layout.sources.iter().flatten().map(|source| {
+        let tests: Vec<_> = source.tests.iter().map(|test| test.as_str()).collect();
+        format!("{}:{}", source.path, tests.join(","))
+    });
+    let included = layout.tests.iter().filter(|(_, test)| test.role == Role::Included);
+    sources.chain(included.map(|(path, _)| format!("+{path}"))).collect()
+}
+
+#[track_caller]
+fn assert_pairs(files: &str, expected: &str) {
+    assert_eq!(pairs(&project(files)), expected.split_whitespace().collect::<Vec<_>>());
+}
+
+#[track_caller]
+fn assert_writes(files: &str, parts: &[&str]) {
+    assert_holds(&project(files), parts);
+}
+
+#[track_caller]
+fn assert_holds(folder: &MemoryFolder, parts: &[&str]) {
+    let config = propose(folder, None).unwrap().config;
+    let joined = config.split_whitespace().collect::<Vec<_>>().join(" ");
+    parts.iter().for_each(|part| assert!(joined.contains(part), "no {part:?} in\n{config}"));
+}
+
+const MOCHA: &str = r#"package.json={"devDependencies":{"mocha":"1"}}"#;
+const JEST: &str = r#"package.json={"devDependencies":{"jest":"1"}}"#;
+
+#[test]
+fn python_tests_are_found_by_prefix_or_suffix_apart_or_beside() {
+    assert_pairs(
+        "src/shop/a.py src/shop/x/b.py tests/test_shop/test_a.py tests/test_shop/x/test_b.py",
+        "src/shop/a.py:tests/test_shop/test_a.py src/shop/x/b.py:tests/test_shop/x/test_b.py",
+    );
+    assert_pairs("a.py a_test.py b.py setup.py docs/conf.py", "a.py:a_test.py b.py:");
+    assert_pairs(
+        "shop/x/a.py shop/x/tests/test_a.py shop/x/tests/util.py shop/migrations/m.py manage.py",
+        "shop/x/a.py:shop/x/tests/test_a.py",
+    );
+}
+
+#[test]
+fn a_test_goes_to_one_of_two_namesakes_or_to_neither() {
+    assert_pairs(
+        "p/util.py p/x/util.py tests/x/test_util.py",
+        "p/util.py: p/x/util.py:tests/x/test_util.py",
+    );
+    assert_pairs(
+        "p/x/util.py p/y/util.py tests/test_util.py",
+        "p/x/util.py: p/y/util.py: +tests/test_util.py",
+    );
+    assert_pairs(
+        "a/util.py b/util.py tests/a/test_util.py tests/b/test_util.py",
+        "a/util.py:tests/a/test_util.py b/util.py:tests/b/test_util.py",
+    );
+    assert_pairs("go.mod a.go x/b.go x/a_test.go", "a.go: x/b.go: +x/a_test.go");
+}
+
+#[test]
+fn other_spellings_and_further_tests_are_paired() {
+    assert_pairs(
+        "p/a.py p/_json.py p/cart/__init__.py tests/test_a.py tests/test_json.py tests/test_cart.py",
+        "p/_json.py:tests/test_json.py p/a.py:tests/test_a.py p/cart/__init__.py:tests/test_cart.py",
+    );
+    assert_pairs(
+        "go.mod a.go a_b.go a_test.go a_b_test.go a_more_test.go",
+        "a.go:a_test.go,a_more_test.go a_b.go:a_b_test.go",
+    );
+}
+
+#[test]
+fn tests_that_are_all_split_by_subject_are_paired() {
+    let files = format!("{JEST} lib/a.js lib/b.js test/a.one.test.js test/a.two.test.js");
+    assert_pairs(&files, "lib/a.js:test/a.one.test.js,test/a.two.test.js lib/b.js:");
+    assert_writes(&files, &[r#"["{dir}/{name}.test.js", "{dir}/{name}.*.test.js"]"#]);
+}
+
+#[test]
+fn test_js_is_for_index_js() {
+    assert_pairs(&format!("{MOCHA} index.js test.js"), "index.js:test.js");
+    assert_pairs(
+        &format!("{MOCHA} index.js lib/index.js test/test.js test/esm/test.js types/index.tst.ts"),
+        "index.js:test/test.js lib/index.js: +test/esm/test.js",
+    );
+}
+
+#[test]
+fn only_files_with_no_logic_are_exempt() {
+    assert_pairs(
+        "p/__init__.py=from·.a·import·(b,c) p/x/__init__.py=import·a;a.run() p/a.py test_a.py",
+        "p/a.py:test_a.py p/x/__init__.py:",
+    );
+    assert_pairs(
+        "go.mod doc.go=//·func·f(){} types.go=type·F·func(int)·int hook.go=var·f·=·func()·{·g()·} \
+         a_windows.go windows.go vendor/v.go _old/o.go x/testdata/t.go",
+        "hook.go: windows.go:",
+    );
+    assert_pairs(
+        &format!(
+            "{JEST} src/a.ts src/a.test.ts src/a.d.ts src/index.ts=export·*·from·'./a'; \
+             src/types.ts=export·interface·A·{{a:string}} src/run.ts=import·a·from·'a';a() \
+             src/open.ts=import·{{a·from·'a';run()"
+        ),
+        "src/a.ts:src/a.test.ts src/open.ts: src/run.ts:",
+    );
+}
+
+#[test]
+fn helpers_fixtures_and_other_runners_tests_do_not_run() {
+    assert_pairs(
+        &format!(
+            "{MOCHA} index.js eslint.config.js lib/a.js test/a.js test/flow.js \
+             test/util.js=exports.x=1 test/fixtures/f.js e2e/home.spec.js='@playwright/test'"
+        ),
+        "index.js: lib/a.js:test/a.js +test/flow.js",
+    );
+    assert_pairs(
+        &format!("{JEST} src/a.ts test/a.test.ts test/shared.ts test/a.test-d.ts"),
+        "src/a.ts:test/a.test.ts",
+    );
+    assert_pairs(
+        "src/A.php tests/ATest.php tests/BaseTest.php=abstract·class·BaseTest config/app.php",
+        "src/A.php:tests/ATest.php",
+    );
+    assert_pairs(
+        "Cargo.toml build.rs src/common/mod.rs src/a.rs tests/a.rs tests/common/mod.rs",
+        "src/a.rs:tests/a.rs src/common/mod.rs:",
+    );
+}
+
+#[test]
+fn each_package_of_a_monorepo_keeps_its_own_runner() {
+    let files = r#"web/package.json={"scripts":{"test":"vitest"}} web/src/a.ts web/src/a.test.ts
+        api/pyproject.toml api/app/a.py api/tests/test_a.py api/tests/test_flow.py
+        go.mod a.go a_test.go tool/go.mod tool/a.go tool/a_test.go examples/go.mod examples/a.go"#;
+    assert_pairs(
+        files,
+        "web/src/a.ts:web/src/a.test.ts api/app/a.py:api/tests/test_a.py a.go:a_test.go \
+         tool/a.go:tool/a_test.go +api/tests/test_flow.py",
+    );
+    assert_writes(files, &["cd web &&", "cd api && python3", "cd tool && go test"]);
+    let config = propose(&project(files), Some(Preset::Pytest)).unwrap().config;
+    assert!(!config.contains("vitest") && !config.contains("go test"), "{config}");
+}
+
+#[test]
+fn a_workspace_with_one_runner_has_one_command_that_measures_every_package() {
+    let files = r#"package.json={"scripts":{"test":"jest"}} p/a/package.json={} p/b/package.json={}
+        p/a/src/x.js p/a/src/x.test.js p/b/src/y.js p/b/src/y.test.js p/c/package.json={} p/c/z.js"#;
+    assert_pairs(files, "p/a/src/x.js:p/a/src/x.test.js p/b/src/y.js:p/b/src/y.test.js");
+    let measured = "From='p/a/src/**/*.js' --collectCoverageFrom='p/b/src/**/*.js' coverage:";
+    assert_writes(files, &[">- node_modules/.bin/jest", measured, "checked: # p/c (no tests)"]);
+}
+
+#[test]
+fn the_test_script_outranks_other_signs_and_lends_its_flags() {
+    let script =
+        r#"package.json={"scripts":{"test":"lint·&&·TZ='A·B'·c8·-r·html·mocha·-r·tsx·--watch"}}"#;
+    assert_writes(
+        &format!("{script} jest.config.js a.js test/a.js"),
+        &["node_modules/.bin/mocha -r tsx {test}", "TZ: \"A B\""],
+    );
+    assert_writes("a.js test/a.test.js=require('node:test')", &["node --test"]);
+    assert_writes(
+        r#"composer.json={"pestphp/pest":1} app/A.php tests/ATest.php"#,
+        &["vendor/bin/pest {test}"],
+    );
+}
+
+#[test]
+fn node_keeps_the_loader_and_the_coverage_tool_of_the_script() {
+    let files =
+        |script| format!(r#"package.json={{"scripts":{{"test":"{script}"}}}} a.ts a.test.ts"#);
+    assert_writes(&files("tsx·--test"), &["node --import tsx --test --experimental"]);
+    assert_writes(&files("node·--import·tsx·--test"), &["node --import tsx --test --experimental"]);
+    assert_writes(
+        &files("node_modules/.bin/c8·-r·html·node·--test"),
+        &[">- node_modules/.bin/c8", "node --test {test}"],
+    );
+}
+
+#[test]
+fn addopts_lose_what_is_for_the_whole_suite() {
+    let list = "[tool.pytest.ini_options]\r\naddopts = [ # all\r\n  \"-n\", 'auto', \"--cov=p\",\r\n  \"-m\", \"not slow\",\r\n]\r\nx = 'tests'";
+    let long = "[tool.pytest]\nini_options.addopts = \"\"\"\\\n  --cov --doctest-modules p \\\n  ./tests/\"\"\"";
+    let ini = "[pytest]\naddopts =\n  -nauto --cov p\n# -x\n  --ignore tests .\ntestpaths = tests";
+    for (name, text, expected) in [
+        ("pyproject.toml", list, r#"-o 'addopts=-m '"'"'not slow'"'"'' --cov=p"#),
+        ("pyproject.toml", long, "-o 'addopts=--doctest-modules' --cov=p"),
+        ("tox.ini", ini, "-o 'addopts=--ignore tests' --cov=p"),
+        ("pytest.toml", "[pytest]\naddopts = 'tests/test_a.py'", "-o 'addopts=' --cov=p"),
+        ("pytest.ini", "# addopts = tests\naddopts = -W error -p p", "cacheprovider --cov=p"),
+    ] {
+        let mut folder = project("p/a.py tests/test_a.py");
+        folder.insert(path(name), text.into());
+        assert_holds(&folder, &[expected]);
+    }
+}
+
+#[test]
+fn only_what_is_not_installed_is_asked_for() {
+    let summary = |installed| {
+        let folder = project(&format!("{MOCHA} a.js test/a.js {installed}"));
+        propose(&folder, None).unwrap().summary
+    };
+    assert!(summary("node_modules/mocha/package.json").contains("c8: npm install -D c8\n"));
+    assert!(
+        !summary("node_modules/mocha/package.json node_modules/c8/package.json").contains("Needs")
+    );
+}
+
+#[test]
+fn with_nothing_to_go_by_the_presets_are_named() {
+    for files in ["README.md", "package.json={} a.js a.test.js", "script.py"] {
+        let error = propose(&project(files), None).err().unwrap();
+        assert_eq!(error.code, "nothing-detected");
+        assert!(error.help.unwrap().contains("node, jest, vitest"));
+    }
+    let error = propose(&project("package.json={} a.js a.test.js"), None).err().unwrap();
+    assert!(error.message.ends_with("found only the top folder (no known runner)"), "{error}");
+    let summary = propose(&project("lib/a.js"), Some(Preset::Node)).unwrap().summary;
+    assert!(summary.contains("write a first test, such as tests/a.test.js"), "{summary}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, ..seeded() })]
+
+    #[test]
+    fn whatever_the_names_every_test_runs_and_every_source_is_checked(
+        top in "[a-c1é #:'\"$,&!\\[\\]{}*\n-]{1,4}|true|null|1e3",
+        files in prop::collection::btree_map(("(x/|x/y/|\\[id\\]/)?", "[a-cé '#]{1,2}"), 0..4_usize, 1..8),
+    ) {
+        prop_assume!(!crate::base::path::is_absolute(&format!("{top}/")));
+        let (mut folder, mut expected) = (project("pyproject.toml"), Vec::new());
+        for ((dir, name), place) in files {
+            let tests = [format!("{top}/{dir}"), format!("tests/{dir}"), "tests/".to_owned()];
+            expected.push(format!("{top}/{dir}{name}.py"));
+            expected.extend(tests.get(place).map(|dir| format!("{dir}test_{name}.py")));
+        }
+        folder.extend(expected.iter().map(|name| (path(name), CODE.into())));
+        let found = pairs(&folder).concat();
+        for name in expected {
+            prop_assert!(found.contains(&name), "no {name} in {found}");
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Writes the config, with the comments that a new user needs.
+
+use std::collections::BTreeMap;
+
+use super::Preset;
+use super::pairing::Pairing;
+use super::recipes::Recipe;
+use crate::ProjectPath;
+use crate::base::words::is_among;
+
+const WIDTH: usize = 100;
+
+/// All that is written for one source folder.
+pub(super) struct Structure<'a> {
+    pub(super) preset: Preset,
+    pub(super) source_folder: &'a ProjectPath,
+    pub(super) extensions: Vec<&'static str>,
+    pub(super) pairing: &'a Pairing,
+    pub(super) exclude: Vec<String>,
+    pub(super) recipe: &'a Recipe,
+    /// The package's tests, in the first of its structures.
+    pub(super) include: Vec<String>,
+}
+
+/// What structures share goes to the top, and the rest into each.
+pub(super) fn config(structures: &[Structure<'_>], left_out: &[String]) -> String {
+    let sharing = |lines: fn(&Structure<'_>) -> Vec<String>| {
+        let all: Vec<_> = structures.iter().map(lines).collect();
+        let count = |one: &Vec<String>| all.iter().filter(|other| *other == one).count();
+        all.iter().rev().map(|one| (count(one), one.clone())).max_by_key(|(count, _)| *count)
+    };
+    let is_single = structures.len() == 1;
+    let shared_settings =
+        sharing(naming).filter(|(count, _)| is_single || *count > 1).map(|(_, lines)| lines);
+    let shared_runner =
+        sharing(runner).filter(|(count, _)| *count == structures.len()).map(|(_, lines)| lines);
+    let mut lines = vec![
+        "# Least coverage of each source: by all tests together, and by its own tests alone."
+            .into(),
+        "min_coverage: 80".into(),
+        "min_matched_coverage: 60".into(),
+    ];
+    if let Some(settings) = &shared_settings {
+        lines.push(String::new());
+        let excluded = structures.iter().filter(|_| is_single).flat_map(exclude);
+        lines.extend(block("settings:", settings.iter().cloned().chain(excluded).collect()));
+    }
+
+    let mut test = shared_runner.clone().unwrap_or_default();
+    if shared_runner.is_some() {
+        test.extend(include(structures.iter().flat_map(|structure| &structure.include)));
+    }
+    test.push(
+        "# Each run keeps its coverage apart. Use 1 if tests share a database or a port.".into(),
+    );
+    test.push(match structures.iter().any(|structure| structure.preset == Preset::Cargo) {
+        true => "jobs: 2 # each builds the dependencies once".into(),
+        false => "jobs: auto".into(),
+    });
+    test.push("# Skips a test while it and the files that it covers are unchanged:".into());
+    test.push("# cache: true".into());
+    lines.push(String::new());
+    lines.extend(block("test:", test));
+
+    lines.extend([String::new(), "structure:".into()]);
+    for structure in structures {
+        let (source, Pairing { test_folder, file_map, .. }) =
+            (structure.source_folder, structure.pairing);
+        let name = if source.is_root() { "root" } else { source.as_str() };
+        let mut body = vec![format!(
+            "paths: {{source: {}, test: {}}}",
+            scalar(&source.to_string()),
+            scalar(&test_folder.to_string())
+        )];
+        body.push(match structure.preset {
+            Preset::Phpunit | Preset::Pest => {
+                "enforce_coverage_link: false # true: each test must declare the class it covers"
+            }
+            _ => "enforce_coverage_link: false # for PHP only",
+        }.into());
+        body.extend(block("file_map: # tests that break the pattern", mapping(file_map)));
+        if !is_single {
+            let own = Some(naming(structure)).filter(|own| Some(own) != shared_settings.as_ref());
+            body.extend(block("settings:", [own.unwrap_or_default(), exclude(structure)].concat()));
+        }
+        if shared_runner.is_none() {
+            body.extend(block("test:", [runner(structure), include(&structure.include)].concat()));
+        }
+        lines.push(format!("  - name: {}", scalar(name)));
+        lines.extend(body.iter().map(|line| format!("    {line}")));
+    }
+    if !left_out.is_empty() {
+        lines.extend([String::new(), "# Left out, so neither run nor checked:".into()]);
+        lines.extend(
+            left_out.iter().map(|what| format!("#   {}", what.replace(is_unprintable, "?"))),
+        );
+    }
+    lines.join("\n") + "\n"
+}
+
+fn naming(structure: &Structure<'_>) -> Vec<String> {
+    let mut lines = one_or_list("source_extension", &structure.extensions);
+    lines.push("# Where a source's own tests are, under the test folder.".into());
+    lines.extend(one_or_list("test_pattern", &structure.pairing.patterns));
+    lines
+}
+
+fn exclude(structure: &Structure<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !structure.exclude.is_empty() {
+        lines.push("# These need no test here. Take one out when it gains logic.".into());
+        lines.extend(list("exclude", &structure.exclude));
+    }
+    lines
+}
+
+fn runner(structure: &Structure<'_>) -> Vec<String> {
+    let Recipe { command, coverage, env, remark, .. } = structure.recipe;
+    let mut lines = vec!["# Runs once for each test file.".to_owned()];
+    lines.extend(remark.map(|remark| format!("# {remark}")));
+    if command.iter().any(|part| part.contains(is_unprintable)) {
+        lines.push(format!("command: {}", quoted(&command.join(" "))));
+    } else {
+        let mut folded: Vec<String> = Vec::new();
+        for part in command {
+            match folded.last_mut().filter(|line| line.len() + part.len() < WIDTH - 10) {
+                Some(line) => *line += &format!(" {part}"),
+                None => folded.push(part.clone()),
+            }
+        }
+        lines.extend(block("command: >-", folded));
+    }
+    lines.push(format!("coverage: {coverage}"));
+    let variables = env.iter().map(|(name, value)| format!("{}: {}", scalar(name), scalar(value)));
+    lines.extend(block("env:", variables.collect()));
+    lines
+}
+
+fn include<'a>(globs: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    let globs: Vec<_> = globs.into_iter().collect();
+    if globs.is_empty() {
+        return Vec::new();
+    }
+    let comment = "# These run even if they are no source's own test.".to_owned();
+    [vec![comment], list("include", &globs)].concat()
+}
+
+fn mapping(map: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+    map.iter().flat_map(|(source, tests)| one_or_list(&scalar(source), tests)).collect()
+}
+
+/// Nothing, if there is nothing to put under the heading.
+fn block(heading: &str, body: Vec<String>) -> Vec<String> {
+    let heading = (!body.is_empty()).then(|| heading.to_owned());
+    heading.into_iter().chain(body.iter().map(|line| format!("  {line}"))).collect()
+}
+
+fn one_or_list(key: &str, items: &[impl AsRef<str>]) -> Vec<String> {
+    match items {
+        [one] => vec![format!("{key}: {}", scalar(one.as_ref()))],
+        _ => list(key, items),
+    }
+}
+
+fn list(key: &str, items: &[impl AsRef<str>]) -> Vec<String> {
+    let inline: Vec<_> = items.iter().map(|item| scalar(item.as_ref())).collect();
+    let line = format!("{key}: [{}]", inline.join(", "));
+    match line.len() < WIDTH - 10 {
+        true => vec![line],
+        false => block(&format!("{key}:"), inline.iter().map(|item| format!("- {item}")).collect()),
+    }
+}
+
+/// Bare where YAML reads it back as the same text, in a list too.
+fn scalar(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
+        && (text == "." || text.trim_start_matches(['.', '_']).starts_with(char::is_alphabetic))
+        && !is_among("true false null .inf .nan", &text.to_lowercase());
+    if is_plain { text.to_owned() } else { quoted(text) }
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if is_unprintable(c) => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}

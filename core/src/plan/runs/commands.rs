@@ -1,0 +1,232 @@
+//! From the layout to one command for each test file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use crate::base::template::Values;
+use crate::base::{json, template};
+use crate::config::{Config, Runner};
+use crate::judge::ownership::{Layout, Role};
+use crate::source::go_tests;
+use crate::{Diagnostic, Digest, ProjectPath, slug};
+
+/// One test file to run.
+pub struct PlannedTest<'a> {
+    pub file: &'a ProjectPath,
+    pub identifier: &'a str,
+    pub timeout: Duration,
+    command: &'a str,
+    coverage: &'a str,
+    runner: &'a Runner,
+    config: &'a Config,
+    /// The placeholders that do not depend on the disk.
+    values: Values,
+}
+
+/// A command for `sh -c`, and what to add to its environment.
+#[non_exhaustive]
+pub struct Invocation {
+    pub command: String,
+    pub env: BTreeMap<String, String>,
+}
+
+/// The tests to run, in path order: all of them, or those of the `named` tests and sources.
+pub fn plan<'a>(
+    layout: &'a Layout<'a>,
+    named: &[ProjectPath],
+) -> Result<Vec<PlannedTest<'a>>, Diagnostic> {
+    let mut chosen = BTreeSet::new();
+    for path in named {
+        chosen.extend(tests_of(layout, path)?);
+    }
+    let tests = layout.tests.iter().filter(|(path, test)| match named {
+        [] => test.role != Role::Unpaired,
+        _ => chosen.contains(**path),
+    });
+    let planned = tests.map(|(path, test)| {
+        PlannedTest::new(layout, path, &test.identifier, layout.runner(test.structure))
+    });
+    let planned = planned.collect::<Result<Vec<_>, _>>()?;
+    if planned.is_empty() {
+        let mut sources = layout.sources.iter().flatten();
+        let example = sources.find_map(|source| Some((source.path, source.missing_test.as_ref()?)));
+        let example = example.map(|(source, test)| format!("; {source} would pair with {test}"));
+        return Err(Diagnostic::error(
+            "no-tests",
+            format!("there is no test to run{}", example.unwrap_or_default()),
+        )
+        .with_help(
+            "check `paths.test` and `settings.test_pattern`, or name tests in `test.include`",
+        ));
+    }
+    Ok(planned)
+}
+
+fn tests_of<'a>(
+    layout: &Layout<'a>,
+    path: &ProjectPath,
+) -> Result<Vec<&'a ProjectPath>, Diagnostic> {
+    if let Some((test, _)) = layout.tests.get_key_value(path) {
+        return Ok(vec![test]);
+    }
+    // A folder stands for the sources and tests beneath it.
+    let is_named = |file: &ProjectPath| file == path || file.beneath(path).is_some();
+    let sources: Vec<_> =
+        layout.sources.iter().flatten().filter(|source| is_named(source.path)).collect();
+    let beneath =
+        layout.tests.iter().filter(|(file, test)| test.role != Role::Unpaired && is_named(file));
+    let own = sources.iter().flat_map(|source| &source.tests);
+    let tests: Vec<_> = own.chain(beneath.map(|(file, _)| file)).copied().collect();
+    let message = match sources.first().and_then(|source| source.missing_test.as_ref()) {
+        _ if !tests.is_empty() => return Ok(tests),
+        Some(expected) => format!("has no test to run: expected {expected}"),
+        None if layout.project.contains(path.as_str()) => {
+            "is neither a source nor a test of any structure".to_owned()
+        }
+        None if layout.project.beneath(path).next().is_some() => {
+            "holds no source and no test".to_owned()
+        }
+        None => "there is no such file in the project".to_owned(),
+    };
+    Err(Diagnostic::error("no-tests", message).in_file(path))
+}
+
+impl<'a> PlannedTest<'a> {
+    fn new(
+        layout: &Layout<'a>,
+        file: &'a ProjectPath,
+        identifier: &'a str,
+        runner: &'a Runner,
+    ) -> Result<Self, Diagnostic> {
+        let config = layout.config;
+        let required = |value: &'a Option<String>, name: &str, example: &str| {
+            value.as_deref().ok_or_else(|| {
+                let error = Diagnostic::error(
+                    "config-invalid",
+                    format!("is missing, and needed to run {file}"),
+                );
+                config.blame(
+                    &runner.key.child(name),
+                    error.with_help(format!("for example: {example}")),
+                )
+            })
+        };
+        let command = required(
+            &runner.command,
+            "command",
+            "vendor/bin/phpunit {test} --coverage-clover {coverage}",
+        )?;
+        let coverage = required(&runner.coverage, "coverage", ".parity/tmp/{slug}.xml")?;
+        let mentions = |placeholder| {
+            let others = runner.env.values().chain(&runner.junit).map(String::as_str);
+            [command, coverage]
+                .into_iter()
+                .chain(others)
+                .any(|template| template.contains(placeholder))
+        };
+        if mentions("{junit}") && runner.junit.is_none() {
+            required(&runner.junit, "junit", ".parity/tmp/{slug}.junit.xml")?;
+        }
+
+        let root = layout.project.root().ok_or_else(|| {
+            Diagnostic::error(
+                "unsafe-path",
+                "the project's path is not valid UTF-8, so no command can name it",
+            )
+        })?;
+        // A runner would take `-x.test.js` for a flag.
+        let as_argument =
+            |path: String| if path.starts_with('-') { format!("./{path}") } else { path };
+
+        let mut values = Values::from([
+            ("slug".into(), slug(file.as_str())),
+            ("test".into(), as_argument(file.to_string())),
+            ("test_abs".into(), format!("{}/{file}", root.trim_end_matches('/'))),
+            ("test_dir".into(), as_argument(file.parent().to_string())),
+            ("test_name".into(), file.stem().into()),
+            ("project_root".into(), root.into()),
+        ]);
+        if mentions("{test_filter}") {
+            if !file.as_str().ends_with(".go") {
+                let error = Diagnostic::error(
+                    "config-invalid",
+                    format!("`{{test_filter}}` is for Go files, and {file} is none"),
+                );
+                return Err(config.blame(&runner.key, error));
+            }
+            values.insert("test_filter".into(), go_tests::filter(&layout.project.read_text(file)?));
+        }
+        Ok(Self {
+            file,
+            identifier,
+            timeout: runner.timeout,
+            command,
+            coverage,
+            runner,
+            config,
+            values,
+        })
+    }
+
+    /// Stands for how the test is run, in any checkout and any job.
+    pub(crate) fn recipe(&self) -> Digest {
+        let Runner { junit, env, .. } = self.runner;
+        Digest::of(&json::to_bytes(&(
+            self.file,
+            self.identifier,
+            self.command,
+            self.coverage,
+            junit,
+            env,
+        )))
+    }
+
+    fn values(&self, job: usize) -> Values {
+        let mut values = self.values.clone();
+        values.insert("job".into(), job.to_string());
+        values
+    }
+
+    /// Where the run leaves its coverage, absolute or from the project root.
+    pub fn coverage_path(&self, job: usize) -> String {
+        template::expand(self.coverage, &self.values(job))
+    }
+
+    /// Decided by the template, so that a dot in one test's name changes nothing.
+    pub fn coverage_is_folder(&self) -> bool {
+        let last = self.coverage.rsplit('/').next().unwrap_or_default();
+        ![".", "{test}", "{test_abs}"].iter().any(|sign| last.contains(sign))
+    }
+
+    /// Where the run leaves a JUnit file to keep, if it does.
+    pub fn junit_path(&self, job: usize) -> Option<String> {
+        self.runner.junit.as_ref().map(|template| template::expand(template, &self.values(job)))
+    }
+
+    /// Takes the absolute forms of [`Self::coverage_path`] and [`Self::junit_path`].
+    pub fn invocation(
+        &self,
+        job: usize,
+        coverage: &str,
+        junit: Option<&str>,
+    ) -> Result<Invocation, Diagnostic> {
+        let mut values = self.values(job);
+        values.insert("coverage".into(), coverage.into());
+        values.extend(junit.map(|path| ("junit".into(), path.into())));
+        let command = template::expand_command(self.command, &values);
+        let env = self
+            .runner
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), template::expand(value, &values)));
+        Ok(Invocation {
+            command: command.map_err(|error| self.blame("command", error))?,
+            env: env.collect(),
+        })
+    }
+
+    /// Says that `problem` comes from the key `name` of this test's `test` block.
+    pub fn blame(&self, name: &str, problem: Diagnostic) -> Diagnostic {
+        self.config.blame(&self.runner.key.child(name), problem)
+    }
+}

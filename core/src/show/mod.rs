@@ -1,0 +1,11 @@
+//! Results for people: terminal text, Markdown, CSV and pages. Nothing here decides a verdict.
+
+mod artifacts;
+pub(crate) mod go;
+pub(crate) mod init;
+pub(crate) mod markdown;
+pub(crate) mod matrix;
+pub(crate) mod page;
+pub(crate) mod table;
+pub(crate) mod terminal;
+pub(crate) mod verdict;

@@ -1,0 +1,220 @@
+//! The coverage on a page: each file with its figures, its source and the tests of its lines.
+
+mod files;
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::files::Builder;
+use super::{Page, PageStatus};
+use crate::base::words::count;
+use crate::config::RuleName;
+use crate::formats::artifact::Reading;
+use crate::formats::coverage::model::Attribution;
+use crate::judge::ownership::Verdict;
+use crate::show::verdict::titles;
+use crate::{Project, ProjectPath, Ratio, Threshold};
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct PageCoverage {
+    /// Of all measured lines, the percentage that ran.
+    global: Option<PageFigure>,
+    /// Of the judged files' lines, the percentage that their own tests ran.
+    own: Option<PageFigure>,
+    /// Whether a file's own tests can be told from the others.
+    tells_own: bool,
+    /// By how many points a file's own tests trail all tests when it only looks covered.
+    looks_covered_gap: u8,
+    /// The rules' columns, but for those that `all` and `own` show.
+    columns: Vec<PageColumn>,
+    /// Worst first.
+    files: Vec<PageFile>,
+    /// In name order. Files refer to them by position.
+    tests: Vec<PageTest>,
+}
+
+#[derive(Debug, PartialEq, Serialize, JsonSchema)]
+struct PageColumn {
+    title: &'static str,
+    rule: String,
+    /// Which of the `|`-separated parts of the rule's value it shows.
+    part: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageFile {
+    path: ProjectPath,
+    structure: Option<String>,
+    status: PageFileStatus,
+    /// Coverage by all tests. Null with no executable line.
+    all: Option<PageFigure>,
+    /// Coverage by the own tests. Null also where there are none, or they cannot be told.
+    own: Option<PageFigure>,
+    looks_covered: bool,
+    rules: Vec<PageRule>,
+    own_files: Vec<ProjectPath>,
+    own_tests: Vec<usize>,
+    /// The numbers of the executable lines that are known.
+    lines: Vec<u32>,
+    /// A letter for each of `lines`: `o` an own test ran it, `t` only other tests did, `c` it ran
+    /// where own tests cannot be told, `n` it never ran.
+    marks: String,
+    /// How many further executable lines there are, whose numbers the format does not give.
+    unlisted: u64,
+    /// For each test that ran a line: the test, then pairs of a position in `lines` and a count.
+    runs: Vec<Vec<usize>>,
+    source: Option<String>,
+    /// Why the source is absent, or may not fit the marks.
+    source_note: Option<String>,
+}
+
+/// How a file stands. The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum PageFileStatus {
+    Failed,
+    /// It passes because the baseline records its failures.
+    Tolerated,
+    Unjudged,
+    Passed,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageRule {
+    name: String,
+    value: String,
+    /// What it fails with, or would fail with but for the baseline.
+    error: Option<String>,
+    passed: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageTest {
+    name: String,
+    file: Option<ProjectPath>,
+    duration_ms: Option<u64>,
+}
+
+/// A percentage, rounded as the check shows it.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+struct PageFigure {
+    percent: f64,
+    #[serde(skip)]
+    exact: Ratio,
+}
+
+impl Page {
+    /// Adds the verdict that `reading` led to, with the project's sources.
+    pub fn add_check(&mut self, project: &Project<'_>, reading: &Reading, verdict: Verdict) {
+        let failed = verdict.files().filter(|file| !file.passed).count();
+        let tolerated = verdict.files().filter(|file| file.is_baselined()).count();
+        let since = verdict.since.as_ref().map(|one| format!(" changed since {}", one.revision));
+        let files = count(verdict.files().count(), "file") + since.as_deref().unwrap_or_default();
+        let text = match (failed, tolerated) {
+            (0, 0) => format!("No failure in {files}"),
+            (0, _) => format!("No new failure in {files}; the baseline excuses {tolerated}"),
+            (1, _) => format!("1 of {files} fails"),
+            _ => format!("{failed} of {files} fail"),
+        };
+        self.find(PageStatus::of(failed == 0), text);
+        if let Some((global, Some(minimum))) = &verdict.global {
+            let excused = verdict.baseline.as_ref().is_some_and(|one| one.global_accepted);
+            let (passed, relation) = match global.meets(minimum) {
+                true => (true, "meets"),
+                false if excused => (true, "is in the baseline, and below"),
+                false => (false, "is below"),
+            };
+            let percent = global.percent(Some(minimum));
+            let text =
+                format!("Global coverage of {percent}% {relation} the minimum of {minimum}%");
+            self.find(PageStatus::of(passed), text);
+        }
+        // The page must fail with the check, even for a cause that it has no words for.
+        if !verdict.passed() && self.status > PageStatus::Failed {
+            self.find(PageStatus::Failed, "The check failed");
+        }
+        self.coverage = Some(PageCoverage::judged(project, reading, verdict));
+    }
+}
+
+impl PageCoverage {
+    fn judged(project: &Project<'_>, reading: &Reading, verdict: Verdict) -> Self {
+        let coverage = &reading.coverage;
+        // A label is a test only where the check has found its file.
+        let names = match coverage.attribution {
+            Attribution::Tests => coverage.tests.clone(),
+            _ => (verdict.files().map(|file| &file.measure))
+                .flat_map(|one| one.own_tests.iter().chain(&one.other_tests))
+                .cloned()
+                .collect(),
+        };
+        let builder = Builder::new(project, reading, &names, !names.is_empty());
+        let columns = columns(&verdict);
+        let mut files = Vec::new();
+        for structure in verdict.structures {
+            files.extend(
+                structure.files.into_iter().map(|file| builder.judged(&structure.name, file)),
+            );
+        }
+        let global =
+            verdict.global.map(|(global, minimum)| PageFigure::of(global, minimum.as_ref()));
+        PageCoverage { columns, ..builder.finish(global, files) }
+    }
+
+    pub(crate) fn names_tests(&self) -> bool {
+        !self.tests.is_empty()
+    }
+
+    pub(crate) fn unjudged(project: &Project<'_>, reading: &Reading) -> Self {
+        let coverage = &reading.coverage;
+        let none = BTreeSet::new();
+        let names =
+            if coverage.attribution == Attribution::Tests { &coverage.tests } else { &none };
+        let builder = Builder::new(project, reading, names, false);
+        // Some runners measure the tests too.
+        let ran = reading.evidence.iter().flat_map(|evidence| evidence.test_files());
+        let tests: BTreeSet<_> = ran.map(|(_, file)| file).collect();
+        let sources = || coverage.files.iter().filter(|(path, _)| !tests.contains(path));
+        let files = sources().map(|(path, _)| builder.file(path, None)).collect();
+        let covered = sources().map(|(_, file)| file.covered_lines().count() as u64).sum();
+        let executable = sources().map(|(_, file)| file.executable_count()).sum();
+        // Where only covered lines are listed, their sum would claim 100%.
+        let counted = coverage.files.values().all(|file| {
+            file.stated.is_none()
+                || file.executable.is_some()
+                || file.lines.iter().any(|line| line.hits == 0)
+                || file.stated.is_some_and(|stated| stated.covered() == stated.total())
+        });
+        let global = coverage.stated.or(Ratio::new(covered, executable).filter(|_| counted));
+        builder.finish(global.map(|global| PageFigure::of(global, None)), files)
+    }
+}
+
+impl PageFigure {
+    fn of(exact: Ratio, minimum: Option<&Threshold>) -> Self {
+        Self { percent: exact.percent(minimum), exact }
+    }
+}
+
+fn columns(verdict: &Verdict) -> Vec<PageColumn> {
+    let mut columns = Vec::new();
+    let firsts = verdict.structures.iter().filter_map(|structure| structure.files.first());
+    for (rule, _) in firsts.flat_map(|file| &file.rules) {
+        let titles: &[&str] = match rule {
+            RuleName::MinimumCoverage | RuleName::MatchedCoverage => continue,
+            RuleName::TestExists => &["Has test"],
+            RuleName::Attribution => &["Tests", "Other"],
+            rule => titles(rule),
+        };
+        for (part, title) in titles.iter().enumerate() {
+            let column = PageColumn { title, rule: rule.to_string(), part };
+            if !columns.contains(&column) {
+                columns.push(column);
+            }
+        }
+    }
+    columns
+}

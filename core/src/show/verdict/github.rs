@@ -1,0 +1,49 @@
+//! The verdict as GitHub Actions annotations.
+//!
+//! Users' text appears only inside a command, escaped, since GitHub obeys commands on any line of a log.
+
+use super::{errors, global, headline, missed};
+use crate::Diagnostic;
+use crate::judge::ownership::Verdict;
+
+/// One annotation for each failing file. `prefix` leads from the repository's root to the project's.
+pub fn github(verdict: &Verdict, prefix: &str) -> String {
+    let mut commands = String::new();
+    for file in verdict.files().filter(|file| !file.passed) {
+        // GitHub shows an annotation in the diff only if its line is there.
+        let changed = file.measure.changed.as_ref().and_then(|changed| changed.missed.first());
+        let line = changed.or(file.measure.missed.first()).unwrap_or(&1);
+        let message =
+            errors(file).map(str::to_owned).chain(missed(file)).collect::<Vec<_>>().join("\n");
+        let path = property(&format!("{prefix}{}", file.source));
+        commands += &format!(
+            "::error file={path},line={line},title={}::{}\n",
+            property(&format!("Parity: {}", file.source)),
+            data(&message)
+        );
+    }
+    let figure = global(verdict).map(|(figure, _)| format!("; global coverage is {figure}"));
+    let (level, title) = if verdict.passed { ("notice", "passed") } else { ("error", "failed") };
+    // First, because GitHub keeps only ten errors of a step.
+    format!(
+        "::{level} title=Parity {title}::{}\n{commands}",
+        data(&(headline(verdict) + &figure.unwrap_or_default()))
+    )
+}
+
+/// Stands in for a verdict when there is none.
+pub fn github_refusal(error: &Diagnostic) -> String {
+    let help = error.help.as_ref().map(|help| format!("\n{help}"));
+    format!(
+        "::error title=Parity could not check::{}\n",
+        data(&format!("{error}{}", help.unwrap_or_default()))
+    )
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,131 @@
+//! Whether a source holds only declarations, and so needs no test.
+//!
+//! These are guesses, and each ends up in the config for the user to see. In doubt, a source needs
+//! a test.
+
+use super::language::Language;
+use crate::ProjectPath;
+use crate::base::text::split_quoted;
+use crate::base::words::is_among;
+
+/// Systems for which Go builds a file such as `path_windows.go`, and on which Parity does not run.
+const OTHER_SYSTEMS: &str = "aix android dragonfly freebsd illumos ios js netbsd openbsd plan9 \
+    solaris wasip1 wasm windows zos";
+
+/// Whether a source only declares or re-exports, is generated, or is never built here.
+pub(crate) fn needs_no_test(language: Language, path: &ProjectPath, text: &str) -> bool {
+    let is_generated =
+        text.lines().take(20).any(|line| line.contains("enerated") && line.contains("DO NOT EDIT"));
+    (is_generated && language != Language::Php)
+        || match language {
+            Language::JavaScript => {
+                statements(text, "//").iter().all(|statement| is_declaration(statement))
+            }
+            Language::Python => {
+                is_among("__init__ __version__ _version __about__", path.stem())
+                    && statements(text, "#").iter().all(|statement| is_import(statement))
+            }
+            Language::Php => {
+                let declares = |kind| text.lines().any(|line| line.starts_with(kind));
+                let is_class = declares("class ") || declares("final class ");
+                if is_class { !text.contains("function") } else { declares("interface ") }
+            }
+            Language::Go => is_never_built(path, text) || !has_function_body(text),
+            Language::Rust => {
+                let code = without_comments_and_strings(text, "//");
+                !code.contains(['!', '|']) && !words(&code).any(|word| word == "fn")
+            }
+            Language::Java | Language::Script | Language::Unknown => false,
+        }
+}
+
+fn is_never_built(path: &ProjectPath, text: &str) -> bool {
+    let mut constraints = text.lines().filter_map(|line| line.strip_prefix("//go:build "));
+    path.stem().split('_').skip(1).last().is_some_and(|last| is_among(OTHER_SYSTEMS, last))
+        || constraints.any(|tag| is_among("ignore tools windows", tag.trim()))
+}
+
+fn has_function_body(text: &str) -> bool {
+    let code = without_comments_and_strings(text, "//");
+    // `func` also begins a type, which has no brace after it.
+    code.lines().any(|line| {
+        line.starts_with("func")
+            || line.split_once("func(").is_some_and(|(_, rest)| {
+                rest.replace("{}", "").contains('{') || rest.trim_end().ends_with(['(', ','])
+            })
+    })
+}
+
+/// A JavaScript or TypeScript statement that leaves no logic behind.
+fn is_declaration(statement: &str) -> bool {
+    let own = statement.strip_prefix("export ");
+    let is_reexport = own.is_some_and(|rest| rest.starts_with(['*', '{']));
+    let starts = ["import ", "type ", "interface ", "declare ", "from ", "|", "&"];
+    is_reexport
+        || ["\"\"", "module.exports = require(\"\")"].contains(&statement)
+        || starts.iter().any(|start| own.unwrap_or(statement).starts_with(start))
+}
+
+/// A Python import, a docstring, or a plain value for a name such as `__all__`.
+fn is_import(statement: &str) -> bool {
+    let is_plain =
+        |value: &str| words(value).all(|word| !word.starts_with(|c: char| !c.is_ascii_digit()));
+    let assigned = statement.split_once('=').filter(|(name, _)| name.starts_with("__"));
+    statement.starts_with("import ")
+        || statement.starts_with("from ")
+        || is_plain(assigned.map_or(statement, |(_, value)| value))
+}
+
+/// The top-level statements, each on one line.
+fn statements(text: &str, comment: &str) -> Vec<String> {
+    let (mut depth, mut code) = (0_usize, String::new());
+    for c in without_comments_and_strings(text, comment).chars() {
+        match c {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        code.push(match c {
+            '\n' | '\r' | ';' if depth > 0 => ' ',
+            '\r' | ';' => '\n',
+            _ => c,
+        });
+    }
+    // Brackets that do not balance were misread, and may have swallowed code.
+    let unread = (depth > 0).then(|| "(".repeat(depth) + "?");
+    code.lines()
+        .map(|line| line.trim().to_owned())
+        .filter(|line| !line.is_empty())
+        .chain(unread)
+        .collect()
+}
+
+/// Each string becomes `""`. Text with a string that never ends is kept as it is from there on.
+fn without_comments_and_strings(text: &str, comment: &str) -> String {
+    let (mut code, mut rest) = (String::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let after =
+            |opening: &str, closing: &str| Some(rest.strip_prefix(opening)?.split_once(closing)?.1);
+        let after_string = (["\"\"\"", "'''", "`"].iter().find_map(|quote| after(quote, quote)))
+            .or_else(|| {
+                let (inside, after) = "\"'".contains(first).then(|| split_quoted(rest))??;
+                (!inside.contains('\n')).then_some(after)
+            });
+        rest = if rest.starts_with(comment) {
+            &rest[rest.find('\n').unwrap_or(rest.len())..]
+        } else if let Some(after) = after("/*", "*/") {
+            after
+        } else if let Some(after) = after_string {
+            code.push_str("\"\"");
+            after
+        } else {
+            code.push(first);
+            &rest[first.len_utf8()..]
+        };
+    }
+    code
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+}

@@ -1,0 +1,157 @@
+//! Which files name which others, for where coverage does not show that one loads another.
+//!
+//! This reads names, not syntax. It may see an import where there is none, which only costs time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::language::Language;
+use crate::source::go_module::module_path;
+use crate::{Project, ProjectPath};
+
+/// The code of one language in a project.
+pub(crate) struct Imports<'a> {
+    project: &'a Project<'a>,
+    /// The files that use each name.
+    users: BTreeMap<String, Vec<&'a ProjectPath>>,
+    /// These could name anything.
+    unreadable: Vec<&'a ProjectPath>,
+}
+
+impl<'a> Imports<'a> {
+    /// `files` may hold some that are gone, and that others still name.
+    pub(crate) fn read(project: &'a Project<'a>, files: &[&'a ProjectPath]) -> Self {
+        let names = files.iter().flat_map(|file| names_of(project, file));
+        let mut users: BTreeMap<_, _> = names.map(|name| (name, Vec::new())).collect();
+        let mut unreadable = Vec::new();
+        for file in files.iter().copied().filter(|file| project.folder().open(file).is_ok()) {
+            let Ok(text) = project.read_text(file) else {
+                unreadable.push(file);
+                continue;
+            };
+            for_each_name(file, &text, &mut |name| {
+                if let Some(users) = users.get_mut(name).filter(|users| users.last() != Some(&file))
+                {
+                    users.push(file);
+                }
+            });
+        }
+        Self { project, users, unreadable }
+    }
+
+    /// Whether another file names this one.
+    pub(crate) fn is_named(&self, file: &ProjectPath) -> bool {
+        let names = names_of(self.project, file);
+        names.iter().filter_map(|name| self.users.get(name)).flatten().any(|user| *user != file)
+    }
+
+    /// `start`, and every file that names it, directly or through others.
+    pub(crate) fn reaching(&self, start: &'a ProjectPath) -> BTreeSet<&'a ProjectPath> {
+        let mut waiting = [&[start][..], &self.unreadable].concat();
+        let (mut found, mut followed) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(file) = waiting.pop() {
+            if found.insert(file) {
+                for name in names_of(self.project, file) {
+                    let users = self.users.get(&name).filter(|_| followed.insert(name));
+                    waiting.extend(users.into_iter().flatten());
+                }
+            }
+        }
+        found
+    }
+}
+
+/// What others may call a file: a bare name, or `/` and a path from the project root.
+fn names_of(project: &Project<'_>, file: &ProjectPath) -> Vec<String> {
+    let folder = file.parent();
+    let stem = last_segment(file.without_extension());
+    match Language::of(file) {
+        Language::Go if stem.ends_with("_test") => vec![format!("/{folder} tests")],
+        Language::Go => {
+            let manifest = ProjectPath::parse(&format!("{folder}/go.mod")).unwrap_or_default();
+            let manifest = project.read_text(&manifest).unwrap_or_default();
+            let module = module_path(&manifest);
+            vec![format!("/{folder}"), last_segment(module.unwrap_or(folder.as_str())).into()]
+        }
+        _ => {
+            let mut names = vec![stem.to_owned(), format!("/{}", file.without_extension())];
+            if matches!(stem, "index" | "__init__" | "mod" | "lib") {
+                let package =
+                    if folder.file_name() == "src" { folder.parent() } else { folder.clone() };
+                names.extend([folder.file_name(), package.file_name()].map(str::to_owned));
+                names.extend([format!("/{folder}"), package.file_name().replace('-', "_")]);
+            }
+            names
+        }
+    }
+}
+
+fn for_each_name(file: &ProjectPath, text: &str, visit: &mut dyn FnMut(&str)) {
+    let folder = file.parent();
+    match Language::of(file) {
+        Language::JavaScript => {
+            for (before, quoted) in strings(text) {
+                let before = before.trim_end_matches(|c: char| c.is_whitespace() || c == '(');
+                let is_import =
+                    ["from", "import", "require"].iter().any(|word| before.ends_with(word));
+                if is_import || quoted.contains('/') {
+                    visit_specifier(&folder, quoted, visit);
+                }
+            }
+        }
+        Language::Go => {
+            strings(text).for_each(|(_, quoted)| visit(last_segment(quoted)));
+            visit(&format!("/{folder}"));
+            if file.as_str().ends_with("_test.go") {
+                visit(&format!("/{folder} tests"));
+            }
+        }
+        Language::Python => {
+            let mut continued = false;
+            for line in text.lines() {
+                let is_import = line.contains("import") || line.contains("pytest_plugins");
+                if is_import || continued {
+                    words(line).for_each(&mut *visit);
+                    let (opens, closes) = (line.contains(['(', '[']), line.contains([')', ']']));
+                    continued = line.ends_with('\\') || ((continued || opens) && !closes);
+                }
+            }
+            let dotted = strings(text).filter(|(_, quoted)| quoted.contains('.'));
+            dotted
+                .filter(|(_, quoted)| !quoted.contains(' '))
+                .flat_map(|(_, quoted)| words(quoted))
+                .for_each(visit);
+        }
+        _ => {
+            words(text).for_each(&mut *visit);
+            strings(text).for_each(|(_, quoted)| visit_specifier(&folder, quoted, visit));
+        }
+    }
+}
+
+/// A relative specifier names one file. Any other may be an alias, so only its end counts.
+fn visit_specifier(folder: &ProjectPath, specifier: &str, visit: &mut dyn FnMut(&str)) {
+    let specifier = specifier.split('?').next().unwrap_or_default();
+    let name = match specifier.starts_with('.') {
+        true => ProjectPath::parse(&format!("{folder}/{specifier}")).map(|path| format!("/{path}")),
+        false => Some(last_segment(specifier).to_owned()),
+    };
+    if let Some(name) = name {
+        visit(&name);
+        name.rsplit_once('.').into_iter().for_each(|(stem, _)| visit(stem));
+    }
+}
+
+/// Each one-line text between two quotes of any kind, with the text before it. The gaps between
+/// strings count too, so that a stray quote hides nothing.
+fn strings(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let pieces = text.split(['\'', '"', '`']);
+    pieces.clone().zip(pieces.skip(1)).filter(|(_, quoted)| !quoted.contains('\n'))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+fn last_segment(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}

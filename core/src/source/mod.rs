@@ -1,0 +1,11 @@
+//! What the text and the path of a source or a test say about it.
+
+pub(crate) mod bodies;
+pub(crate) mod declarations;
+pub(crate) mod go_module;
+pub(crate) mod go_tests;
+pub(crate) mod imports;
+pub(crate) mod language;
+pub(crate) mod php_links;
+pub(crate) mod skeleton;
+pub(crate) mod test_names;

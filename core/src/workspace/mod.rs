@@ -1,0 +1,2 @@
+pub(crate) mod schemas;
+pub(crate) mod viewer;

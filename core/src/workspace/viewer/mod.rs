@@ -1,0 +1,357 @@
+//! What the viewer makes of whatever files it is given.
+
+mod picked;
+
+use std::io::Read;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::viewer::picked::Picked;
+use crate::config::Config;
+use crate::formats::artifact;
+use crate::formats::artifact::{Conversion, Format, Options, Output, Reading, Validated};
+use crate::formats::per_test::unfinished;
+use crate::formats::requirements::REQUIREMENTS_LIMIT;
+use crate::formats::results::{Results, Strictness};
+use crate::judge::ownership;
+use crate::judge::ownership::{CheckOptions, Layout};
+use crate::judge::trace::Request;
+use crate::show::page::coverage::PageCoverage;
+use crate::show::page::{Page, PageStatus};
+use crate::{Code, Diagnostic, Folder, Problems, Project, ProjectPath, Severity};
+
+const BUNDLE: &str = "go-bundle";
+const REQUIREMENTS: [&str; 3] = ["requirements.yaml", "requirements.yml", "requirements.json"];
+
+/// Whether some files are valid, and the page that shows them.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Inspection {
+    /// It lists every problem.
+    page: Page,
+    artifacts: Vec<InspectedArtifact>,
+    /// The formats that [`download`] can be asked for.
+    downloads: Vec<&'static str>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct InspectedArtifact {
+    path: ProjectPath,
+    /// Null if it was not recognised.
+    format: Option<&'static str>,
+    valid: bool,
+    /// Whether it records digests of its files, and they all match.
+    verified: bool,
+}
+
+/// Validates and shows a project, or else each file and folder at the top of `files`.
+pub fn inspect(files: &dyn Folder) -> Inspection {
+    let (mut artifacts, mut writable) = (Vec::new(), Vec::from_iter(Format::writable()));
+    let page = Page::new("No files").filled(|page, problems| {
+        let picked = Picked::new(files)?;
+        page.title = picked.title();
+        let (artifacts, writable) = (&mut artifacts, &mut writable);
+        Inspector { picked: &picked, page, artifacts, writable, problems }.run()
+    });
+    let coverage = page.coverage.as_ref();
+    let is_offered = |format: &Format| match format {
+        _ if !page.has_verdict() => false,
+        // It needs the name of a test.
+        Format::Report => false,
+        Format::PerTest | Format::ParityJson => coverage.is_some_and(PageCoverage::names_tests),
+        _ if format.holds_results() => page.results.is_some(),
+        _ => coverage.is_some() || page.statements.is_some(),
+    };
+    let downloads = writable.into_iter().filter(is_offered).map(Format::name).collect();
+    Inspection { page, artifacts, downloads }
+}
+
+/// Converts what [`inspect`] shows of `files`.
+pub fn download(files: &dyn Folder, to: Format) -> Result<Output, Diagnostic> {
+    let (picked, mut problems) = (Picked::new(files)?, Problems::default());
+    let config = picked.config(&mut problems)?;
+    let folder = picked.project_folder();
+    let project = Project::new(None, &folder)?;
+    let inputs = validate(&picked, config.as_ref())?;
+    let inputs: Vec<_> =
+        inputs.iter().filter_map(|input| input.holding(&picked, to.holds_results())).collect();
+    let recorded_root = recorded_root(&picked, &inputs, &project).filter(|_| !to.holds_results());
+    let options = Options { recorded_root: recorded_root.as_deref(), ..Options::default() };
+    let mut conversion = Conversion::new(to, &project, options)?;
+    for path in inputs {
+        unless_absent(conversion.add(picked.artifact(path)?, &mut problems))?;
+    }
+    conversion.finish()
+}
+
+struct Input {
+    path: ProjectPath,
+    validated: Validated,
+}
+
+impl Input {
+    /// Its path, if it may hold results, or else coverage. A folder may hold both.
+    fn holding(&self, picked: &Picked<'_>, results: bool) -> Option<&ProjectPath> {
+        let format: Format = self.validated.format?.parse().ok()?;
+        let holds = if results { format.holds_results() } else { format.holds_coverage() };
+        (holds || !picked.is_file(&self.path)).then_some(&self.path)
+    }
+}
+
+/// A project's coverage, or else all that was given.
+fn validate(picked: &Picked<'_>, config: Option<&Config>) -> Result<Vec<Input>, Diagnostic> {
+    let paths = match (config, picked.bundle()?) {
+        // Its JUnit file, unlike its events, is never green when the run was not.
+        (None, Some(bundle)) => ["junit.xml", "coverage.out"]
+            .into_iter()
+            .filter_map(|name| Some(bundle.join(&ProjectPath::parse(name)?)))
+            .filter(|path| picked.is_file(path))
+            .collect(),
+        (Some(config), _) => {
+            Vec::from_iter(picked.find(config.find_coverage(|path| picked.find(path).is_some())?))
+        }
+        (None, None) => picked.entries().into_iter().flat_map(|path| picked.sets(path)).collect(),
+    };
+    let requirements = requirements(picked).map(|(path, _)| path);
+    let mut inputs = Vec::new();
+    for path in paths.into_iter().filter(|path| Some(path) != requirements.as_ref()) {
+        let validated = artifact::validate(picked.artifact(&path)?, Strictness::default());
+        inputs.push(Input { path, validated });
+    }
+    // Beside a report, a folder with none is the sources.
+    let is_sources =
+        |input: &Input| input.validated.problems.iter().any(|one| one.is(Code::NoReport));
+    if !inputs.iter().all(is_sources) {
+        inputs.retain(|input| !is_sources(input));
+    }
+    if inputs.is_empty() {
+        return Err(Code::NoReport
+            .error("there are requirements, and no test results")
+            .with_help("give a JUnit file with them"));
+    }
+    Ok(inputs)
+}
+
+struct Inspector<'a> {
+    picked: &'a Picked<'a>,
+    page: &'a mut Page,
+    artifacts: &'a mut Vec<InspectedArtifact>,
+    writable: &'a mut Vec<Format>,
+    problems: &'a mut Problems,
+}
+
+impl Inspector<'_> {
+    fn run(&mut self) -> Result<(), Diagnostic> {
+        if let Some(path) = self.picked.bundle()? {
+            return self.show_bundle(path);
+        }
+        let config = self.picked.config(self.problems)?;
+        let inputs = validate(self.picked, config.as_ref())?;
+        for Input { path, validated } in &inputs {
+            let Validated { format, valid, problems, .. } = validated;
+            let path = path.clone();
+            self.artifacts.push(InspectedArtifact {
+                path,
+                format: *format,
+                valid: *valid,
+                verified: *valid && *format == Some(BUNDLE),
+            });
+            // A project gets the verdict of `parity check`, which only warns of this.
+            let counts = |one: &&Diagnostic| config.is_none() || !one.is(Code::UnsortedFiles);
+            self.problems.extend(problems.iter().filter(counts).cloned());
+        }
+        if self.problems.has_errors() {
+            return Ok(());
+        }
+        let folder = self.picked.project_folder();
+        let project = Project::new(None, &folder)?;
+        let layout = config
+            .as_ref()
+            .map(|config| Layout::new(config, &project, self.problems))
+            .transpose()?;
+        let (reading, kept) = self.read_coverage(&inputs, &project)?;
+        if let Some(reading) = &reading {
+            self.writable.retain(|format| format.has_lines_for(&reading.coverage));
+        }
+        match (&layout, &reading) {
+            (Some(layout), Some(reading)) => {
+                let verdict =
+                    ownership::check(layout, reading, &CheckOptions::default(), self.problems);
+                // Stale reports give no verdict, and are still worth a look.
+                let verdict = verdict.inspect_err(|_| {
+                    self.page.coverage = Some(PageCoverage::unjudged(&project, reading))
+                })?;
+                self.page.add_check(&project, reading, verdict);
+            }
+            (Some(_), None) => {
+                return Err(Diagnostic::error("no-coverage", "the project has no coverage"));
+            }
+            (None, Some(reading)) => {
+                self.page.find(
+                    PageStatus::Unjudged,
+                    "With no parity.yaml, no rule judges this coverage",
+                );
+                self.page.coverage = Some(PageCoverage::unjudged(&project, reading));
+            }
+            (None, None) => {}
+        }
+        let in_project = kept.and_then(|path| path.beneath(self.picked.root()));
+        let superseded = in_project.and_then(|name| unfinished::warning(&folder, name));
+        let request = Request {
+            coverage: reading.as_ref(),
+            layout: layout.as_ref(),
+            is_superseded: superseded.is_some(),
+            ..Request::default()
+        };
+        self.problems.extend(superseded);
+        self.trace(request, &inputs, kept)
+    }
+
+    fn show_bundle(&mut self, path: ProjectPath) -> Result<(), Diagnostic> {
+        let shown = crate::show::go::page(&self.picked.beneath(&path), self.problems);
+        let valid = shown.as_ref().is_ok_and(Page::has_verdict);
+        self.artifacts.push(InspectedArtifact {
+            path,
+            format: Some(BUNDLE),
+            valid,
+            verified: valid,
+        });
+        let title = std::mem::replace(self.page, shown?).title;
+        if self.page.title.is_empty() {
+            self.page.title = title;
+        }
+        Ok(())
+    }
+
+    /// Merges all coverage, and gives the per-test folder whose evidence it has.
+    fn read_coverage<'i>(
+        &mut self,
+        inputs: &'i [Input],
+        project: &Project<'_>,
+    ) -> Result<(Option<Reading>, Option<&'i ProjectPath>), Diagnostic> {
+        let paths: Vec<_> =
+            inputs.iter().filter_map(|input| input.holding(self.picked, false)).collect();
+        let root = recorded_root(self.picked, &paths, project);
+        root.iter().for_each(|root| self.page.add_fact("Paths start from", root));
+        let (mut merged, mut kept) = (None::<Reading>, None);
+        for path in paths {
+            let read = artifact::read_coverage(
+                self.picked.artifact(path)?,
+                project,
+                root.as_deref(),
+                self.problems,
+            );
+            let Some(reading) = unless_absent(read)? else { continue };
+            if let Some(evidence) = &reading.evidence {
+                let has_digests = self.picked.beneath(path).holds("evidence.json");
+                let listed = self.artifacts.iter_mut().filter(|one| one.path == *path);
+                listed.for_each(|one| one.verified = has_digests);
+                match evidence.require_whole() {
+                    Ok(()) => kept = kept.or(Some(path).filter(|_| merged.is_none())),
+                    // One shard is a valid artifact, though nothing can pass by it.
+                    Err(partial) => {
+                        let text = format!("In {path}, {}", partial.message);
+                        self.page.find(PageStatus::Unjudged, text);
+                    }
+                }
+            }
+            match &mut merged {
+                Some(merged) => merged.coverage.merge(reading.coverage),
+                None => merged = Some(reading),
+            }
+        }
+        Ok((merged, kept))
+    }
+
+    fn trace(
+        &mut self,
+        request: Request<'_>,
+        inputs: &[Input],
+        kept: Option<&ProjectPath>,
+    ) -> Result<(), Diagnostic> {
+        let picked = self.picked;
+        let paths: Vec<_> = inputs.iter().filter_map(|one| one.holding(picked, true)).collect();
+        let is_one_run = kept.is_some() && paths.len() == 1;
+        let requirements = requirements(picked);
+        // A trace takes a per-test folder only whole and alone.
+        if !is_one_run && paths.iter().any(|path| picked.is_set(path)) {
+            if let Some((path, _)) = requirements {
+                let message = "requirements are traced from one whole run, and this is not one";
+                let help = "join shards with `parity merge`, and give no other results";
+                let warning = Diagnostic::warning("untraced-requirements", message);
+                self.problems.push(warning.in_file(path).with_help(help));
+            }
+            let mut all = None::<Results>;
+            for path in paths {
+                let found = read_results(picked, path)?;
+                found.into_iter().for_each(|results| all.get_or_insert_default().append(results));
+            }
+            all.iter().for_each(|results| self.page.add_judged_results(results));
+            return Ok(());
+        }
+        let mut results = Vec::new();
+        for path in paths.into_iter().filter(|_| !is_one_run) {
+            if picked.is_file(path) || read_results(picked, path)?.is_some() {
+                results.push(picked.artifact(path)?);
+            }
+        }
+        let kept = kept.map(|path| (path.as_str(), picked.beneath(path)));
+        let request = Request {
+            results,
+            requirements: requirements.as_ref().map(|(path, bytes)| (path.as_str(), &**bytes)),
+            kept: kept.as_ref().map(|(name, folder)| (*name, folder as &dyn Folder)),
+            ..request
+        };
+        match self.page.add_trace(request, self.problems) {
+            // Nobody asked for these requirements, so the coverage keeps its verdict.
+            Err(error) if error.is(Code::NoResults) && self.page.coverage.is_some() => {
+                self.problems.push(Diagnostic { severity: Severity::Warning, ..error });
+                Ok(())
+            }
+            traced => traced,
+        }
+    }
+}
+
+/// Validation has listed their problems.
+fn read_results(picked: &Picked<'_>, path: &ProjectPath) -> Result<Option<Results>, Diagnostic> {
+    let mut listed = Problems::default();
+    let read = artifact::read_results(picked.artifact(path)?, Strictness::default(), &mut listed);
+    unless_absent(read.map(|reading| reading.results))
+}
+
+/// Coverage that came without its project has nothing to place absolute paths by.
+fn recorded_root(
+    picked: &Picked<'_>,
+    paths: &[&ProjectPath],
+    project: &Project<'_>,
+) -> Option<String> {
+    let path = paths.first().filter(|_| !picked.is_project())?;
+    let root = artifact::recorded_folder(picked.artifact(path).ok()?)?;
+    let read = artifact::read_coverage(
+        picked.artifact(path).ok()?,
+        project,
+        None,
+        &mut Problems::default(),
+    );
+    read.is_err_and(|error| error.is(Code::UnplacedPaths)).then_some(root)
+}
+
+/// Other tools use these names too, and their files have no `external_id`.
+fn requirements(picked: &Picked<'_>) -> Option<(ProjectPath, Vec<u8>)> {
+    REQUIREMENTS.iter().find_map(|name| {
+        let (path, mut bytes) = (picked.find(name)?, Vec::new());
+        picked.open(&path).ok()?.take(REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes).ok()?;
+        let mut text = String::new();
+        crate::base::text::decode(&*bytes, None).read_to_string(&mut text).ok()?;
+        text.contains("external_id").then_some((path, bytes))
+    })
+}
+
+/// A folder that lacks the kind of report that was asked for is no error here.
+fn unless_absent<T>(result: Result<T, Diagnostic>) -> Result<Option<T>, Diagnostic> {
+    match result {
+        Err(error) if error.is(Code::NoReport) => Ok(None),
+        result => result.map(Some),
+    }
+}
