@@ -29,3 +29,4 @@ mod testing;
 
 use base::{Code, Globs, Lookup};
 pub use released::*;
+pub use workspace::{CoverageChoice, ProjectFolder, TraceOptions, Workspace};

@@ -148,6 +148,17 @@ impl<'a> Git<'a> {
         self.line(&["rev-parse", "--show-prefix"]).unwrap_or_default()
     }
 
+    /// As [`Self::run`], and `None` outside any checkout. Git also fails inside one, as when it
+    /// belongs to another user (`safe.directory`), and that must not pass for having none.
+    pub(crate) fn run_in_checkout(&self, arguments: &[&str]) -> Result<Option<String>, Diagnostic> {
+        let is_top =
+            |folder: &Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
+        match self.run(arguments) {
+            Err(_) if !self.0.ancestors().any(is_top) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     fn paths(&self, arguments: &[&str]) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
         Ok(self.run(arguments)?.split_terminator('\0').filter_map(ProjectPath::parse).collect())
     }

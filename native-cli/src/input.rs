@@ -5,9 +5,9 @@ use std::{fs, io};
 
 use parity_core::Diagnostic;
 use parity_core::artifact::{Artifact, check_size, is_index};
+use parity_core::internal::RunOutcome;
 
 use crate::disk::{self, DiskFolder};
-use crate::runner::unfinished;
 
 /// Opens the file or folder at `path`. Messages call it `name`.
 pub(crate) fn artifact(path: &Path, name: &str) -> Result<Artifact<'static>, Diagnostic> {
@@ -20,10 +20,27 @@ pub(crate) fn artifact(path: &Path, name: &str) -> Result<Artifact<'static>, Dia
     Ok(Artifact::file(name, disk::open(path).map_err(unreadable)?))
 }
 
-/// As [`argument`], for test results that are to count as those of the last run.
-pub(crate) fn results(path: &Path) -> Result<Artifact<'static>, Diagnostic> {
-    unfinished::refuse_marked(path)?;
+/// As [`argument`], for a report or results that are to count as those of the last run.
+pub(crate) fn current(path: &Path) -> Result<Artifact<'static>, Diagnostic> {
+    require_passed_run(path)?;
     argument(path)
+}
+
+/// Refuses a part of a per-test folder, such as `junit/*.xml`, if that folder's last run failed.
+/// Core checks a folder that is given whole.
+pub(crate) fn require_passed_run(path: &Path) -> Result<(), Diagnostic> {
+    let absolute = path.canonicalize().unwrap_or_default();
+    let is_part = |folder: &&Path| folder.ends_with("junit") || folder.ends_with("reports");
+    let set = absolute
+        .ancestors()
+        .take(2)
+        .find(is_part)
+        .map(|part| DiskFolder(disk::parent(part).into()));
+    // Another tool's `outcome.json` says nothing of these results.
+    let outcome = set.and_then(|set| RunOutcome::read(&set).ok()?);
+    outcome
+        .map_or(Ok(()), |outcome| outcome.require_passed())
+        .map_err(|error| error.in_file(path.display()))
 }
 
 /// Opens an argument, where `-` is standard input and the index of a folder stands for the folder.

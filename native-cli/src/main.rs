@@ -7,11 +7,11 @@ mod exit;
 mod git;
 mod go;
 mod input;
+mod project;
 mod publish;
 mod runner;
 mod store;
 mod supervisor;
-mod workspace;
 
 use std::process::ExitCode;
 

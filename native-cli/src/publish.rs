@@ -127,27 +127,42 @@ pub(crate) struct Lock {
 impl Lock {
     /// Locks the file at `path`, which stands for `guarded`.
     pub(crate) fn take(path: PathBuf, guarded: &Path) -> Result<Self, Diagnostic> {
+        Self::if_free(path, guarded)?.ok_or_else(|| {
+            Diagnostic::error("locked", "another run of Parity is writing here")
+                .in_file(guarded.display())
+                .with_help("wait for it to end, or choose another path")
+        })
+    }
+
+    /// `None` if another run has the lock.
+    pub(crate) fn if_free(path: PathBuf, guarded: &Path) -> Result<Option<Self>, Diagnostic> {
+        Self::acquire(path, guarded, File::try_lock)
+    }
+
+    /// For a lock that others hold only while they write one file.
+    pub(crate) fn wait(path: PathBuf, guarded: &Path) -> Result<Option<Self>, Diagnostic> {
+        Self::acquire(path, guarded, |file| file.lock().map_err(TryLockError::Error))
+    }
+
+    fn acquire(
+        path: PathBuf,
+        guarded: &Path,
+        lock: fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<Option<Self>, Diagnostic> {
         let failed = |cause| unwritable(guarded.display(), &cause);
         loop {
             let mut options = File::options();
             options.append(true).create(true).custom_flags(OFlags::NOFOLLOW.bits().cast_signed());
             let file = options.open(&path).map_err(failed)?;
-            match file.try_lock() {
+            match lock(&file) {
                 Ok(()) => {}
                 Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-                Err(TryLockError::WouldBlock) => {
-                    return Err(Diagnostic::error(
-                        "locked",
-                        "another run of Parity is writing here",
-                    )
-                    .in_file(guarded.display())
-                    .with_help("wait for it to end, or choose another path"));
-                }
+                Err(TryLockError::WouldBlock) => return Ok(None),
             }
             // The last holder may have removed the file between our opening and locking it.
             let locked = file.metadata().map_err(failed)?.ino();
             if fs::metadata(&path).is_ok_and(|current| current.ino() == locked) {
-                return Ok(Self { path, _file: file });
+                return Ok(Some(Self { path, _file: file }));
             }
         }
     }
@@ -171,7 +186,7 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// A hidden sibling, so on the same file system.
-fn beside(path: &Path, purpose: &str) -> PathBuf {
+pub(crate) fn beside(path: &Path, purpose: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     path.with_file_name(format!(".{name}.parity-{purpose}"))
 }

@@ -2,8 +2,8 @@
 
 /** @import { Files } from "../dist/types.js" */
 
-import { readFileSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { failure } from "./error.js";
 import { initFrom } from "./module.js";
@@ -21,6 +21,11 @@ export function readArtifact(path) {
   return reading(path, (name) => {
     const read = (/** @type {string} */ file) => [file, targetOf(join(name, file)) ? readFileSync(join(name, file)) : new Uint8Array()];
     const artifact = statSync(name).isDirectory() ? Object.fromEntries(list(name).map(read)) : readFileSync(name);
+    // A report or a JUnit file of a per-test folder counts only if that folder's last run passed.
+    const real = realpathSync(name);
+    const parts = [dirname(real), real].filter((folder) => ["junit", "reports"].includes(basename(folder)));
+    const outcome = parts.map((folder) => join(folder, "../outcome.json")).find(existsSync);
+    if (outcome) Object.defineProperty(artifact, Symbol.for("parity-evidence.outcome"), { value: { "outcome.json": readFileSync(outcome) } });
     return Object.defineProperty(artifact, Symbol.for("parity-evidence.path"), { value: name });
   });
 }

@@ -40,9 +40,7 @@ async function open(picking) {
   await working("Checking…", "These files cannot be opened", signal, async () => {
     const picked = await picking;
     /** @type {Inspection} */
-    const { page, artifacts, downloads } = await ask({ picked }, signal);
-    const isInvalid = artifacts.some(({ valid }) => !valid);
-    const status = isInvalid ? "invalid" : page.status === "unjudged" ? "valid" : page.status;
+    const { headline: status, page, artifacts, downloads } = await ask({ picked }, signal);
     const another = html("a", { class: "button", href: "#" }, "Open…");
     const actions = html("div", "actions", downloads.length > 0 && downloadMenu(picked, downloads, signal), another);
     history.pushState(null, "", "#/overview");

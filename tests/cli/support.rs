@@ -152,6 +152,16 @@ impl Run {
         self
     }
 
+    /// Requires `text` on either stream.
+    #[track_caller]
+    pub fn mentions(self, text: &str) -> Self {
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in {self:?}"
+        );
+        self
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}: {self:?}"))

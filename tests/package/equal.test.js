@@ -5,7 +5,7 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, st
 import { join } from "node:path";
 import { test } from "node:test";
 import * as parity from "../../npm/src/node.js";
-import { FIXTURES, binary, cases, damage, everything, random, scratch } from "./support.js";
+import { BINARY, FIXTURES, binary, cases, damage, everything, onDisk, random, run, scratch } from "./support.js";
 
 const { readArtifact, readProject } = parity;
 const writable = parity.formats().filter((format) => format.writable);
@@ -215,6 +215,78 @@ test("check and trace: what parity test kept from real pytest, fresh and stale",
   appendFileSync(join(root, "src/winch/brake.py"), "# edited\n");
   assert.deepEqual([...traces(), sameCheck(root)], Array(4).fill(undefined));
   assert.ok(sameCheck(root, { allowStale: true }));
+});
+
+/** A project whose test of `b` does what the file `../b` says, which no digest covers. */
+function fragile(files = {}) {
+  const script = (name) => `printf 'SF:${name}.sh\\nDA:1,1\\nend_of_record\\n' > $1; cp junit.xml $2; . ../${name}\n`;
+  const project = {
+    "parity.yaml": `settings: {source_extension: .sh, test_suffix: _test}
+test: {command: "sh {test} {coverage} {junit}", coverage: ".parity/tmp/{slug}.lcov", junit: ".parity/tmp/{slug}.xml"}
+structure: [{paths: {source: ., test: test}, rules: [minimum-coverage: 80]}]`,
+    "junit.xml": '<testsuite><testcase name="t"><properties><property name="roboticks.confirms" value="R-1"/></properties></testcase></testsuite>',
+    ...{ "a.sh": "true\n", "b.sh": "true\n", "test/a_test.sh": script("a"), "test/b_test.sh": script("b"), "test/helper.sh": "" },
+    ...files,
+  };
+  return join(onDisk({ a: "", b: "", ...Object.fromEntries(Object.entries(project).map(([path, text]) => [`shop/${path}`, text])) }), "shop");
+}
+
+/** Whether check, trace and the viewer pass, each as the binary does. */
+function passes(root) {
+  const kept = join(root, ".parity/per-test");
+  const junit = join(kept, `junit/${parity.slug("test/a_test.sh")}.xml`);
+  const given = () => parity.check({ files: readProject(root), coverage: readArtifact(kept) }).passed;
+  const verdict = sameCheck(root);
+  if (verdict) assert.equal(given(), verdict.passed);
+  else assert.throws(given, { code: "stale-reports" });
+  const traces = [{}, { coverage: kept }, { results: [kept] }].map((options) => sameTrace(root, options)?.passed === true);
+  const { headline } = parity.inspect(readProject(root));
+  const all = new Set([verdict?.passed === true, ...traces, headline === "passed"]);
+  assert.equal(all.size, 1);
+  return { passed: all.has(true), junit: existsSync(junit) && sameTrace(root, { results: [junit] })?.passed === true };
+}
+
+for (const [state, b, args, named] of [
+  ["a failed run", "exit 1", ["test"], /test\/b_test.sh failed/],
+  ["a failed named run", "exit 1", ["test", "b.sh"], /test\/b_test.sh failed/],
+  ["a failure that only the JUnit shows", `echo '<testsuite><testcase><failure/></testcase></testsuite>' > $2`, ["test"], /test\/b_test.sh failed/],
+  ["a killed run", "kill -9 $(cat ../pid)", ["test"], /test\/b_test.sh did not end/],
+  ["a refused merge", "", ["merge", "absent", "-o", ".parity/per-test"], /merge` was refused/],
+]) {
+  for (const isFirst of [false, true]) {
+    test(`check, trace and the viewer: ${state}${isFirst ? ", with no run before it" : ""}`, () => {
+      const root = fragile({ "clover.xml": "SF:a.sh\nDA:1,1\nend_of_record\nSF:b.sh\nDA:1,1\nend_of_record\n" });
+      if (!isFirst) {
+        assert.equal(binary(["test"], root).status, 0);
+        assert.deepEqual(passes(root), { passed: true, junit: true });
+      }
+      writeFileSync(join(root, "../b"), b);
+      assert.notEqual(run("sh", ["-c", 'echo $$ > ../pid; exec "$@"', "sh", BINARY, ...args], root).status, 0);
+      assert.deepEqual(passes(root), { passed: false, junit: false });
+      assert.throws(() => parity.check({ files: readProject(root), coverage: readArtifact(join(root, "clover.xml")) }), named);
+      for (const dropped of [readProject(root), readArtifact(join(root, ".parity/per-test")), readArtifact(join(root, ".parity"))]) {
+        const { page, headline } = parity.inspect(dropped);
+        assert.match(headline, /error|invalid/);
+        assert.match(page.problems[0].message, named);
+      }
+      if (!isFirst) assert.match(sameCheck(root, { allowStale: true }).stale, named);
+    });
+  }
+}
+
+test("check, trace and the viewer: an edited helper or command", () => {
+  for (const [path, edit] of [["test/helper.sh", () => "true"], ["parity.yaml", (text) => text.replace('"sh', '"sh -e')]]) {
+    const root = fragile();
+    assert.equal(binary(["test"], root).status, 0);
+    writeFileSync(join(root, path), edit(readFileSync(join(root, path), "utf8")));
+    assert.equal(passes(root).passed, false);
+  }
+});
+
+test("check, trace and the viewer: what git ignores is no source", () => {
+  const root = fragile({ ".gitignore": "build/\n", "build/out.sh": "true\n" });
+  assert.equal(binary(["test"], root).status, 0);
+  assert.equal(passes(root).passed, true);
 });
 
 test("validate: a Go bundle, whole and with each file changed", () => {

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = realpathSync(fileURLToPath(new URL("../..", import.meta.url)));
 export const FIXTURES = join(ROOT, "fixtures");
-const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/parity");
+export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/parity");
 
 export function run(program, args, cwd) {
   // Node's runner reports to a parent runner if it finds one.

@@ -5,21 +5,27 @@ use std::io::{self, BufRead};
 
 use js_sys::{Array, Object, Reflect, Symbol};
 use parity_core::artifact::Artifact;
+use parity_core::internal::RunOutcome;
 use parity_core::{Diagnostic, Folder, ProjectPath};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{self, invalid, is_absent, kind, wrong_type};
 use crate::content::{argument, content, is_content, not_content};
-use crate::listing::Listing;
+use crate::project_files::Listing;
 use crate::reply::describe;
 
 /// The symbol under which `readArtifact` leaves the path that it read.
 const PATH: &str = "parity-evidence.path";
 
+/// The symbol under which it leaves the `outcome.json` of a per-test folder around the file.
+const OUTCOME: &str = "parity-evidence.outcome";
+
 /// An artifact that was passed in.
 pub(crate) struct Input {
     name: String,
     content: Content,
+    /// For a file that was read out of a per-test folder: the outcome of that folder.
+    outcome: Option<Files>,
 }
 
 enum Content {
@@ -36,16 +42,8 @@ impl Input {
                 return Err(wrong_type(name, "a string, a Uint8Array or an object of them", value));
             }
         };
-        Ok(Self { name: name_of(name, value), content })
-    }
-
-    /// The file at a path of `files`, or else the folder.
-    pub(crate) fn within(files: &Files, name: &str) -> Result<Self, Diagnostic> {
-        let content = match files.file(name)? {
-            Some(input) => Content::File(input),
-            None => Content::Folder(files.beneath(name)),
-        };
-        Ok(Self { name: name.into(), content })
+        let outcome = hidden(value, OUTCOME).and_then(|files| Files::new(name, &files).ok());
+        Ok(Self { name: name_of(name, value), content, outcome })
     }
 
     pub(crate) fn optional(name: &str, value: &JsValue) -> Result<Option<Self>, Diagnostic> {
@@ -79,12 +77,13 @@ impl Input {
         Self { name: name.unwrap_or(self.name), ..self }
     }
 
-    /// Its name and its files, if it is a folder.
-    pub(crate) fn folder(&self) -> Option<(String, Files)> {
-        match &self.content {
-            Content::File(_) => None,
-            Content::Folder(files) => Some((self.name.clone(), files.clone())),
+    /// As [`Self::open`], for a file that is to count as a result of the last run.
+    pub(crate) fn open_current(self) -> Result<Artifact<'static>, Diagnostic> {
+        if let Some(Ok(Some(outcome))) = self.outcome.as_ref().map(|files| RunOutcome::read(files))
+        {
+            outcome.require_passed().map_err(|error| error.in_file(&self.name))?;
         }
+        Ok(self.open())
     }
 
     pub(crate) fn open(self) -> Artifact<'static> {
@@ -137,27 +136,6 @@ impl Files {
         Ok(Self { object: None, keys: keys.collect::<Result<_, Diagnostic>>()? })
     }
 
-    pub(crate) fn file(&self, name: &str) -> Result<Option<Box<dyn BufRead>>, Diagnostic> {
-        let path = ProjectPath::parse(name).filter(|path| self.keys.contains_key(path));
-        let opened = path.map(|path| self.read(&path)).transpose();
-        opened.map_err(|cause| Diagnostic::unreadable(name, &cause))
-    }
-
-    /// Whether there is such a file or folder.
-    pub(crate) fn exists(&self, name: &str) -> bool {
-        ProjectPath::parse(name).is_some_and(|path| {
-            self.keys.keys().any(|file| *file == path || file.beneath(&path).is_some())
-        })
-    }
-
-    fn beneath(&self, name: &str) -> Self {
-        let folder = ProjectPath::parse(name);
-        let inside = |(path, key): (&ProjectPath, &JsValue)| {
-            Some((ProjectPath::parse(path.beneath(folder.as_ref()?)?)?, key.clone()))
-        };
-        Self { object: self.object.clone(), keys: self.keys.iter().filter_map(inside).collect() }
-    }
-
     fn read(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead>> {
         let key = self.keys.get(path).ok_or(io::ErrorKind::NotFound)?;
         let object = self.object.as_ref().ok_or_else(|| {
@@ -185,7 +163,12 @@ pub(crate) fn name_of(argument: &str, value: &JsValue) -> String {
 }
 
 fn read_from(value: &JsValue) -> Option<String> {
-    value.is_object().then(|| Reflect::get(value, &Symbol::for_(PATH)))?.ok()?.as_string()
+    hidden(value, PATH)?.as_string()
+}
+
+/// What `readArtifact` or `readProject` left on a value under a symbol.
+pub(crate) fn hidden(value: &JsValue, symbol: &str) -> Option<JsValue> {
+    value.is_object().then(|| Reflect::get(value, &Symbol::for_(symbol)))?.ok()
 }
 
 fn path(name: &str, key: &JsValue) -> Result<ProjectPath, Diagnostic> {

@@ -7,7 +7,6 @@
 mod arguments;
 mod content;
 mod files;
-mod listing;
 pub mod options;
 mod outgoing;
 mod project;
@@ -16,6 +15,7 @@ mod reply;
 mod tables;
 
 use parity_core::artifact::{self, Conversion, Format, Output};
+use parity_core::internal::list_project;
 use parity_core::{Diagnostic, Problems, page, template};
 use wasm_bindgen::prelude::*;
 
@@ -116,8 +116,12 @@ fn conversion(
     options: &ConvertOptions,
     problems: &mut Problems,
 ) -> Result<Output, Diagnostic> {
-    let files = ProjectFiles::listed("options.projectFiles", &options.project_files.0)?;
-    let project = files.project(options.root.as_deref())?;
+    let files = ProjectFiles::listed(
+        "options.projectFiles",
+        &options.project_files.0,
+        options.root.as_deref(),
+    )?;
+    let project = list_project(&files, &[])?;
     let mut settings = artifact::Options::default();
     settings.from = options.from.as_deref().map(str::parse).transpose()?;
     settings.test = options.test.as_deref();
@@ -125,7 +129,7 @@ fn conversion(
     settings.strictness = options.strict.into();
     let mut conversion = Conversion::new(options.to.parse()?, &project, settings)?;
     for input in inputs {
-        conversion.add(input.open(), problems)?;
+        conversion.add(input.open_current()?, problems)?;
     }
     conversion.finish()
 }

@@ -118,7 +118,7 @@ pub struct CheckOptions {
     /// Lists the tests that cover each file.
     #[serde(default)]
     pub(crate) show_tests: bool,
-    /// Accepts reports whose sources or tests have changed since.
+    /// Accepts reports from before an edit or a failed run. The verdict's `stale` then says why.
     #[serde(default)]
     pub(crate) allow_stale: bool,
     #[serde(default, rename = "onWarning")]

@@ -2,12 +2,11 @@
 
 use std::io::Read;
 
-use parity_core::artifact::read_coverage;
 use parity_core::config::Config;
-use parity_core::ownership::{self, Layout, Verdict};
-use parity_core::per_test::unfinished;
-use parity_core::trace::{self, Matrix, REQUIREMENTS_LIMIT, Request};
-use parity_core::{Diagnostic, Folder, Problems, per_test};
+use parity_core::internal::read_config;
+use parity_core::ownership::{self, Verdict};
+use parity_core::trace::{Matrix, REQUIREMENTS_LIMIT};
+use parity_core::{CoverageChoice, Diagnostic, Problems, Workspace};
 use wasm_bindgen::JsValue;
 
 use crate::arguments::is_absent;
@@ -22,79 +21,49 @@ pub(crate) fn check(
     options: &CheckOptions,
     problems: &mut Problems,
 ) -> Result<Verdict, Diagnostic> {
-    let files = ProjectFiles::new("options.files", &options.files.0)?;
-    let coverage = Input::optional("options.coverage", &options.coverage.0)?;
+    let files = ProjectFiles::new("options.files", &options.files.0, options.root.as_deref())?;
+    let mut coverage = coverage(&options.coverage.0)?;
+    coverage.recorded_root = options.recorded_root.as_deref();
     let config = config(&options.config.0, &files, problems)?.ok_or_else(|| {
         Diagnostic::error("no-config", "there is no such file")
             .in_file(CONFIG)
             .with_help("put it in `files`, or pass its text as `config`")
     })?;
-    let project = files.project(options.root.as_deref())?;
-    let layout = Layout::new(&config, &project, problems)?;
     let mut settings = ownership::CheckOptions::default();
     settings.show_tests = options.show_tests;
     settings.allow_stale = options.allow_stale;
-    let coverage = match coverage {
-        Some(coverage) => coverage,
-        None => {
-            let name = config.find_coverage(|path| files.all.exists(path))?;
-            problems.extend(unfinished::warning(&files.all, name));
-            Input::within(&files.all, name)?
-        }
-    };
-    let recorded_root = options.recorded_root.as_deref();
-    let reading = read_coverage(coverage.open(), &project, recorded_root, problems)?;
-    ownership::check(&layout, &reading, &settings, problems)
+    Workspace::with_config(&files, Some(config), problems)?.check(coverage, &settings, problems)
 }
 
 pub(crate) fn trace(options: &TraceOptions, problems: &mut Problems) -> Result<Matrix, Diagnostic> {
-    let has_files = !is_absent(&options.files.0);
-    let files = has_files.then(|| ProjectFiles::new("options.files", &options.files.0));
-    let files = files.transpose()?.unwrap_or_default();
+    let files = (!is_absent(&options.files.0))
+        .then(|| ProjectFiles::new("options.files", &options.files.0, options.root.as_deref()));
+    let files = files.transpose()?;
     let requirements = requirements(&options.requirements.0)?;
-    let mut coverage = Input::optional("options.coverage", &options.coverage.0)?;
-    let mut results = match &options.results.0 {
-        absent if is_absent(absent) => Vec::new(),
-        given => Input::several("options.results", given, options.names.as_deref())?,
-    };
-    // A per-test folder given as the results gets the same checks as the default one.
-    let is_set = |only: &Input| only.folder().is_some_and(|(_, set)| per_test::is_report_set(&set));
-    if coverage.is_none() && matches!(&results[..], [only] if is_set(only)) {
-        coverage = results.pop();
+    let coverage = coverage(&options.coverage.0)?;
+    let mut settings = parity_core::TraceOptions::default();
+    settings.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
+    settings.strict = options.strict;
+    settings.enforce_deadlines = options.enforce_deadlines;
+    if !is_absent(&options.results.0) {
+        let inputs =
+            Input::several("options.results", &options.results.0, options.names.as_deref())?;
+        settings.results = inputs.into_iter().map(Input::open_current).collect::<Result<_, _>>()?;
     }
-
-    let mut request = Request::default();
-    request.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
-    request.strict = options.strict;
-    request.enforce_deadlines = options.enforce_deadlines;
-    request.results = results.into_iter().map(Input::open).collect();
-    if coverage.is_none() && !request.results.is_empty() {
-        return trace::trace(request, problems);
-    }
-    let config = config(&options.config.0, &files, problems)?;
-    let kept = config.as_ref().map(Config::reports).filter(|path| files.all.exists(path));
-    request.is_superseded = coverage.is_none()
-        && kept.is_some_and(|name| unfinished::warning(&files.all, name).is_some());
-    let Some(coverage) =
-        coverage.map(Ok).or_else(|| kept.map(|path| Input::within(&files.all, path)))
-    else {
-        // Core says what is missing.
-        return trace::trace(request, problems);
+    let workspace = match &files {
+        Some(files) if coverage.artifact.is_some() || settings.needs_project() => {
+            Workspace::with_config(files, config(&options.config.0, files, problems)?, problems)?
+        }
+        _ => Workspace::without_project(),
     };
-    let coverage = coverage?;
+    workspace.trace(coverage, settings, problems)
+}
 
-    let project = files.project(options.root.as_deref())?;
-    let layout = config.as_ref().filter(|_| has_files);
-    let layout = layout.map(|config| Layout::new(config, &project, problems)).transpose()?;
-    let folder = coverage.folder();
-    let reading = read_coverage(coverage.open(), &project, None, problems)?;
-    // Bound anew, so that it may borrow what is declared above.
-    let mut request = request;
-    request.coverage = Some(&reading);
-    request.kept = folder.as_ref().map(|(name, folder)| (&**name, folder as &dyn Folder));
-    request.project = has_files.then_some(&project);
-    request.layout = layout.as_ref();
-    trace::trace(request, problems)
+fn coverage<'a>(given: &JsValue) -> Result<CoverageChoice<'a>, Diagnostic> {
+    let mut choice = CoverageChoice::default();
+    choice.artifact =
+        Input::optional("options.coverage", given)?.map(Input::open_current).transpose()?;
+    Ok(choice)
 }
 
 /// The config that was given, or else the project's.
@@ -103,15 +72,10 @@ fn config(
     files: &ProjectFiles,
     problems: &mut Problems,
 ) -> Result<Option<Config>, Diagnostic> {
-    let input = match is_absent(given) {
-        true => files.all.file(CONFIG)?,
-        false => Some(argument("options.config", given)?),
-    };
-    let config = input.map(|input| Config::parse(CONFIG, input, problems)).transpose()?;
-    if let (Some(config), Some(listing)) = (&config, &files.listing) {
-        listing.review(config, problems)?;
+    match is_absent(given) {
+        true => read_config(files, problems),
+        false => Config::parse(CONFIG, argument("options.config", given)?, problems).map(Some),
     }
-    Ok(config)
 }
 
 fn requirements(given: &JsValue) -> Result<Option<(String, Vec<u8>)>, Diagnostic> {

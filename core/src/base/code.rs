@@ -8,6 +8,7 @@ use crate::Diagnostic;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Code {
     AmbiguousPath,
+    AmbiguousRoot,
     DamagedRecord,
     Empty,
     FreshnessUnchecked,
@@ -15,9 +16,11 @@ pub(crate) enum Code {
     NoReport,
     NoResults,
     OutsideProject,
+    StaleReports,
     Truncated,
     UnboundEvidence,
     UndecodablePath,
+    UnfinishedRun,
     UnlinkedFailures,
     UnplacedPaths,
     Unreadable,
@@ -36,6 +39,7 @@ impl Code {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::AmbiguousPath => "ambiguous-path",
+            Self::AmbiguousRoot => "ambiguous-root",
             Self::DamagedRecord => "damaged-record",
             Self::Empty => "empty",
             Self::FreshnessUnchecked => "freshness-unchecked",
@@ -43,9 +47,11 @@ impl Code {
             Self::NoReport => "no-report",
             Self::NoResults => "no-results",
             Self::OutsideProject => "outside-project",
+            Self::StaleReports => "stale-reports",
             Self::Truncated => "truncated",
             Self::UnboundEvidence => "unbound-evidence",
             Self::UndecodablePath => "undecodable-path",
+            Self::UnfinishedRun => "unfinished-run",
             Self::UnlinkedFailures => "unlinked-failures",
             Self::UnplacedPaths => "unplaced-paths",
             Self::Unreadable => "unreadable",

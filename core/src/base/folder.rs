@@ -15,7 +15,7 @@ pub trait Folder {
     fn files(&self) -> io::Result<Vec<ProjectPath>>;
 
     /// Calls `work` with this folder on each processor, and waits for all the calls to end.
-    /// Core starts no threads, so a folder that has none to lend does nothing.
+    /// Core starts no threads, so by default this does nothing and files are read in turn.
     fn on_each_processor(&self, _work: &(dyn Fn(&dyn Folder) + Sync)) {}
 }
 
@@ -39,6 +39,34 @@ pub(crate) fn side_by_side<'a, I: Sync, T: Send + 'a>(
         work(folder);
         results.into_iter().flatten()
     })
+}
+
+/// The part of a folder beneath one of its folders.
+pub(crate) struct Subfolder<'a, F: ?Sized = dyn Folder + 'a> {
+    whole: &'a F,
+    path: ProjectPath,
+}
+
+impl<'a, F: Folder + ?Sized> Subfolder<'a, F> {
+    pub(crate) fn new(whole: &'a F, path: &ProjectPath) -> Self {
+        Self { whole, path: path.clone() }
+    }
+}
+
+impl<F: Folder + ?Sized> Folder for Subfolder<'_, F> {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.whole.open(&self.path.join(path))
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let files = self.whole.files()?;
+        Ok(files.iter().filter_map(|file| ProjectPath::parse(file.beneath(&self.path)?)).collect())
+    }
+
+    fn on_each_processor(&self, work: &(dyn Fn(&dyn Folder) + Sync)) {
+        let path = &self.path;
+        self.whole.on_each_processor(&|whole| work(&Subfolder::new(whole, path)));
+    }
 }
 
 /// A folder held in memory.

@@ -5,6 +5,7 @@ pub(crate) mod code;
 pub(crate) mod diagnostic;
 pub(crate) mod digest;
 pub(crate) mod folder;
+pub(crate) mod gitignore;
 pub(crate) mod globs;
 pub(crate) mod json;
 pub(crate) mod path;

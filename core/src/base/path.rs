@@ -68,6 +68,17 @@ impl ProjectPath {
         Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
     }
 
+    /// The folders around this path, from the nearest to the root.
+    pub(crate) fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        let parent = |path: &Self| (!path.is_root()).then(|| path.parent());
+        std::iter::successors(parent(self), parent)
+    }
+
+    /// Whether `other` is this path or lies beneath it.
+    pub(crate) fn holds(&self, other: &Self) -> bool {
+        self == other || other.beneath(self).is_some()
+    }
+
     pub fn file_name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }

@@ -27,6 +27,14 @@ impl<'a> Project<'a> {
         Ok(Self { root, folder, files: files.into_iter().collect() })
     }
 
+    pub(crate) fn of_files(
+        root: Option<&'a str>,
+        folder: &'a dyn Folder,
+        files: BTreeSet<ProjectPath>,
+    ) -> Self {
+        Self { root, folder, files }
+    }
+
     pub(crate) fn root(&self) -> Option<&str> {
         self.root
     }

@@ -12,11 +12,16 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The first few items, and how many more there are.
 pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
+    first_of(items, 5)
+}
+
+/// Up to `limit` items, and how many more there are.
+pub(crate) fn first_of(items: impl IntoIterator<Item = impl Display>, limit: usize) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(5).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown: Vec<_> = items.by_ref().take(limit).map(|item| item.to_string()).collect();
     match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 

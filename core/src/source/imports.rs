@@ -60,6 +60,30 @@ impl<'a> Imports<'a> {
     }
 }
 
+/// Those of `candidates` that `starts` name, directly or through other candidates.
+pub(crate) fn named_by<'a>(
+    project: &Project<'_>,
+    starts: impl IntoIterator<Item = &'a ProjectPath>,
+    candidates: impl IntoIterator<Item = &'a ProjectPath>,
+) -> BTreeSet<&'a ProjectPath> {
+    let mut unnamed = BTreeMap::<Language, BTreeMap<String, Vec<_>>>::new();
+    for file in candidates {
+        let by_name = unnamed.entry(Language::of(file)).or_default();
+        names_of(project, file)
+            .into_iter()
+            .for_each(|name| by_name.entry(name).or_default().push(file));
+    }
+    let (mut waiting, mut found) = (Vec::from_iter(starts), BTreeSet::new());
+    while let Some(file) = waiting.pop() {
+        let Some(by_name) = unnamed.get_mut(&Language::of(file)) else { continue };
+        for_each_name(file, &project.read_text(file).unwrap_or_default(), &mut |name| {
+            let named = by_name.remove(name).into_iter().flatten();
+            waiting.extend(named.filter(|file| found.insert(*file)));
+        });
+    }
+    found
+}
+
 /// What others may call a file: a bare name, or `/` and a path from the project root.
 fn names_of(project: &Project<'_>, file: &ProjectPath) -> Vec<String> {
     let folder = file.parent();

@@ -4,6 +4,7 @@ pub(crate) mod bodies;
 pub(crate) mod declarations;
 pub(crate) mod go_module;
 pub(crate) mod go_tests;
+pub(crate) mod helpers;
 pub(crate) mod imports;
 pub(crate) mod language;
 pub(crate) mod php_links;

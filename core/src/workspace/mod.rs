@@ -1,2 +1,284 @@
+//! The one way from a project's files to an answer.
+//!
+//! The binary, the npm package and the viewer each build a [`Workspace`] and ask it. None of them
+//! puts config, pairing, coverage and verdict together itself, so they cannot disagree.
+
+pub(crate) mod affected;
+pub(crate) mod files;
+mod loading;
 pub(crate) mod schemas;
 pub(crate) mod viewer;
+
+pub use self::files::ProjectFolder;
+pub use self::loading::CoverageChoice;
+use self::loading::LoadedCoverage;
+use crate::config::Config;
+use crate::formats::artifact::Artifact;
+use crate::judge::ownership::{self, CheckOptions, Coverers, Layout, Verdict};
+use crate::judge::trace::{self, Matrix, Request};
+use crate::show::page::Page;
+use crate::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath};
+
+/// The usual name of the config.
+pub(crate) const CONFIG: &str = "parity.yaml";
+
+/// A project and its evidence.
+///
+/// Each call adds its warnings to `problems`. An `Err` means that there is no answer, as when the
+/// reports are stale or the last run failed. It is never a pass.
+///
+/// ```
+/// use parity_core::ownership::CheckOptions;
+/// use parity_core::{CoverageChoice, MemoryFolder, Problems, ProjectPath, Workspace};
+///
+/// let config = "
+///   settings: {source_extension: .js, test_suffix: .test}
+///   coverage_xml: lcov.info
+///   structure: [{paths: {source: src, test: test}, rules: [matched-coverage: 80]}]";
+/// let files: MemoryFolder = [
+///     ("parity.yaml", config),
+///     ("src/cart.js", "add();\nremove();\n"),
+///     ("test/cart.test.js", ""),
+///     ("lcov.info", "TN:test/cart.test.js\nSF:src/cart.js\nDA:1,1\nDA:2,0\nend_of_record\n"),
+/// ]
+/// .into_iter()
+/// .filter_map(|(path, text)| Some((ProjectPath::parse(path)?, text.into())))
+/// .collect();
+///
+/// let problems = &mut Problems::default();
+/// let workspace = Workspace::open(&files, problems)?;
+/// let verdict = workspace.check(CoverageChoice::default(), &CheckOptions::default(), problems)?;
+/// assert!(!verdict.passed(), "its own test runs only half of cart.js");
+///
+/// let line = (ProjectPath::parse("src/cart.js").unwrap(), Some(1));
+/// let answer = workspace.who(CoverageChoice::default(), line, false, problems)?;
+/// assert_eq!(answer.tests[0].name, "test/cart.test.js");
+/// # Ok::<(), parity_core::Diagnostic>(())
+/// ```
+pub struct Workspace<'a> {
+    folder: &'a dyn ProjectFolder,
+    /// False where the caller has evidence and no project.
+    has_files: bool,
+    paired: Paired<'a>,
+}
+
+struct Listed<'a> {
+    config: Option<Config>,
+    project: Project<'a>,
+}
+
+type MaybeLayout<'a> = Option<Layout<'a>>;
+
+self_cell::self_cell!(
+    /// The config and the files, with the layout that borrows from both.
+    struct Paired<'a> {
+        owner: Listed<'a>,
+        #[covariant]
+        dependent: MaybeLayout,
+    }
+);
+
+/// What is traced. Start from `TraceOptions::default()`.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct TraceOptions<'a> {
+    /// JUnit, Go events or test-result JSON. With none, those that `parity test` kept are read.
+    pub results: Vec<Artifact<'a>>,
+    /// The name and the bytes of the requirements file. Without it, the ids that tests name are used.
+    pub requirements: Option<(&'a str, &'a [u8])>,
+    /// Reads the JUnit wire contract to the letter.
+    pub strict: bool,
+    /// Counts a test that is not shown to meet its deadline as failed.
+    pub enforce_deadlines: bool,
+}
+
+impl<'a> Workspace<'a> {
+    /// Reads the folder's `parity.yaml`, lists its files, and pairs the sources with their tests.
+    pub fn open(
+        folder: &'a dyn ProjectFolder,
+        problems: &mut Problems,
+    ) -> Result<Self, Diagnostic> {
+        let config = read_config(folder, problems)?.ok_or_else(no_config)?;
+        Self::with_config(folder, Some(config), problems)
+    }
+
+    /// As [`Self::open`], with a config from elsewhere. With none, only a trace is possible.
+    pub fn with_config(
+        folder: &'a dyn ProjectFolder,
+        config: Option<Config>,
+        problems: &mut Problems,
+    ) -> Result<Self, Diagnostic> {
+        let project = files::list_for(folder, config.as_ref(), problems)?;
+        let paired = Paired::try_new(Listed { config, project }, |Listed { config, project }| {
+            config.as_ref().map(|config| Layout::new(config, project, problems)).transpose()
+        })?;
+        Ok(Self { folder, has_files: true, paired })
+    }
+
+    /// For a trace of evidence that comes with no project. It cannot be found stale.
+    ///
+    /// ```
+    /// use parity_core::artifact::Artifact;
+    /// use parity_core::{CoverageChoice, Problems, TraceOptions, Workspace};
+    ///
+    /// let junit = r#"<testsuite><testcase name="stops"><properties>
+    ///     <property name="roboticks.confirms" value="REQ-1"/>
+    /// </properties></testcase></testsuite>"#;
+    /// let mut options = TraceOptions::default();
+    /// options.results.push(Artifact::file("junit.xml", junit.as_bytes()));
+    ///
+    /// let workspace = Workspace::without_project();
+    /// let matrix = workspace.trace(CoverageChoice::default(), options, &mut Problems::default())?;
+    /// assert!(matrix.passed());
+    /// # Ok::<(), parity_core::Diagnostic>(())
+    /// ```
+    pub fn without_project() -> Self {
+        static NOTHING: MemoryFolder = MemoryFolder::new();
+        let project = Project::of_files(None, &NOTHING, Default::default());
+        Self {
+            folder: &NOTHING,
+            has_files: false,
+            paired: Paired::new(Listed { config: None, project }, |_| None),
+        }
+    }
+
+    /// Judges each source against its own tests, as `parity check` does.
+    pub fn check(
+        &self,
+        coverage: CoverageChoice<'_>,
+        options: &CheckOptions,
+        problems: &mut Problems,
+    ) -> Result<Verdict, Diagnostic> {
+        ownership::check(self.layout()?, &self.load(coverage, problems)?.reading, options, problems)
+    }
+
+    /// The tests that run a file, or one of its lines, as `parity who` lists them.
+    pub fn who(
+        &self,
+        coverage: CoverageChoice<'_>,
+        place: (ProjectPath, Option<u32>),
+        allow_stale: bool,
+        problems: &mut Problems,
+    ) -> Result<Coverers, Diagnostic> {
+        ownership::who(
+            self.layout()?,
+            &self.load(coverage, problems)?.reading,
+            place,
+            allow_stale,
+            problems,
+        )
+    }
+
+    /// Judges each requirement by its tests, as `parity trace` does. With no results and no
+    /// coverage, it reads the folder that `parity test` writes.
+    pub fn trace<'t>(
+        &self,
+        mut coverage: CoverageChoice<'t>,
+        mut options: TraceOptions<'t>,
+        problems: &mut Problems,
+    ) -> Result<Matrix, Diagnostic>
+    where
+        'a: 't,
+    {
+        if coverage.artifact.is_none() && options.needs_project() {
+            // A per-test folder that is given as the results gets the same checks as the default one.
+            coverage.artifact =
+                options.results.pop().map_or_else(|| self.reports(), |set| Ok(Some(set)))?;
+        }
+        let loaded =
+            coverage.artifact.is_some().then(|| self.load(coverage, problems)).transpose()?;
+        trace::trace(self.request(loaded.as_ref(), options), problems)
+    }
+
+    /// Puts the check, the test results and the requirements on a page, as `parity report` does.
+    /// Call it inside [`Page::filled`], which puts an error on the page too.
+    pub fn report(
+        &self,
+        page: &mut Page,
+        coverage: CoverageChoice<'_>,
+        check: &CheckOptions,
+        trace: TraceOptions<'_>,
+        problems: &mut Problems,
+    ) -> Result<(), Diagnostic> {
+        if self.config().is_err() && !trace.results.is_empty() {
+            return page.add_trace(self.request(None, trace), problems);
+        }
+        self.report_on(page, &self.load(coverage, problems)?, check, trace, problems)
+    }
+
+    #[doc(hidden)]
+    pub fn config(&self) -> Result<&Config, Diagnostic> {
+        self.paired.borrow_owner().config.as_ref().ok_or_else(no_config)
+    }
+
+    #[doc(hidden)]
+    pub fn layout(&self) -> Result<&Layout<'_>, Diagnostic> {
+        self.paired.borrow_dependent().as_ref().ok_or_else(no_config)
+    }
+
+    #[doc(hidden)]
+    pub fn project(&self) -> &Project<'_> {
+        &self.paired.borrow_owner().project
+    }
+
+    fn report_on(
+        &self,
+        page: &mut Page,
+        loaded: &LoadedCoverage<'_>,
+        check: &CheckOptions,
+        trace: TraceOptions<'_>,
+        problems: &mut Problems,
+    ) -> Result<(), Diagnostic> {
+        let verdict = ownership::check(self.layout()?, &loaded.reading, check, problems)?;
+        page.add_check(self.project(), &loaded.reading, verdict);
+        // The check has refused stale reports, or has been told to accept them.
+        page.add_trace(Request { allow_stale: true, ..self.request(Some(loaded), trace) }, problems)
+    }
+
+    fn request<'r>(
+        &'r self,
+        loaded: Option<&'r LoadedCoverage<'_>>,
+        options: TraceOptions<'r>,
+    ) -> Request<'r> {
+        let TraceOptions { results, requirements, strict, enforce_deadlines } = options;
+        Request {
+            results,
+            requirements,
+            coverage: loaded.map(|loaded| &loaded.reading),
+            kept: loaded.and_then(|loaded| loaded.folder.as_ref()?.as_folder()),
+            project: self.has_files.then(|| self.project()),
+            layout: self.layout().ok(),
+            strict,
+            enforce_deadlines,
+            ..Request::default()
+        }
+    }
+}
+
+impl TraceOptions<'_> {
+    /// Whether a trace with no coverage of the caller's would look at the project. Plain result
+    /// files need none, so the caller can skip opening it.
+    pub fn needs_project(&self) -> bool {
+        match &self.results[..] {
+            [] => true,
+            [only] => only.is_report_set(),
+            _ => false,
+        }
+    }
+}
+
+/// The folder's `parity.yaml`, if it has one.
+pub fn read_config(
+    folder: &dyn ProjectFolder,
+    problems: &mut Problems,
+) -> Result<Option<Config>, Diagnostic> {
+    match folder.open(&ProjectPath::parse(CONFIG).unwrap_or_default()) {
+        Ok(input) => Config::parse(CONFIG, input, problems).map(Some),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Diagnostic::unreadable(CONFIG, &cause)),
+    }
+}
+
+fn no_config() -> Diagnostic {
+    Diagnostic::error("no-config", "there is no such file").in_file(CONFIG)
+}

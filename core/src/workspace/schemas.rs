@@ -7,9 +7,9 @@ use crate::formats::artifact::Validation;
 use crate::formats::bundle;
 use crate::formats::bundle::{RunStatus, Summary};
 use crate::formats::coverage::parity_json::ParityJson;
-use crate::formats::per_test::Evidence;
 use crate::formats::per_test::manifest::Manifest;
 use crate::formats::per_test::report::Report;
+use crate::formats::per_test::{Evidence, RunOutcome};
 use crate::formats::results::Record;
 use crate::formats::stored_run::Listing;
 use crate::judge::ownership::baseline::Baseline;
@@ -29,6 +29,7 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("go-run.schema.json", written::<RunStatus>()),
         ("go-summary.schema.json", written::<Summary<'_>>()),
         ("index.schema.json", written::<Manifest>()),
+        ("outcome.schema.json", written::<RunOutcome>()),
         ("parity-json.schema.json", written::<ParityJson<'_>>()),
         ("report.schema.json", written::<Report<'_>>()),
         ("results.schema.json", written::<Vec<Record<'_>>>()),

@@ -1,22 +1,22 @@
 //! `parity affected`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use parity_core::impact::{Cache, Decision};
-use parity_core::ownership::{Layout, Refusal};
+use parity_core::impact::{Cache, Decision, Inputs};
+use parity_core::internal::{AssumedChanges, ChangesSince, History, Watch};
+use parity_core::ownership::Refusal;
 use parity_core::render::terminal::inert;
-use parity_core::{Diagnostic, Problems, ProjectPath, runs};
+use parity_core::{Diagnostic, Problems, ProjectPath, Workspace};
 use serde_json::json;
 
 use super::check::conclude;
 use crate::console;
-use crate::disk::DiskFolder;
 use crate::exit::Exit;
 use crate::git::Git;
-use crate::runner::inputs::{self, Stamp, Stamps};
-use crate::runner::memory;
-use crate::workspace::{ConfigArgument, Workspace};
+use crate::project::{self, ConfigArgument, DiskProject};
+use crate::runner::cache;
+use crate::runner::inputs::{self, DiskWatch, Stamp};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,7 +56,11 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Exit {
-    let result = console::reporting(|problems| affected(arguments, problems));
+    let result = console::reporting(|problems| {
+        project::open(&arguments.project.config, problems, |folder, workspace, problems| {
+            affected(arguments, folder, workspace, problems)
+        })
+    });
     let shown = match (&result, arguments.format) {
         (Ok(tests), Format::Text) => {
             let lines = tests.iter().map(|one| format!("{}\n", inert(one.test.as_str())));
@@ -69,17 +73,18 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     conclude(result.map(|_| true), shown)
 }
 
-fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decision>, Diagnostic> {
-    let workspace = Workspace::open(&arguments.project.config, problems)?;
-    let (root, project) = (workspace.root(), workspace.folder.project()?);
-    let layout = Layout::new(&workspace.config, &project, problems)?;
-    let tests = runs::plan(&layout, &[])?;
-    let listed = inputs::list(root)?;
-    let mut cache = recall(&workspace, &layout, &listed, problems)?;
-
+fn affected(
+    arguments: &Arguments,
+    folder: &DiskProject,
+    workspace: &Workspace<'_>,
+    problems: &mut Problems,
+) -> Result<Vec<Decision>, Diagnostic> {
+    let (root, config, git) = (folder.path(), workspace.config()?, Git::new(folder.path()));
+    let watch = DiskWatch::start(root)?;
+    let listed = watch.listed();
     let mut named = BTreeSet::new();
     for file in &arguments.files {
-        let path = workspace.locate(file)?;
+        let path = folder.locate(file)?;
         let found = root.join(path.as_str());
         if found.is_dir() {
             named.extend(listed.iter().filter(|file| file.beneath(&path).is_some()).cloned());
@@ -90,70 +95,67 @@ fn affected(arguments: &Arguments, problems: &mut Problems) -> Result<Vec<Decisi
         }
         named.insert(path);
     }
-    cache.suppose(&layout, inputs::without_our_output(root, named), None);
-    if let Some(revision) = &arguments.since {
-        let git = Git::new(root);
-        let base = git.merge_base(revision)?;
-        let changed = git.changed_files(&base)?.into_iter();
+    let base = arguments.since.as_ref().map(|revision| git.merge_base(revision)).transpose()?;
+    let earlier = |path: &ProjectPath| {
+        git.run(&["cat-file", "blob", &format!("{}:./{path}", base.as_ref()?)]).ok()
+    };
+    let since = |base: &String| {
+        let changed = git.changed_files(base)?.into_iter();
         let mut changed: BTreeSet<_> =
             changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
         let is_gone = |path: &ProjectPath| !root.join(path.as_str()).exists();
         changed.retain(|path| {
             !inputs::is_litter(path.as_str()) || listed.contains(path) || is_gone(path)
         });
-        let earlier =
-            |path: &ProjectPath| git.run(&["cat-file", "blob", &format!("{base}:./{path}")]).ok();
-        cache.suppose(&layout, inputs::without_our_output(root, changed), Some(&earlier));
-        let differs = |name: &&String| {
-            git.run(&["diff", "--quiet", "--no-relative", &base, "--", name]).is_err()
+        let differs = |name: &String| {
+            git.run(&["diff", "--quiet", "--no-relative", base, "--", name]).is_err()
         };
-        cache.suppose_above(&layout, inputs::above(root).keys().filter(differs));
-    }
-    let conditions = memory::conditions(&workspace.config, None);
-    let decisions = cache.touched(&layout, &Vec::from_iter(&tests), &conditions);
-    Ok(decisions.into_iter().filter(|decision| decision.run).collect())
+        let above = inputs::above(root)?.into_keys().filter(differs).collect();
+        Ok(ChangesSince {
+            files: inputs::without_our_output(root, changed),
+            above,
+            earlier: &earlier,
+        })
+    };
+    let assumed = AssumedChanges {
+        files: inputs::without_our_output(root, named),
+        since: base.as_ref().map(since).transpose()?,
+    };
+    let reports = Stamp::of(&root.join(config.reports()).join("evidence.json"));
+    workspace.affected(
+        assumed,
+        &cache::conditions(config, None),
+        &mut DiskHistory { root, watch, reports },
+        problems,
+    )
 }
 
-/// What the last run knew, less what has changed since: from the cache, or else from its reports.
-fn recall(
-    workspace: &Workspace,
-    layout: &Layout<'_>,
-    listed: &BTreeSet<ProjectPath>,
-    problems: &mut Problems,
-) -> Result<Cache, Diagnostic> {
-    let (root, reports) = (workspace.root(), workspace.config.reports());
-    let published = Stamp::of(&root.join(reports).join("evidence.json"));
-    let stamps = |cache: &Cache| Stamps::take(root, cache.watched(layout, listed.clone()));
-    if (workspace.config.caches() || published.is_none())
-        && let Some(mut cache) = memory::load(root)
-    {
-        cache.advance(layout, stamps(&cache).inputs(root))?;
-        return Ok(cache);
+struct DiskHistory<'a> {
+    root: &'a Path,
+    watch: DiskWatch<'a>,
+    reports: Option<Stamp>,
+}
+
+impl Watch for DiskHistory<'_> {
+    fn listed(&self) -> BTreeSet<ProjectPath> {
+        self.watch.listed()
     }
-    let Some(published) = published else {
-        let message = format!("there are no reports in {reports}, so every test is affected");
-        problems
-            .push(Diagnostic::warning("no-coverage", message).with_help("run `parity test` once"));
-        return Ok(Cache::default());
-    };
-    let mut cache = Cache::of_set(&DiskFolder(root.join(reports))).map_err(|cause| {
-        Diagnostic::error(cause.code, format!("the reports cannot be used: {cause}"))
-            .in_file(reports)
-    })?;
-    // Reports hold no digest of data or configuration, so for those the clock must do.
-    let inputs = stamps(&cache).inputs(root);
-    let above: Vec<_> = inputs.above.keys().cloned().collect();
-    let unknown = listed.iter().filter(|path| cache.snapshot().get(path).is_none());
-    let deleted: Vec<_> =
-        unknown.filter(|path| !root.join(path.as_str()).exists()).cloned().collect();
-    let unrecorded = cache.adopt(layout, inputs)?;
-    // A deleted file has left its time on its folder.
-    let is_newer = |name: &str| {
-        let found = root.join(name).ancestors().find_map(|path| path.metadata().ok());
-        found.is_some_and(|found| inputs::changed(&found) > published.changed)
-    };
-    let changed = unrecorded.into_iter().chain(deleted).filter(|path| is_newer(path.as_str()));
-    cache.suppose(layout, changed, None);
-    cache.suppose_above(layout, above.iter().filter(|name| is_newer(name)));
-    Ok(cache)
+
+    fn inputs(&mut self, files: BTreeSet<ProjectPath>) -> Result<Inputs, Diagnostic> {
+        self.watch.inputs(files)
+    }
+}
+
+impl History for DiskHistory<'_> {
+    fn cache(&self) -> Option<Cache> {
+        cache::load(self.root)
+    }
+
+    fn is_newer_than_reports(&self, name: &str) -> bool {
+        // Deleting a file changes the time of its folder.
+        let found = self.root.join(name).ancestors().find_map(|path| path.metadata().ok());
+        found
+            .zip(self.reports.as_ref())
+            .is_some_and(|(found, reports)| inputs::changed(&found) > reports.changed)
+    }
 }

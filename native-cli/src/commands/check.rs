@@ -3,14 +3,13 @@
 use std::fs::File;
 use std::io::Write;
 
-use parity_core::artifact::Reading;
-use parity_core::ownership::{self, BASELINE, CheckOptions, Layout, Refusal, Verdict};
-use parity_core::{Diagnostic, Problems, render};
+use parity_core::ownership::{BASELINE, CheckOptions, Refusal, Verdict};
+use parity_core::{CoverageChoice, Diagnostic, Problems, Workspace, render};
 
 use crate::exit::Exit;
 use crate::git::Git;
+use crate::project::{self, ConfigArgument, DiskProject};
 use crate::publish::{self, Access};
-use crate::workspace::{ConfigArgument, Workspace};
 use crate::{console, disk};
 
 const EXAMPLES: &str = "\
@@ -41,7 +40,7 @@ pub(crate) struct Arguments {
 pub(super) struct Judging {
     #[command(flatten)]
     pub(super) project: ConfigArgument,
-    /// Accept reports whose sources or tests have changed since
+    /// Accept reports from before an edit or a failed run
     #[arg(long)]
     allow_stale: bool,
     /// Judge only the sources that changed, or whose tests did, since the merge base with a local revision
@@ -79,13 +78,11 @@ pub(super) enum Format {
 pub(crate) fn run(arguments: &Arguments) -> Exit {
     let Arguments { judging, output, recorded_root } = arguments;
     let result = console::reporting(|problems| {
-        let workspace = Workspace::open(&judging.project.config, problems)?;
-        let project = workspace.folder.project()?;
-        let layout = Layout::new(&workspace.config, &project, problems)?;
-        let mut options = judging.options(&workspace, &layout)?;
-        options.show_tests = output.show_tests;
-        let reading = workspace.coverage(&project, recorded_root.as_deref(), problems)?;
-        judging.judge(&workspace, &layout, &reading, &options, problems)
+        project::open(&judging.project.config, problems, |folder, workspace, problems| {
+            let mut options = judging.options(folder, workspace)?;
+            options.show_tests = output.show_tests;
+            judge(folder, workspace, coverage(recorded_root.as_deref()), &options, problems)
+        })
     });
     let shown = match (&result, output.format) {
         (Ok(verdict), Format::Json) => console::print_json(verdict),
@@ -99,38 +96,46 @@ impl Judging {
     /// Settles what can be settled before any test runs.
     pub(super) fn options(
         &self,
-        workspace: &Workspace,
-        layout: &Layout<'_>,
+        folder: &DiskProject,
+        workspace: &Workspace<'_>,
     ) -> Result<CheckOptions, Diagnostic> {
+        let layout = workspace.layout()?;
         let mut options = CheckOptions::default();
         options.allow_stale = self.allow_stale;
         options.update_baseline = self.update_baseline;
         options.changes = self
             .since
             .as_ref()
-            .map(|revision| Git::new(workspace.root()).changes(revision, layout))
+            .map(|revision| Git::new(folder.path()).changes(revision, layout))
             .transpose()?;
         options.foresee(layout)?;
         Ok(options)
     }
+}
 
-    pub(super) fn judge(
-        &self,
-        workspace: &Workspace,
-        layout: &Layout<'_>,
-        reading: &Reading,
-        options: &CheckOptions,
-        problems: &mut Problems,
-    ) -> Result<Verdict, Diagnostic> {
-        let verdict = ownership::check(layout, reading, options, problems)?;
-        if let Some(baseline) = verdict.new_baseline() {
-            publish::file(&workspace.root().join(BASELINE), Access::Shared, |file| {
-                file.write_all(baseline)
-            })?;
-            console::note(format_args!("Wrote {BASELINE}; commit it\n"));
-        }
-        Ok(verdict)
+/// The config's coverage.
+pub(super) fn coverage(recorded_root: Option<&str>) -> CoverageChoice<'_> {
+    let mut choice = CoverageChoice::default();
+    choice.recorded_root = recorded_root;
+    choice
+}
+
+/// Checks the project, and writes the baseline if the options ask for one.
+pub(super) fn judge(
+    folder: &DiskProject,
+    workspace: &Workspace<'_>,
+    coverage: CoverageChoice<'_>,
+    options: &CheckOptions,
+    problems: &mut Problems,
+) -> Result<Verdict, Diagnostic> {
+    let verdict = workspace.check(coverage, options, problems)?;
+    if let Some(baseline) = verdict.new_baseline() {
+        publish::file(&folder.path().join(BASELINE), Access::Shared, |file| {
+            file.write_all(baseline)
+        })?;
+        console::note(format_args!("Wrote {BASELINE}; commit it\n"));
     }
+    Ok(verdict)
 }
 
 impl Output {

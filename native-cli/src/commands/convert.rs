@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use parity_core::artifact::{Conversion, Document, Format, Options, Output};
+use parity_core::internal::list_project;
 use parity_core::{Diagnostic, Folder, MemoryFolder, Problems, Project, ProjectPath, per_test};
 
-use crate::disk::{DiskFolder, ProjectFolder};
+use crate::disk::DiskFolder;
 use crate::exit::Exit;
+use crate::project::DiskProject;
 use crate::publish::{self, Access, StagedFolder};
 use crate::{console, input};
 
@@ -75,12 +77,11 @@ fn convert(arguments: &Arguments) -> Result<(), Diagnostic> {
         let message = format!("{} is a folder, so it cannot go to standard output", arguments.to);
         return Err(Diagnostic::error("needs-output", message).with_help("pass -o DIR"));
     }
-    let (folder, no_files) =
-        (ProjectFolder::new(&arguments.root, Vec::new())?, MemoryFolder::new());
+    let (folder, no_files) = (DiskProject::at(&arguments.root)?, MemoryFolder::new());
     // Results have no paths to place, so the project need not be listed.
     let project = match arguments.to.holds_results() {
         true => Project::new(None, &no_files)?,
-        false => folder.project()?,
+        false => list_project(&folder, &[])?,
     };
     let mut options = Options::default();
     options.from = arguments.from;
@@ -90,7 +91,7 @@ fn convert(arguments: &Arguments) -> Result<(), Diagnostic> {
     let mut conversion = Conversion::new(arguments.to, &project, options)?;
     for path in &arguments.inputs {
         let mut problems = Problems::default();
-        let added = conversion.add(input::argument(path)?, &mut problems);
+        let added = conversion.add(input::current(path)?, &mut problems);
         console::report_all(problems);
         added?;
     }

@@ -11,9 +11,8 @@ use parity_core::{Diagnostic, Problems};
 
 use crate::exit::Exit;
 use crate::publish::unwritable;
-use crate::runner::unfinished;
 use crate::store::{Bounds, NewRun, RunArguments};
-use crate::{console, disk};
+use crate::{console, disk, input};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,7 +65,7 @@ fn ingest(arguments: &Arguments, problems: &mut Problems) -> Result<Stored, Diag
     let mut ingest = Ingest::new(run.clone(), store.address(), arguments.strict.into());
     for (index, path) in arguments.files.iter().enumerate() {
         let name = if path == Path::new("-") { "junit.xml".into() } else { path.to_string_lossy() };
-        unfinished::refuse_marked(path)?;
+        input::require_passed_run(path)?;
         // A pipe can be read only once, and what is stored must be what was parsed.
         let copy = copies.path().join(index.to_string());
         let input = keep_copy(path, &copy).map_err(|error| error.in_file(&name))?;

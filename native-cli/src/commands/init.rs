@@ -8,10 +8,11 @@ use std::process::Command;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use parity_core::Diagnostic;
 use parity_core::init::{Machine, Preset, Survey};
+use parity_core::internal::list_project;
 
 use crate::console;
-use crate::disk::ProjectFolder;
 use crate::exit::Exit;
+use crate::project::DiskProject;
 use crate::publish::unwritable;
 
 const CONFIG: &str = "parity.yaml";
@@ -52,11 +53,10 @@ fn init(arguments: &Arguments) -> Result<(), Diagnostic> {
         let error = Diagnostic::error("config-exists", "exists already, and is left as it is");
         return Err(error.in_file(CONFIG).with_help(help));
     }
-    let tracked = ProjectFolder::new(Path::new("."), Vec::new())?;
-    let project = tracked.project()?;
+    let folder = DiskProject::at(Path::new("."))?;
+    let project = list_project(&folder, &[])?;
     let survey = Survey::of(&project, arguments.preset)?;
-    let checked = ProjectFolder::new(tracked.root(), survey.folders())?;
-    let proposal = survey.propose(&checked.project()?, &ThisMachine)?;
+    let proposal = survey.propose(&list_project(&folder, &survey.folders())?, &ThisMachine)?;
     if arguments.dry_run {
         return console::write_result(|stdout| stdout.write_all(proposal.config.as_bytes()));
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use parity_core::internal::shards_started_ms;
 use parity_core::render::terminal::{count, inert};
 use parity_core::{Diagnostic, Folder, per_test};
 
@@ -10,7 +11,8 @@ use crate::console;
 use crate::disk::DiskFolder;
 use crate::exit::Exit;
 use crate::publish::StagedFolder;
-use crate::runner::{safe_paths, unfinished};
+use crate::runner::journal::OutcomeFile;
+use crate::runner::safe_paths;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +38,7 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     conclude(merge(arguments).map(|()| true), Ok(()))
 }
 
-fn merge(Arguments { shards, output }: &Arguments) -> Result<(), Diagnostic> {
+fn merge<'a>(Arguments { shards, output }: &'a Arguments) -> Result<(), Diagnostic> {
     let absolute = |path: &Path| {
         path.canonicalize().map_err(|cause| Diagnostic::unreadable(path.display(), &cause))
     };
@@ -45,26 +47,42 @@ fn merge(Arguments { shards, output }: &Arguments) -> Result<(), Diagnostic> {
     safe_paths::require_expendable(&here, &destination, || {
         per_test::is_report_set(&DiskFolder(destination.clone()))
     })?;
-    let mut folders = Vec::new();
-    for shard in shards {
-        let path = absolute(shard)?;
-        unfinished::refuse_marked(shard)?;
+    let mut replaces_a_shard = false;
+    for path in shards.iter().filter_map(|shard| absolute(shard).ok()) {
         // The whole set may take the place of one of its shards, and loses nothing by that.
-        if path != destination {
+        if path == destination {
+            replaces_a_shard = true;
+        } else {
             safe_paths::require_apart(&destination, &path, "a shard")?;
         }
-        folders.push((shard.to_string_lossy(), DiskFolder(path)));
     }
-    let folders: Vec<_> =
-        folders.iter().map(|(name, folder)| (&**name, folder as &dyn Folder)).collect();
-
     if destination.starts_with(here.join(safe_paths::STATE)) {
         safe_paths::create_state_folder(&here)?;
     }
-    let staged = StagedFolder::begin(&destination)?;
-    let tests = per_test::merge(&folders, &mut |path, bytes| staged.write(path, bytes))?;
-    staged.publish()?;
-    unfinished::clear(&here, &destination)?;
+    let (staged, outcome) =
+        (StagedFolder::begin(&destination)?, OutcomeFile::new(&here, &destination));
+    // What an earlier merge left must not pass for this one. A shard never passes by itself.
+    let refuse = |reason: &str| match replaces_a_shard {
+        true => Ok(()),
+        false => {
+            outcome.update(|outcome| outcome.refuse(format!("the last `parity merge` {reason}")))
+        }
+    };
+    refuse("did not end")?;
+    let join = || {
+        let named =
+            |shard: &'a PathBuf| Ok((shard.to_string_lossy(), DiskFolder(absolute(shard)?)));
+        let folders = shards.iter().map(named).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let folders: Vec<_> =
+            folders.iter().map(|(name, folder)| (&**name, folder as &dyn Folder)).collect();
+        let tests = per_test::merge(&folders, &mut |path, bytes| staged.write(path, bytes))?;
+        let started_ms = shards_started_ms(&folders).unwrap_or_default();
+        outcome.publish(&staged, |outcome| outcome.publish(started_ms, |_| true))?;
+        Ok(tests)
+    };
+    let tests = join().inspect_err(|error: &Diagnostic| {
+        refuse(&format!("was refused: {error}")).unwrap_or_else(|error| console::report(&error));
+    })?;
     console::note(format_args!(
         "Merged {} with {} into {}",
         count(shards.len(), "shard"),

@@ -3,20 +3,16 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use parity_core::ownership::Layout;
+use parity_core::ownership::CheckOptions;
 use parity_core::page::Page;
 use parity_core::render::terminal::inert;
-use parity_core::trace::Request;
-use parity_core::{Diagnostic, Folder, Problems};
+use parity_core::{Diagnostic, Problems, Workspace};
 
-use super::check::Judging;
-use super::trace::read_requirements;
-use crate::disk::DiskFolder;
+use super::check::{Judging, coverage, judge};
+use super::trace::{self, read_requirements};
 use crate::exit::Exit;
 use crate::publish::{self, Access};
-use crate::runner::unfinished;
-use crate::workspace::Workspace;
-use crate::{console, disk, input};
+use crate::{console, disk, project};
 
 /// In the project root. Anywhere else, the page would count as a change to the project.
 const DEFAULT_OUTPUT: &str = ".parity/report.html";
@@ -79,35 +75,26 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 fn fill(arguments: &Arguments, page: &mut Page, problems: &mut Problems) -> Result<(), Diagnostic> {
     let Arguments { judging, recorded_root, .. } = arguments;
     let requirements = arguments.requirements.as_deref().map(read_requirements).transpose()?;
-    let results = arguments.results.iter().map(|path| input::results(path));
-    let mut request = Request::default();
-    request.results = results.collect::<Result<_, _>>()?;
-    request.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
-    request.enforce_deadlines = arguments.enforce_deadlines;
-    let config = &judging.project.config;
+    let mut trace = trace::options(&arguments.results, requirements.as_ref())?;
+    trace.enforce_deadlines = arguments.enforce_deadlines;
+    let (config, coverage) = (&judging.project.config, || coverage(recorded_root.as_deref()));
     // Results need no project, but a config that was named must be there.
-    if !request.results.is_empty() && config == Path::new("parity.yaml") && !config.exists() {
-        return page.add_trace(request, problems);
+    if !trace.results.is_empty() && config == Path::new("parity.yaml") && !config.exists() {
+        return Workspace::without_project().report(
+            page,
+            coverage(),
+            &CheckOptions::default(),
+            trace,
+            problems,
+        );
     }
-
-    let workspace = Workspace::open(config, problems)?;
-    let project = workspace.folder.project()?;
-    let layout = Layout::new(&workspace.config, &project, problems)?;
-    let options = judging.options(&workspace, &layout)?;
-    let reading = workspace.coverage(&project, recorded_root.as_deref(), problems)?;
-    let verdict = judging.judge(&workspace, &layout, &reading, &options, problems)?;
-    page.add_check(&project, &reading, verdict);
-
-    let name = workspace.config.find_coverage(|path| workspace.root().join(path).exists())?;
-    let kept = DiskFolder(workspace.root().join(name));
-    // Bound anew, so that it may borrow what is declared above.
-    let mut request = request;
-    request.coverage = Some(&reading);
-    request.kept = Some((name, &kept as &dyn Folder));
-    request.is_superseded = unfinished::is_marked(workspace.root(), &kept.0);
-    request.layout = Some(&layout);
-    request.allow_stale = options.allow_stale;
-    page.add_trace(request, problems)
+    project::open(config, problems, |folder, workspace, problems| {
+        let options = judging.options(folder, workspace)?;
+        if options.update_baseline {
+            judge(folder, workspace, coverage(), &options, problems)?;
+        }
+        workspace.report(page, coverage(), &options, trace, problems)
+    })
 }
 
 fn write(page: &Page, path: &Path) -> Result<(), Diagnostic> {

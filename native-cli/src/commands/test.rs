@@ -1,20 +1,21 @@
 //! `parity test`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use parity_core::config::Jobs;
+use parity_core::config::{Config, Jobs};
 use parity_core::impact::Decision;
-use parity_core::ownership::{Layout, Verdict};
+use parity_core::ownership::Verdict;
 use parity_core::render::terminal::{CAUTION, FAINT, GOOD, count, inert, paint};
 use parity_core::runs::{self, RunSummary, Shard, TestOutcome};
-use parity_core::{Diagnostic, Problems, config};
+use parity_core::{Diagnostic, Problems, Workspace, config};
 
-use super::check::{Format, Judging, Output, conclude};
+use super::check::{Format, Judging, Output, conclude, judge};
 use crate::console;
 use crate::exit::Exit;
-use crate::runner::{Caching, Destination, Run, memory, unfinished};
+use crate::project::{self, DiskProject};
+use crate::runner::{Caching, Destination, Run, cache};
 use crate::supervisor::Supervisor;
-use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -113,13 +114,33 @@ fn test(
     let timeout = flag("--timeout", arguments.timeout.as_deref(), config::timeout)?;
     let jobs = flag("--jobs", arguments.jobs.as_deref(), str::parse::<Jobs>)?;
     let shard = flag("--shard", arguments.shard.as_deref(), str::parse::<Shard>)?;
-    let workspace = Workspace::open(&arguments.judging.project.config, problems)?;
-    let project = workspace.folder.project()?;
-    let layout = Layout::new(&workspace.config, &project, problems)?;
+    let flags = Flags { timeout, jobs, shard };
+    project::open(&arguments.judging.project.config, problems, |folder, workspace, problems| {
+        run_and_check(arguments, flags, supervisor, folder, workspace, outcomes, problems)
+    })
+}
+
+/// The values of the flags that Parity reads itself.
+struct Flags {
+    timeout: Option<Duration>,
+    jobs: Option<Jobs>,
+    shard: Option<Shard>,
+}
+
+fn run_and_check(
+    arguments: &Arguments,
+    Flags { timeout, jobs, shard }: Flags,
+    supervisor: &Supervisor,
+    folder: &DiskProject,
+    workspace: &Workspace<'_>,
+    outcomes: &mut Vec<TestOutcome>,
+    problems: &mut Problems,
+) -> Result<Done, Diagnostic> {
+    let (root, config, layout) = (folder.path(), workspace.config()?, workspace.layout()?);
     let named =
-        arguments.files.iter().map(|file| workspace.locate(file)).collect::<Result<Vec<_>, _>>()?;
-    let tests = runs::plan(&layout, &named)?;
-    let mut options = arguments.judging.options(&workspace, &layout)?;
+        arguments.files.iter().map(|file| folder.locate(file)).collect::<Result<Vec<_>, _>>()?;
+    let tests = runs::plan(layout, &named)?;
+    let mut options = arguments.judging.options(folder, workspace)?;
     options.show_tests = arguments.shown.show_tests;
     options.only_tests =
         (!named.is_empty()).then(|| tests.iter().map(|test| test.file.clone()).collect());
@@ -128,40 +149,36 @@ fn test(
 
     let run = Run {
         supervisor,
-        workspace: &workspace,
-        project: &project,
-        layout: &layout,
+        root,
+        config,
+        project: workspace.project(),
+        layout,
         timeout,
         keep_going: arguments.keep_going,
-        jobs: jobs.unwrap_or(workspace.config.jobs()),
-        caching: arguments.caching(&workspace),
+        jobs: jobs.unwrap_or(config.jobs()),
+        caching: arguments.caching(root, config),
         shard,
     };
     let output = arguments.output.as_deref();
     if arguments.dry_run {
-        return run.preview(&tests, &Destination::locate(&workspace, output)?).map(Done::Previewed);
+        return run
+            .preview(&tests, &Destination::locate(root, config, output)?)
+            .map(Done::Previewed);
     }
-    let mut destination = Destination::open(&workspace, output, named.is_empty())?;
-    run.all(&tests, &mut destination, outcomes, problems).inspect_err(|_| {
-        // A few tests that fail replace no reports, and still prove the kept ones out of date.
-        if outcomes.iter().any(|outcome| outcome.error.is_some()) && supervisor.signal().is_none() {
-            unfinished::mark(workspace.root(), destination.path())
-                .unwrap_or_else(|error| console::report(&error));
-        }
-    })?;
+    let mut destination = Destination::open(root, config, output, named.is_empty())?;
+    run.all(&tests, &mut destination, outcomes, problems)?;
     if arguments.no_check || shard.is_some() {
         return Ok(Done::Ran(None));
     }
-    let reading = destination.read(&project, problems)?;
-    let verdict = arguments.judging.judge(&workspace, &layout, &reading, &options, problems)?;
+    let verdict = judge(folder, workspace, destination.coverage(), &options, problems)?;
     Ok(Done::Ran(Some(verdict.into())))
 }
 
 impl Arguments {
-    /// A run that reuses nothing still tells the cache, or a failure would leave an old pass standing.
-    fn caching(&self, workspace: &Workspace) -> Caching {
-        if !self.cache && !workspace.config.caches() {
-            match memory::exists(workspace.root()) {
+    /// A run that reuses nothing still updates a cache that exists.
+    fn caching(&self, root: &Path, config: &Config) -> Caching {
+        if !self.cache && !config.caches() {
+            match cache::exists(root) {
                 true => Caching::Refresh("the cache is off"),
                 false => Caching::Off,
             }

@@ -3,15 +3,13 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use parity_core::ownership::{Layout, Refusal};
-use parity_core::trace::{self, Matrix, Request, render};
-use parity_core::{Diagnostic, Problems, artifact, per_test};
+use parity_core::ownership::Refusal;
+use parity_core::trace::{self, Matrix, render};
+use parity_core::{CoverageChoice, Diagnostic, Problems, TraceOptions, Workspace};
 
-use crate::disk::{self, DiskFolder, ProjectFolder};
 use crate::exit::Exit;
-use crate::runner::unfinished;
-use crate::workspace::Workspace;
-use crate::{console, input};
+use crate::project::{self, DiskProject};
+use crate::{console, disk, input};
 
 const CONFIG: &str = "parity.yaml";
 
@@ -79,59 +77,34 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 
 fn matrix(arguments: &Arguments, problems: &mut Problems) -> Result<Matrix, Diagnostic> {
     let requirements = arguments.requirements.as_deref().map(read_requirements).transpose()?;
-    let mut request = Request::default();
-    request.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
-    request.strict = arguments.strict;
-    request.enforce_deadlines = arguments.enforce_deadlines;
-
-    // A per-test folder named as the results gets the same checks as the default one.
-    let (results, coverage) = match (&arguments.results[..], &arguments.coverage) {
-        ([only], None) if per_test::is_report_set(&DiskFolder(only.clone())) => {
-            (&[][..], Some(only))
-        }
-        (results, coverage) => (results, coverage.as_ref()),
-    };
-    request.results = results.iter().map(|path| input::results(path)).collect::<Result<_, _>>()?;
-    if coverage.is_none() && !results.is_empty() {
-        return trace::trace(request, problems);
+    let mut options = options(&arguments.results, requirements.as_ref())?;
+    options.strict = arguments.strict;
+    options.enforce_deadlines = arguments.enforce_deadlines;
+    let mut coverage = CoverageChoice::default();
+    coverage.artifact = arguments.coverage.as_deref().map(input::current).transpose()?;
+    if coverage.artifact.is_none() && !options.needs_project() {
+        return Workspace::without_project().trace(coverage, options, problems);
     }
-
-    let config =
-        arguments.config.as_deref().or(Some(Path::new(CONFIG)).filter(|path| path.exists()));
-    let workspace = config.map(|path| Workspace::open(path, problems)).transpose()?;
-    let named = coverage.map(|path| (path.to_string_lossy().into_owned(), path.clone()));
-    let kept = workspace.as_ref().map(|Workspace { config, folder }| {
-        (config.reports().to_owned(), folder.root().join(config.reports()))
-    });
-    match named.or(kept.filter(|(_, path)| path.exists())) {
-        Some((name, path)) => with_coverage(request, &name, path, workspace.as_ref(), problems),
-        // Core says what is missing.
-        None => trace::trace(request, problems),
+    match arguments.config.as_deref().or(Some(Path::new(CONFIG)).filter(|path| path.exists())) {
+        Some(config) => project::open(config, problems, |_, workspace, problems| {
+            workspace.trace(coverage, options, problems)
+        }),
+        None => {
+            let here = DiskProject::at(Path::new("."))?;
+            Workspace::with_config(&here, None, problems)?.trace(coverage, options, problems)
+        }
     }
 }
 
-/// With no config, the project is the current folder.
-fn with_coverage(
-    request: Request<'_>,
-    name: &str,
-    path: PathBuf,
-    workspace: Option<&Workspace>,
-    problems: &mut Problems,
-) -> Result<Matrix, Diagnostic> {
-    let current = ProjectFolder::new(Path::new("."), Vec::new())?;
-    let project = workspace.map_or(&current, |workspace| &workspace.folder).project()?;
-    let layout = workspace.map(|one| Layout::new(&one.config, &project, problems)).transpose()?;
-    let reading = artifact::read_coverage(input::artifact(&path, name)?, &project, None, problems)?;
-    let root = workspace.map_or(current.root(), Workspace::root);
-    let (is_superseded, folder) = (unfinished::is_marked(root, &path), DiskFolder(path));
-    // Bound anew, so that it may borrow what is declared above.
-    let mut request = request;
-    request.coverage = Some(&reading);
-    request.kept = Some((name, &folder));
-    request.is_superseded = is_superseded;
-    request.project = Some(&project);
-    request.layout = layout.as_ref();
-    trace::trace(request, problems)
+/// Opens the results. `requirements` is what [`read_requirements`] gave.
+pub(super) fn options<'a>(
+    results: &[PathBuf],
+    requirements: Option<&'a (String, Vec<u8>)>,
+) -> Result<TraceOptions<'a>, Diagnostic> {
+    let mut options = TraceOptions::default();
+    options.results = results.iter().map(|path| input::current(path)).collect::<Result<_, _>>()?;
+    options.requirements = requirements.map(|(name, bytes)| (&**name, &**bytes));
+    Ok(options)
 }
 
 pub(super) fn read_requirements(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {

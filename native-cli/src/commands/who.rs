@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use parity_core::ownership::{self, Coverers, Layout, Refusal};
+use parity_core::ownership::{Coverers, Refusal};
 use parity_core::render::terminal::inert;
 use parity_core::{Diagnostic, Problems};
 
+use super::check::coverage;
 use crate::console;
 use crate::exit::Exit;
-use crate::workspace::{ConfigArgument, Workspace};
+use crate::project::{self, ConfigArgument};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +33,7 @@ pub(crate) struct Arguments {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Accept reports whose sources or tests have changed since
+    /// Accept reports from before an edit or a failed run
     #[arg(long)]
     allow_stale: bool,
     /// Where the project was when the coverage was written, if it cannot be inferred
@@ -82,15 +83,9 @@ fn ask(arguments: &Arguments, problems: &mut Problems) -> Result<Coverers, Diagn
     let numbered =
         place.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
     let (file, line) = numbered.unwrap_or((place, None));
-    let workspace = Workspace::open(&arguments.project.config, problems)?;
-    let project = workspace.folder.project()?;
-    let layout = Layout::new(&workspace.config, &project, problems)?;
-    let reading = workspace.coverage(&project, arguments.recorded_root.as_deref(), problems)?;
-    ownership::who(
-        &layout,
-        &reading,
-        (workspace.locate(Path::new(file))?, line),
-        arguments.allow_stale,
-        problems,
-    )
+    project::open(&arguments.project.config, problems, |folder, workspace, problems| {
+        let (coverage, place) =
+            (coverage(arguments.recorded_root.as_deref()), (folder.locate(Path::new(file))?, line));
+        workspace.who(coverage, place, arguments.allow_stale, problems)
+    })
 }

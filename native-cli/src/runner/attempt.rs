@@ -7,6 +7,7 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use parity_core::artifact::{self, Reading};
+use parity_core::internal::{require_no_failed_case, unusable};
 use parity_core::runs::{self, Invocation, PlannedTest, Status, TestOutcome};
 use parity_core::{Diagnostic, Problems, Project};
 use tokio::process::Command;
@@ -65,16 +66,17 @@ impl<'a> Attempt<'a> {
     }
 
     fn harvest(&self, project: &Project<'_>) -> Result<Harvest, Diagnostic> {
-        let mut found = Problems::default();
-        let coverage = self.left_behind("coverage", &self.scratch.coverage)?;
-        let reading =
-            artifact::read_coverage(coverage, project, None, &mut found).map_err(unusable)?;
+        // A failure in the results may be the reason why there is no coverage, so they come first.
         let junit = self.scratch.junit.as_ref().map(|path| {
-            self.left_behind("junit", path)?;
+            require_no_failed_case(self.left_behind("junit", path)?)?;
             std::fs::read(path)
                 .map_err(|cause| unusable(Diagnostic::unreadable(path.display(), &cause)))
         });
-        Ok(Harvest { reading, warnings: found.into_vec(), junit: junit.transpose()? })
+        let (junit, mut found) = (junit.transpose()?, Problems::default());
+        let coverage = self.left_behind("coverage", &self.scratch.coverage)?;
+        let reading =
+            artifact::read_coverage(coverage, project, None, &mut found).map_err(unusable)?;
+        Ok(Harvest { reading, warnings: found.into_vec(), junit })
     }
 
     fn left_behind(
@@ -140,18 +142,4 @@ fn failed(exit: ExitStatus) -> Diagnostic {
 fn timed_out(timeout: Duration) -> Diagnostic {
     Diagnostic::error("test-timed-out", format!("timed out after {} s", timeout.as_secs_f64()))
         .with_help("if it needs longer, raise `test.timeout` or pass --timeout")
-}
-
-/// Moves the artifact's name into the message, so that the error can name the test.
-pub(super) fn unusable(cause: Diagnostic) -> Diagnostic {
-    let mut error = Diagnostic::error(
-        cause.code,
-        format!("passed, but left an artifact that cannot be used: {cause}"),
-    );
-    // The resolver's advice names flags that `parity test` does not have.
-    let elsewhere = "have the runner measure this project's sources; in a container, mount it at {project_root}";
-    error.help = cause
-        .help
-        .map(|help| if help.contains("--recorded-root") { elsewhere.into() } else { help });
-    error
 }

@@ -3,163 +3,234 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use parity_core::impact::{Decision, Passed};
+use parity_core::internal::{FinishedCache, RunningCache, unusable};
 use parity_core::per_test::{SetWriter, TestRun};
 use parity_core::runs::{PlannedTest, Status, TestOutcome};
 use parity_core::{Diagnostic, Problems, ProjectPath};
 
-use super::attempt::{Attempt, Ended, Harvest, unusable};
-use super::memory::Memory;
+use super::attempt::{Attempt, Ended, Harvest};
+use super::inputs::DiskWatch;
+use super::journal::Journal;
 use super::pool::{self, Work};
 use super::progress::Progress;
-use super::scratch::Scratch;
-use super::{Caching, Destination, Run};
+use super::scratch::{Scratch, Slots};
+use super::withdrawn::Withdrawn;
+use super::{Caching, Destination, Run, cache};
+use crate::supervisor::Supervisor;
 
 pub(super) struct Collector<'a, 'c> {
     run: &'a Run<'a>,
-    memory: Option<&'c mut Memory>,
+    cache: Option<(RunningCache<'a>, DiskWatch<'a>)>,
+    withdrawn: Withdrawn<'a>,
+    journal: &'c mut Journal<'a>,
     destination: &'c mut Destination,
     outcomes: &'c mut Vec<TestOutcome>,
     problems: &'c mut Problems,
     writer: SetWriter,
     progress: Progress,
+    slots: Slots,
     /// Why each test of this round runs.
     reasons: BTreeMap<ProjectPath, String>,
     /// Every run of one runner tends to give the same warnings.
     warned: BTreeSet<&'static str>,
 }
 
+/// The tests that have not run, by path.
+type Waiting<'a> = BTreeMap<&'a ProjectPath, &'a PlannedTest<'a>>;
+
 impl<'a, 'c> Collector<'a, 'c> {
     pub(super) fn new(
         run: &'a Run<'a>,
-        memory: Option<&'c mut Memory>,
+        cache: Option<(RunningCache<'a>, DiskWatch<'a>)>,
+        withdrawn: Withdrawn<'a>,
+        journal: &'c mut Journal<'a>,
         destination: &'c mut Destination,
         outcomes: &'c mut Vec<TestOutcome>,
         problems: &'c mut Problems,
     ) -> Self {
-        let (writer, progress) = (SetWriter::new(), Progress::new());
-        let (reasons, warned) = Default::default();
-        Self { run, memory, destination, outcomes, problems, writer, progress, reasons, warned }
+        if cache.is_some() {
+            cache::announce(run.root);
+        }
+        let progress = Progress::new();
+        let (writer, slots, reasons, warned) = Default::default();
+        Self {
+            run,
+            cache,
+            withdrawn,
+            journal,
+            destination,
+            outcomes,
+            problems,
+            writer,
+            progress,
+            slots,
+            reasons,
+            warned,
+        }
     }
 
-    /// Gives the set if every test passed. The outcomes are then in path order, as they are if not.
+    /// Gives the set if every test passed. Either way, the outcomes are then in path order and the
+    /// cache is saved.
     pub(super) fn collect(
-        &mut self,
+        mut self,
         tests: &[&'a PlannedTest<'a>],
         decisions: Vec<Decision>,
     ) -> Result<SetWriter, Diagnostic> {
-        let result = self.gather(tests, decisions);
+        let mut waiting = tests.iter().map(|test| (test.file, *test)).collect();
+        let mut result = self.run_due(&mut waiting, decisions);
+        if let Some((cache, watch)) = self.cache.take() {
+            let cache = cache.finish();
+            result = result
+                .and_then(|()| waiting.into_values().try_for_each(|test| self.reuse(&cache, test)));
+            cache::save(self.run.root, cache, &watch, self.withdrawn);
+        }
         self.outcomes.sort_by(|one, other| one.test.cmp(&other.test));
         result?;
         self.progress.finish(self.outcomes, tests.len());
         self.run.supervisor.require_no_signal()?;
         TestOutcome::require_all_passed(self.outcomes)?;
-        Ok(std::mem::take(&mut self.writer))
+        Ok(self.writer)
     }
 
-    fn gather(
+    /// Leaves only the tests that can be reused in `waiting`.
+    fn run_due(
         &mut self,
-        tests: &[&'a PlannedTest<'a>],
+        waiting: &mut Waiting<'a>,
         decisions: Vec<Decision>,
     ) -> Result<(), Diagnostic> {
-        let mut waiting: BTreeMap<_, _> = tests.iter().map(|test| (test.file, *test)).collect();
         let mut due: Vec<_> = decisions.into_iter().filter(|decision| decision.run).collect();
-        self.progress.announce(due.len(), tests.len(), self.run.job_count(), self.run.shard);
+        self.progress.announce(due.len(), waiting.len(), self.run.job_count(), self.run.shard);
         loop {
             let mut round: Vec<_> =
                 due.iter().filter_map(|one| waiting.remove(&one.test)).collect();
-            self.run.order(&mut round, self.memory.as_deref(), self.destination.path());
+            self.run.order(
+                &mut round,
+                self.cache.as_ref().map(|(cache, _)| cache),
+                self.destination.path(),
+            );
             self.progress.expect(round.len());
             self.reasons = due.into_iter().map(|one| (one.test, one.reason)).collect();
-            pool::run(self.run.supervisor, self.run.job_count(), &round, self)?;
+            pool::run(self.run.supervisor, self.run.job_count(), round, self)?;
 
-            let Some(memory) = &mut self.memory else { return Ok(()) };
-            due = memory.cache.settle(waiting.keys().copied());
+            let Some((cache, _)) = &mut self.cache else { return Ok(()) };
+            let mut next = cache.next_round(waiting.keys().copied());
             let is_cancelled = self.run.supervisor.signal().is_some();
             if is_cancelled || TestOutcome::require_all_passed(self.outcomes).is_err() {
-                // Nothing will be published, so no test runs for its totals alone.
-                let (go_on, may_fail) =
-                    (self.run.keep_going && !is_cancelled, memory.cache.may_fail());
-                let dropped = due.extract_if(.., |unsettled| !go_on || !may_fail(unsettled));
-                dropped.for_each(|unsettled| _ = waiting.remove(&unsettled.test));
+                // The run failed, so skip tests that were needed only to refresh line counts.
+                let go_on = self.run.keep_going && !is_cancelled;
+                let dropped = next.extract_if(.., |(_, may_fail)| !go_on || !*may_fail);
+                dropped.for_each(|(skipped, _)| _ = waiting.remove(&skipped.test));
             }
+            due = next.into_iter().map(|(decision, _)| decision).collect();
             if due.is_empty() {
-                break;
+                return Ok(());
             }
         }
-        waiting.into_values().try_for_each(|test| self.reuse(test))
     }
 
-    fn reuse(&mut self, test: &PlannedTest<'_>) -> Result<(), Diagnostic> {
-        let Some(Memory { cache, .. }) = self.memory.as_deref() else { return Ok(()) };
-        cache
-            .replay(test, &mut self.writer)?
-            .into_iter()
-            .try_for_each(|file| self.destination.write(file))?;
+    fn reuse(
+        &mut self,
+        cache: &FinishedCache<'_>,
+        test: &PlannedTest<'_>,
+    ) -> Result<(), Diagnostic> {
+        let (files, duration_ms) = cache.reuse(test, &mut self.writer)?;
+        files.into_iter().try_for_each(|file| self.destination.write(file))?;
         self.progress.reused(test.file);
-        self.outcomes.push(TestOutcome {
+        self.record(TestOutcome {
             test: test.file.clone(),
             status: Status::Passed,
             reused: true,
-            duration_ms: cache.duration_ms(test.file).unwrap_or_default(),
+            duration_ms,
             error: None,
-        });
-        Ok(())
+        })
     }
 
-    /// Adds a passing test's artifacts to the set, and to the cache.
+    /// Adds a passing test's artifacts to the set and to the cache, and gives the files to write.
     fn keep(
         &mut self,
         test: &PlannedTest<'_>,
         duration_ms: u64,
         harvest: Harvest,
         output: &str,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
         let Harvest { reading, warnings, junit } = harvest;
         let run =
             TestRun { test: test.identifier.to_owned(), file: test.file.clone(), duration_ms };
-        self.destination.write(self.writer.add(run, &reading.coverage).map_err(unusable)?)?;
+        let mut files = vec![self.writer.add(run, &reading.coverage).map_err(unusable)?];
         if let Some(bytes) = junit.clone() {
-            self.destination.write(self.writer.add_junit(test.file, bytes).map_err(unusable)?)?;
+            files.push(self.writer.add_junit(test.file, bytes).map_err(unusable)?);
         }
-        if let Some(Memory { cache, conditions, .. }) = self.memory.as_deref_mut() {
-            let coverage = &reading.coverage;
-            let passed = Passed {
+        if let Some((cache, _)) = &mut self.cache {
+            let (coverage, junit) = (&reading.coverage, junit.as_deref());
+            cache.passed(Passed {
                 test,
                 duration_ms,
                 coverage,
                 warnings: &warnings,
-                junit: junit.as_deref(),
+                junit,
                 output,
-            };
-            cache.record(self.run.project, conditions, passed)?;
+            })?;
         }
         self.problems
             .extend(warnings.into_iter().filter(|warning| self.warned.insert(warning.code)));
-        Ok(())
+        Ok(files)
+    }
+
+    fn record(&mut self, outcome: TestOutcome) -> Result<(), Diagnostic> {
+        let recorded = self.journal.record(&outcome);
+        self.outcomes.push(outcome);
+        recorded
+    }
+
+    /// The outcome in the per-test folder also keeps a failed test from being reused, so a cache
+    /// that can be neither marked nor removed stops no run.
+    fn warn_once(&mut self, marked: Result<(), Diagnostic>) {
+        if let Some(cause) = marked.err().filter(|_| self.warned.insert("cache-ignored")) {
+            cache::warn("the cache is not told which tests fail", &cause);
+        }
     }
 }
 
-impl<'a> Work<'a> for Collector<'a, '_> {
-    fn begin(&mut self, test: &'a PlannedTest<'a>, job: usize) -> Result<Attempt<'a>, Diagnostic> {
-        let root = self.run.workspace.root();
-        let scratch = Scratch::locate(root, self.destination.path(), test, job)?;
+impl<'a> Work for Collector<'a, '_> {
+    type Test = &'a PlannedTest<'a>;
+    type Attempt = Attempt<'a>;
+    type Ended = Ended<'a>;
+
+    fn begin(
+        &mut self,
+        test: &'a PlannedTest<'a>,
+        worker: usize,
+    ) -> Result<Attempt<'a>, Diagnostic> {
+        let root = self.run.root;
+        let scratch =
+            Scratch::locate(root, self.destination.path(), test, self.slots.job(root, worker)?)?;
         let attempt =
             Attempt::prepare(root, test, scratch, self.run.timeout.unwrap_or(test.timeout))?;
-        self.memory.iter_mut().for_each(|memory| memory.cache.withdraw(test.file));
+        let marked = self.withdrawn.started(test.file);
+        self.warn_once(marked);
+        self.cache.iter_mut().for_each(|(cache, _)| cache.started(test.file));
         self.progress.start(test.file);
         Ok(attempt)
     }
 
+    fn run(attempt: Attempt<'a>, supervisor: &Supervisor) -> Ended<'a> {
+        attempt.run(supervisor)
+    }
+
     fn end(&mut self, mut ended: Ended<'a>) -> Result<bool, Diagnostic> {
-        let (test, duration_ms) = (ended.attempt.test, ended.duration_ms);
+        let (test, duration_ms, mut files) = (ended.attempt.test, ended.duration_ms, Vec::new());
         let (outcome, output) = ended.conclude(self.run.project, |harvest, output| {
-            self.keep(test, duration_ms, harvest, output)
+            self.keep(test, duration_ms, harvest, output).map(|kept| files = kept)
         })?;
+        let has_passed = outcome.status == Status::Passed;
+        let marked = self.withdrawn.ended(test.file, has_passed);
+        self.warn_once(marked);
         let reason =
             self.reasons.remove(test.file).filter(|_| matches!(self.run.caching, Caching::Reuse));
         self.progress.end(&outcome, reason.as_deref(), &ended.attempt.invocation.command, &output);
-        let go_on = self.run.keep_going || outcome.status == Status::Passed;
-        self.outcomes.push(outcome);
-        Ok(go_on)
+        self.record(outcome)?;
+        // A folder that cannot be written is Parity's error, not the test's.
+        files.into_iter().try_for_each(|file| self.destination.write(file))?;
+        Ok(has_passed || self.run.keep_going)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use parity_core::artifact::{self, Artifact, Reading};
-use parity_core::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath, per_test};
+use parity_core::artifact::Artifact;
+use parity_core::config::Config;
+use parity_core::internal::RunOutcome;
+use parity_core::render::terminal::inert;
+use parity_core::{CoverageChoice, Diagnostic, MemoryFolder, ProjectPath, per_test};
 
-use super::{safe_paths, unfinished};
+use super::journal::Journal;
+use super::safe_paths;
 use crate::console;
 use crate::disk::DiskFolder;
 use crate::publish::StagedFolder;
-use crate::workspace::Workspace;
 
 pub(crate) struct Destination {
     /// As the user wrote it.
@@ -27,13 +30,14 @@ enum Store {
 impl Destination {
     /// The folder's absolute path, if Parity may replace it. Touches nothing.
     pub(crate) fn locate(
-        workspace: &Workspace,
+        root: &Path,
+        config: &Config,
         output: Option<&str>,
     ) -> Result<PathBuf, Diagnostic> {
-        let (root, name) = (workspace.root(), output.unwrap_or(workspace.config.reports()));
+        let name = output.unwrap_or(config.reports());
         let blame = |error: Diagnostic| match output {
             Some(_) => error.in_file("--output"),
-            None => workspace.config.blame_reports(error),
+            None => config.blame_reports(error),
         };
         let path = safe_paths::resolve(root, name).map_err(blame)?;
         safe_paths::require_expendable(root, &path, || {
@@ -44,17 +48,16 @@ impl Destination {
     }
 
     pub(crate) fn open(
-        workspace: &Workspace,
+        root: &Path,
+        config: &Config,
         output: Option<&str>,
         publish: bool,
     ) -> Result<Self, Diagnostic> {
-        let (root, name) = (workspace.root(), output.unwrap_or(workspace.config.reports()));
-        let path = Self::locate(workspace, output)?;
+        let name = output.unwrap_or(config.reports());
+        let path = Self::locate(root, config, output)?;
         safe_paths::create_state_folder(root)?;
         let store = if publish {
-            let staged = StagedFolder::begin(&path)?;
-            unfinished::mark(root, &path)?;
-            Store::Disk(staged)
+            Store::Disk(StagedFolder::begin(&path)?)
         } else {
             Store::Memory(MemoryFolder::new())
         };
@@ -63,6 +66,10 @@ impl Destination {
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(super) fn publishes(&self) -> bool {
+        matches!(self.store, Store::Disk(_))
     }
 
     pub(super) fn write(
@@ -76,41 +83,32 @@ impl Destination {
         Ok(())
     }
 
-    pub(super) fn publish(&self, root: &Path) -> Result<(), Diagnostic> {
-        if let Store::Disk(staged) = &self.store {
-            // The run took time, and its tests may have put something there.
-            safe_paths::require_expendable(root, &self.path, || {
-                per_test::is_report_set(&DiskFolder(self.path.clone()))
-            })?;
-            staged.publish()?;
-            unfinished::clear(root, &self.path)?;
-            console::note(format_args!(
-                "Reports are in {}\n",
-                parity_core::render::terminal::inert(&self.name)
-            ));
-        }
+    /// Ends a run in which every test passed.
+    pub(super) fn publish(&self, root: &Path, journal: &Journal<'_>) -> Result<(), Diagnostic> {
+        let Store::Disk(staged) = &self.store else { return journal.end(None) };
+        // The run took time, and its tests may have put something there.
+        safe_paths::require_expendable(root, &self.path, || {
+            per_test::is_report_set(&DiskFolder(self.path.clone()))
+        })?;
+        journal.publish(staged)?;
+        console::note(format_args!("Reports are in {}\n", inert(&self.name)));
         Ok(())
     }
 
-    /// Reads back what was published, before the lock lets another run replace it.
-    pub(crate) fn read(
-        self,
-        project: &Project<'_>,
-        problems: &mut Problems,
-    ) -> Result<Reading, Diagnostic> {
-        match self.store {
-            Store::Disk(_locked) => artifact::read_coverage(
-                Artifact::folder(self.name, DiskFolder(self.path)),
-                project,
-                None,
-                problems,
-            ),
-            Store::Memory(folder) => artifact::read_coverage(
-                Artifact::folder(self.name, folder),
-                project,
-                None,
-                problems,
-            ),
-        }
+    /// What was written. No other run can replace it while this value holds the lock.
+    pub(crate) fn coverage(&mut self) -> CoverageChoice<'static> {
+        let mut choice = CoverageChoice::default();
+        choice.artifact = Some(match &mut self.store {
+            Store::Disk(_) => Artifact::folder(&self.name, DiskFolder(self.path.clone())),
+            Store::Memory(folder) => {
+                // These tests passed, whatever became of the others.
+                folder.extend(
+                    ProjectPath::parse(RunOutcome::FILE)
+                        .zip(Some(RunOutcome::default().to_bytes())),
+                );
+                Artifact::folder(&self.name, std::mem::take(folder))
+            }
+        });
+        choice
     }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use ignore::WalkBuilder;
 use parity_core::impact::Inputs;
+use parity_core::internal::{Watch, find_report_sets};
 use parity_core::ownership::BASELINE;
 use parity_core::{Diagnostic, Digest, ProjectPath, per_test};
 
@@ -55,10 +56,17 @@ pub(crate) fn changed(found: &Metadata) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::new(seconds.unwrap_or(0), nanoseconds.unwrap_or(0))
 }
 
-pub(crate) fn list(root: &Path) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
-    let listed =
-        Git::new(root).run(&["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]);
-    // A repository around the project may ignore all of it, and then speaks for none of it.
+fn list(root: &Path) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
+    let git = Git::new(root);
+    let listed = git.run_in_checkout(&[
+        "ls-files",
+        "-z",
+        "-t",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ])?;
+    // A repository around the project may ignore all of it, and then lists nothing.
     let listed = listed.unwrap_or_default();
     let entries = listed.split_terminator('\0').filter_map(|entry| entry.split_once(' '));
     let starts = entries.filter(|(tag, path)| !is_ours(path) && (*tag != "?" || !is_litter(path)));
@@ -80,12 +88,12 @@ pub(crate) fn list(root: &Path) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
 }
 
 /// The files that git tracks directly in each folder above the project, as `../name`.
-pub(crate) fn above(root: &Path) -> BTreeMap<String, Digest> {
+pub(crate) fn above(root: &Path) -> Result<BTreeMap<String, Digest>, Diagnostic> {
     let prefix = Git::new(root).prefix();
     let depth = prefix.matches('/').count();
     let top = root.ancestors().nth(depth).filter(|_| depth > 0);
     let tracked =
-        top.and_then(|top| Git::new(top).run(&["ls-files", "-z"]).ok()).unwrap_or_default();
+        top.map(|top| Git::new(top).run(&["ls-files", "-z"])).transpose()?.unwrap_or_default();
     let digested = |path: &str| {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
         let between = prefix.strip_prefix(folder).filter(|between| !between.is_empty())?;
@@ -93,7 +101,7 @@ pub(crate) fn above(root: &Path) -> BTreeMap<String, Digest> {
         let digest = disk::open(&root.join(&name)).and_then(Digest::of_stream).ok()?;
         Some((name, digest))
     };
-    tracked.split_terminator('\0').filter_map(digested).collect()
+    Ok(tracked.split_terminator('\0').filter_map(digested).collect())
 }
 
 /// Drops the report folders, the baseline, and the files to which this run's output is redirected.
@@ -101,11 +109,8 @@ pub(crate) fn without_our_output(
     root: &Path,
     mut files: BTreeSet<ProjectPath>,
 ) -> BTreeSet<ProjectPath> {
-    let folders =
-        files.iter().filter(|path| path.file_name() == "evidence.json").map(ProjectPath::parent);
-    let sets: Vec<_> = folders
-        .filter(|folder| per_test::is_report_set(&DiskFolder(root.join(folder.as_str()))))
-        .collect();
+    let mut sets = find_report_sets(&DiskFolder(root.to_owned()), &files);
+    sets.retain(|folder| per_test::is_report_set(&DiskFolder(root.join(folder.as_str()))));
     let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
     let is_stream = |path: &ProjectPath| {
         rustix::fs::stat(root.join(path.as_str())).is_ok_and(|file| {
@@ -124,23 +129,62 @@ pub(crate) fn without_our_output(
     files
 }
 
-pub(crate) struct Stamps(pub(crate) BTreeMap<ProjectPath, Stamp>);
+/// The project's files from the start of a run, to tell which of them the run has written.
+pub(crate) struct DiskWatch<'a> {
+    root: &'a Path,
+    started: SystemTime,
+    listed: BTreeSet<ProjectPath>,
+    stamps: BTreeMap<ProjectPath, Stamp>,
+}
 
-impl Stamps {
-    /// Stamps those of `files` that exist.
-    pub(crate) fn take(root: &Path, files: BTreeSet<ProjectPath>) -> Self {
-        let stamped =
-            |path: ProjectPath| Stamp::of(&root.join(path.as_str())).map(|stamp| (path, stamp));
-        Self(files.into_iter().filter_map(stamped).collect())
+impl<'a> DiskWatch<'a> {
+    pub(crate) fn start(root: &'a Path) -> Result<Self, Diagnostic> {
+        Ok(Self { root, started: SystemTime::now(), listed: list(root)?, stamps: BTreeMap::new() })
     }
 
-    pub(crate) fn inputs(&self, root: &Path) -> Inputs {
-        let executables = self.0.iter().filter(|(_, stamp)| stamp.is_executable);
-        Inputs {
-            files: self.0.keys().cloned().collect(),
+    /// The files that were written, added or deleted since the start. `watched` picks from those
+    /// that are listed now.
+    pub(super) fn written(
+        &self,
+        watched: impl FnOnce(BTreeSet<ProjectPath>) -> BTreeSet<ProjectPath>,
+    ) -> Result<Vec<ProjectPath>, Diagnostic> {
+        let listed = list(self.root)?;
+        let (before, after) = (&self.stamps, self.stamp(watched(listed.clone())));
+        let written = after.iter().filter(|(path, stamp)| match before.get(*path) {
+            Some(earlier) => earlier != *stamp,
+            // A file that git ignores is watched only from when a test measures it.
+            None => {
+                stamp.changed >= self.started
+                    || (listed.contains(*path) && !self.listed.contains(*path))
+            }
+        });
+        let deleted = before.keys().filter(|path| !after.contains_key(*path));
+        Ok(written.map(|(path, _)| path).chain(deleted).cloned().collect())
+    }
+
+    /// Stamps those of `files` that exist.
+    fn stamp(&self, files: BTreeSet<ProjectPath>) -> BTreeMap<ProjectPath, Stamp> {
+        let stamped = |path: ProjectPath| {
+            Stamp::of(&self.root.join(path.as_str())).map(|stamp| (path, stamp))
+        };
+        files.into_iter().filter_map(stamped).collect()
+    }
+}
+
+impl Watch for DiskWatch<'_> {
+    fn listed(&self) -> BTreeSet<ProjectPath> {
+        self.listed.clone()
+    }
+
+    /// The stamps are taken before the cache takes digests, so no write falls between the two unseen.
+    fn inputs(&mut self, files: BTreeSet<ProjectPath>) -> Result<Inputs, Diagnostic> {
+        self.stamps = self.stamp(files);
+        let executables = self.stamps.iter().filter(|(_, stamp)| stamp.is_executable);
+        Ok(Inputs {
+            files: self.stamps.keys().cloned().collect(),
             executables: executables.map(|(path, _)| path.clone()).collect(),
-            above: above(root),
-        }
+            above: above(self.root)?,
+        })
     }
 }
 

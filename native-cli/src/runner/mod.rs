@@ -1,40 +1,45 @@
 //! Runs the planned tests, or reuses their passes, and turns what they leave into a per-test folder.
 
 mod attempt;
+pub(crate) mod cache;
 mod collector;
 mod destination;
 pub(crate) mod inputs;
+pub(crate) mod journal;
 mod logs;
-pub(crate) mod memory;
 mod pool;
 mod progress;
 pub(crate) mod safe_paths;
 mod scratch;
-pub(crate) mod unfinished;
+mod withdrawn;
 
 use std::cmp::Reverse;
 use std::path::Path;
 use std::thread::available_parallelism;
 use std::time::Duration;
 
-use parity_core::config::Jobs;
+use parity_core::config::{Config, Jobs};
 use parity_core::impact::Decision;
+use parity_core::internal::{CacheSession, Recorder, RunningCache};
 use parity_core::ownership::Layout;
 use parity_core::per_test::Evidence;
 use parity_core::runs::{PlannedTest, Shard, TestOutcome};
-use parity_core::{Diagnostic, Problems, Project, Snapshot};
+use parity_core::{Diagnostic, Problems, Project, ProjectPath};
 
 use self::collector::Collector;
 pub(crate) use self::destination::Destination;
-use self::memory::Memory;
+use self::inputs::DiskWatch;
+use self::journal::{Journal, OutcomeFile};
 use self::scratch::Scratch;
+use self::withdrawn::Withdrawn;
+use crate::console;
 use crate::disk::DiskFolder;
 use crate::supervisor::Supervisor;
-use crate::workspace::Workspace;
 
 pub(crate) struct Run<'a> {
     pub(crate) supervisor: &'a Supervisor,
-    pub(crate) workspace: &'a Workspace,
+    pub(crate) root: &'a Path,
+    pub(crate) config: &'a Config,
     pub(crate) project: &'a Project<'a>,
     pub(crate) layout: &'a Layout<'a>,
     /// In place of each test's own.
@@ -61,7 +66,9 @@ impl<'a> Run<'a> {
         reports: &Path,
     ) -> Result<Vec<Decision>, Diagnostic> {
         let tests = self.share(tests, reports)?;
-        Ok(self.decide(&tests, self.remember().as_ref()))
+        let failed = OutcomeFile::new(self.root, reports).failed();
+        let opened = self.open_cache(&Withdrawn::read(self.root), &failed);
+        Ok(self.decide(&tests, opened.as_ref().map(|(session, _)| session)))
     }
 
     /// Publishes the set only if every test passes.
@@ -72,37 +79,45 @@ impl<'a> Run<'a> {
         outcomes: &mut Vec<TestOutcome>,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
-        let (root, layout) = (self.workspace.root(), self.layout);
         let tests = self.share(everything, destination.path())?;
-        // Taken first, so that a file edited during the run makes the reports stale.
-        let mut memory = self.remember();
-        let mut snapshot = memory
-            .as_ref()
-            .map_or_else(Snapshot::default, |memory| memory.cache.snapshot().of(layout.files()));
-        snapshot.record(self.project, layout.files())?;
+        let (own, publishes) =
+            (OutcomeFile::new(self.root, destination.path()), destination.publishes());
+        let configured = Destination::locate(self.root, self.config, None).ok();
+        let configured = configured
+            .filter(|path| path != destination.path())
+            .map(|path| OutcomeFile::new(self.root, &path));
+        let mut journal = Journal::begin(self.layout, own, configured, &tests, publishes)?;
 
-        let decisions = self.decide(&tests, memory.as_ref());
-        let mut collector = Collector::new(self, memory.as_mut(), destination, outcomes, problems);
-        let writer = collector.collect(&tests, decisions);
-        if let Some(memory) = memory {
-            if let Ok(writer) = &writer {
-                let measured =
-                    writer.measured_files().filter(|path| self.project.contains(path.as_str()));
-                snapshot = memory.cache.snapshot().of(layout.files().chain(measured));
-            }
-            memory.save(root, layout);
-        }
-
-        let mut writer = writer?;
-        let measured = writer.measured_files().filter(|path| self.project.contains(path.as_str()));
-        snapshot.record(self.project, measured)?;
-        writer.outline(self.project, &snapshot);
-        self.shard
-            .into_iter()
-            .for_each(|shard| writer.mark(shard.evidence(layout, everything, &snapshot)));
-        writer.finish(snapshot).into_iter().try_for_each(|file| destination.write(file))?;
-        self.supervisor.require_no_signal()?;
-        destination.publish(root)
+        let mut run = || {
+            let withdrawn = Withdrawn::read(self.root);
+            let (session, watch) = self.open_cache(&withdrawn, journal.failed_before()).unzip();
+            let known = session.as_ref().map(CacheSession::snapshot).unwrap_or_default();
+            let recorder = Recorder::start(self.layout, known)?;
+            let decisions = self.decide(&tests, session.as_ref());
+            let cache = session.map(CacheSession::start).zip(watch);
+            let collector = Collector::new(
+                self,
+                cache,
+                withdrawn,
+                &mut journal,
+                destination,
+                outcomes,
+                problems,
+            );
+            let writer = collector.collect(&tests, decisions)?;
+            recorder
+                .finish(writer, self.shard, everything)?
+                .into_iter()
+                .try_for_each(|file| destination.write(file))?;
+            self.supervisor.require_no_signal()?;
+            destination.publish(self.root, &journal)
+        };
+        run().inspect_err(|error| {
+            // If this fails, the tests stay listed as not ended.
+            journal
+                .end(Some(error).filter(|_| publishes))
+                .unwrap_or_else(|error| console::report(&error));
+        })
     }
 
     /// This shard's tests. A refused path or command is found now, not an hour into the run.
@@ -114,23 +129,34 @@ impl<'a> Run<'a> {
         let is_ours = |position| self.shard.is_none_or(|shard| shard.holds(position));
         let tests: Vec<_> =
             tests.iter().enumerate().filter(|(at, _)| is_ours(*at)).map(|(_, test)| test).collect();
-        Scratch::check(self.workspace.root(), reports, &tests, self.jobs != Jobs::default())?;
+        Scratch::check(self.root, reports, &tests, self.jobs != Jobs::default())?;
         Ok(tests)
     }
 
-    fn remember(&self) -> Option<Memory> {
-        let conditions = memory::conditions(&self.workspace.config, self.timeout);
+    fn open_cache(
+        &self,
+        withdrawn: &Withdrawn<'_>,
+        failed: &[ProjectPath],
+    ) -> Option<(CacheSession<'a>, DiskWatch<'a>)> {
+        let has_failed = |test: &ProjectPath| withdrawn.holds(test) || failed.contains(test);
         match self.caching {
             Caching::Off => None,
-            _ => Memory::open(self.workspace.root(), self.layout, conditions),
+            _ => cache::open(
+                self.root,
+                self.layout,
+                cache::conditions(self.config, self.timeout),
+                has_failed,
+            ),
         }
     }
 
-    fn decide(&self, tests: &[&PlannedTest<'_>], memory: Option<&Memory>) -> Vec<Decision> {
-        let reason = match (self.caching, memory) {
-            (Caching::Reuse, Some(memory)) => {
-                return memory.cache.plan(self.layout, tests, &memory.conditions);
-            }
+    fn decide(
+        &self,
+        tests: &[&PlannedTest<'_>],
+        cache: Option<&CacheSession<'_>>,
+    ) -> Vec<Decision> {
+        let reason = match (self.caching, cache) {
+            (Caching::Reuse, Some(cache)) => return cache.decide(tests),
             (Caching::Refresh(reason), _) => reason,
             _ => "the cache is off",
         };
@@ -146,18 +172,18 @@ impl<'a> Run<'a> {
 
     /// Puts the slowest first, so that no job is left working alone at the end. A test that was
     /// never timed may be slow, the more so the longer it is.
-    fn order(&self, tests: &mut [&PlannedTest<'_>], memory: Option<&Memory>, reports: &Path) {
+    fn order(
+        &self,
+        tests: &mut [&PlannedTest<'_>],
+        cache: Option<&RunningCache<'_>>,
+        reports: &Path,
+    ) {
         if self.job_count() > 1 {
             let published = Evidence::durations_ms(&DiskFolder(reports.to_owned()));
             tests.sort_by_cached_key(|test| {
-                let cached = memory.and_then(|memory| memory.cache.duration_ms(test.file));
-                let size = || {
-                    self.workspace
-                        .root()
-                        .join(test.file.as_str())
-                        .metadata()
-                        .map_or(0, |file| file.len())
-                };
+                let cached = cache.and_then(|cache| cache.duration_ms(test.file));
+                let size =
+                    || self.root.join(test.file.as_str()).metadata().map_or(0, |file| file.len());
                 let duration = cached.or(published.get(test.file).copied());
                 Reverse(duration.map_or_else(|| (true, size()), |duration| (false, duration)))
             });

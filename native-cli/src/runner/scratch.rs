@@ -25,6 +25,26 @@ pub(super) struct Claim {
     _lock: Lock,
 }
 
+/// The values of `{job}` that this run holds. Runners keep state for each, such as c8's folder of
+/// raw coverage, so no other run in the checkout may use one of them meanwhile.
+#[derive(Default)]
+pub(super) struct Slots(BTreeMap<usize, (usize, Lock)>);
+
+impl Slots {
+    /// The `{job}` of one of this run's workers: the lowest that is free when it is first needed.
+    pub(super) fn job(&mut self, root: &Path, worker: usize) -> Result<usize, Diagnostic> {
+        let mut job = 0;
+        loop {
+            if let Some((job, _)) = self.0.get(&worker) {
+                return Ok(*job);
+            }
+            job += 1;
+            let path = root.join(CLAIMS).join(format!("job-{job}"));
+            self.0.extend(Lock::if_free(path.clone(), &path)?.map(|lock| (worker, (job, lock))));
+        }
+    }
+}
+
 impl Scratch {
     /// Refuses what would stop any of `tests`, alone or side by side.
     pub(super) fn check(

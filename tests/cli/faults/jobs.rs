@@ -53,10 +53,13 @@ impl Job {
     }
 }
 
-/// The digest of every file beneath a folder, hidden ones too.
+/// The digest of every file beneath a folder, hidden ones too. `outcome.json` is left out, since a
+/// run changes it as it starts.
 pub fn digests(scratch: &Scratch, folder: &str) -> BTreeMap<String, Digest> {
     let walk = ignore::WalkBuilder::new(scratch.path(folder)).standard_filters(false).build();
-    let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let files = walk
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file() && !path.ends_with("outcome.json"));
     let entry = |path: std::path::PathBuf| {
         let name = path.strip_prefix(scratch.path(folder)).unwrap().display().to_string();
         (name, Digest::of(&fs::read(&path).unwrap()))

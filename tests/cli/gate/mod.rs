@@ -3,6 +3,7 @@
 mod baseline;
 mod compatibility;
 mod formats;
+mod gitignore;
 mod help;
 mod since;
 mod who;

@@ -206,7 +206,7 @@ structure: [{name: App, paths: {source: src, test: tests}, rules: [test-exists]}
     scratch.parity(&["trace"]).exits(0).says("no link there counts: tests/system.test.js");
     scratch.write("broken", "");
     scratch.parity(&["test", "--output", "elsewhere"]).exits(1);
-    scratch.parity(&["trace"]).exits(0);
+    scratch.parity(&["trace"]).exits(2);
     scratch.parity(&["test"]).exits(1);
     let mut kept = fs::read_dir(scratch.path(".parity/per-test/junit")).unwrap();
     let kept = kept.next().unwrap().unwrap().path().display().to_string();
@@ -218,15 +218,15 @@ structure: [{name: App, paths: {source: src, test: tests}, rules: [test-exists]}
         &["report"],
         &["report", "--results", &kept],
     ] {
-        scratch.parity(arguments).exits(2).says("the last `parity test` failed");
+        scratch.parity(arguments).exits(2).says("tests/a.test.js failed");
     }
-    scratch.parity(&["check"]).exits(0).says("warning[unfinished-run]");
+    scratch.parity(&["check", "--allow-stale"]).exits(0).says("warning[unfinished-run]");
     fs::remove_file(scratch.path("broken")).unwrap();
     scratch.parity(&["test"]).exits(0);
     scratch.parity(&["trace"]).exits(0);
     scratch.write("broken", "");
     scratch.parity(&["test", "src/a.js"]).exits(1);
-    scratch.parity(&["trace"]).exits(2).says("the last `parity test` failed");
+    scratch.parity(&["trace"]).exits(2).says("tests/a.test.js failed");
 }
 
 #[test]

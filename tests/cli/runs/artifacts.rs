@@ -17,7 +17,7 @@ fn an_unusable_artifact_fails_the_run() {
         let scratch = scripted();
         script(&scratch, "a", rest);
         scratch.parity(&["test"]).exits(1).says("test/a_test.sh").says(message);
-        assert!(!scratch.path(".parity/per-test").exists());
+        assert!(!scratch.path(".parity/per-test/index.json").exists());
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod artifacts;
 mod contract;
+mod failed_runs;
+mod holes;
 mod processes;
 mod real_runners;
 mod safe_paths;
@@ -9,6 +11,7 @@ mod words;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::process::Stdio;
 
 use serde_json::Value;
 
@@ -41,10 +44,24 @@ fn script(scratch: &Scratch, name: &str, rest: &str) {
     scratch.write(format!("test/{name}_test.sh"), format!("printf '{lcov}' > \"$1\"\n{rest}\n"));
 }
 
-/// Every file beneath a folder, with its text.
+/// Starts `parity`, and waits until one of its tests has made the file `sign`.
+fn started(scratch: &Scratch, arguments: &[&str], sign: &str) -> std::process::Child {
+    let _ = fs::remove_file(scratch.path(sign));
+    let mut command = scratch.parity_command(arguments);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !scratch.path(sign).exists() {
+        assert_eq!(child.try_wait().unwrap(), None, "it ended with no {sign}");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    child
+}
+
+/// Every file beneath a folder, with its text, less the outcome that a failed run does change.
 fn contents(scratch: &Scratch, folder: &str) -> BTreeMap<String, String> {
     let walk = ignore::WalkBuilder::new(scratch.path(folder)).standard_filters(false).build();
-    let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let files = walk
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file() && !path.ends_with("outcome.json"));
     files.map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap())).collect()
 }
 

@@ -82,7 +82,7 @@ fn a_failure_stops_the_other_jobs() {
     assert_eq!(run.json()["error"]["file"], "test/a_test.sh");
     assert_eq!(tests_where(&run, |test| test["status"] == "cancelled"), ["b_test"]);
     run.says("0 passed, 1 failed, 1 stopped and 1 did not run");
-    assert!(is_gone(&project, "b") && !project.path(".parity/per-test").exists());
+    assert!(is_gone(&project, "b") && !project.path(".parity/per-test/index.json").exists());
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn merge_takes_each_shard_of_one_run_once() {
         (&["one", "absent"], "absent: cannot be read"),
     ] {
         merge(&project, shards).exits(1).says(message);
-        assert!(!project.path(".parity/per-test").exists());
+        assert!(!project.path(".parity/per-test/index.json").exists());
     }
     for output in ["src", ".", "one/inside"] {
         project.parity(&["merge", "one", "two", "-o", output]).exits(1).says("unsafe-path");
@@ -110,7 +110,7 @@ fn what_a_failed_shard_left_of_an_earlier_run_is_not_merged() {
     project.parity(&["test", "--shard=1/2", "--output=shards/1"]).exits(1);
     merge(&project, &["shards/1", "shards/2"])
         .exits(1)
-        .says("shards/1: the last `parity test` failed");
+        .says("shards/1: the last run did not pass: test/a_test.sh failed");
     std::fs::remove_file(project.path("broken")).unwrap();
     shard(&project, "1/2", "shards/1");
     merge(&project, &["shards/1", "shards/2"]).exits(0);

@@ -93,8 +93,10 @@ impl<'a> Conversion<'a> {
         let Writer::Coverage(needs, _) = self.writer else {
             return self.add_results(artifact, problems);
         };
-        let mut coverage =
-            read::read_as(artifact, from, self.project, recorded_root, problems)?.coverage;
+        let reading = read::read_as(artifact, from, self.project, recorded_root, problems)?;
+        // No other format can say that the last run failed.
+        reading.require_passed_run()?;
+        let mut coverage = reading.coverage;
         if matches!(needs, Need::TestNames) && test.is_none() {
             self.resolve_labels(&mut coverage);
             self.require_test_names(&coverage).map_err(|error| error.in_file(name))?;

@@ -37,6 +37,15 @@ pub fn is_index(input: impl BufRead) -> bool {
     Opened::new(Box::new(input)).is_ok_and(|opened| matches!(opened.kind(), Kind::Index(_)))
 }
 
+/// Whether a file is one test's report or, without `is_report`, another file of a per-test folder.
+pub(crate) fn belongs_to_report_set(input: Box<dyn BufRead + '_>, is_report: bool) -> bool {
+    match Opened::new(input).map(|opened| opened.kind()) {
+        Ok(Kind::Report(Format::Report)) => is_report,
+        Ok(Kind::Index(Format::PerTest) | Kind::Part(Format::PerTest)) => !is_report,
+        _ => false,
+    }
+}
+
 /// A file whose head has been read.
 pub(super) struct Opened<'a> {
     head: Vec<u8>,
@@ -154,7 +163,7 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         Kind::Report(Format::GoRun)
     } else if any(&["files [] media_type", "finalized", "counts builds"]) {
         Kind::Part(Format::GoBundle)
-    } else if any(&["indexDigest", "emptyFiles"]) {
+    } else if any(&["indexDigest", "emptyFiles", "notPassed"]) {
         Kind::Part(Format::PerTest)
     } else if any(&["reports [] test", "reports [] path"]) || (any(&["kind"]) && any(&["reports"]))
     {

@@ -17,6 +17,7 @@ mod visit;
 use std::io::BufRead;
 
 pub use convert::{Conversion, Document, Options, Output};
+pub(crate) use detect::belongs_to_report_set;
 pub use detect::is_index;
 pub use format::Format;
 pub use read::{Reading, read_coverage};
@@ -46,6 +47,15 @@ impl<'a> Artifact<'a> {
 
     pub fn folder(name: impl Into<String>, folder: impl Folder + 'a) -> Self {
         Self { name: name.into(), content: Content::Folder(Box::new(folder)) }
+    }
+
+    /// Whether this is itself a per-test folder.
+    pub(crate) fn is_report_set(&self) -> bool {
+        self.as_folder().is_some_and(|(_, folder)| {
+            let files = folder.files().unwrap_or_default();
+            super::per_test::find_report_sets(folder, &files)
+                .contains(&crate::ProjectPath::default())
+        })
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -20,6 +20,15 @@ pub struct Reading {
     pub format: Format,
     /// How many of its reports came with evidence.
     sets: usize,
+    /// How the last run on a per-test folder ended, where the folder records that.
+    pub(crate) last_run: Option<Result<(), Diagnostic>>,
+}
+
+impl Reading {
+    /// Refuses reports that a later run failed to replace.
+    pub(crate) fn require_passed_run(&self) -> Result<(), Diagnostic> {
+        self.last_run.clone().unwrap_or(Ok(()))
+    }
 }
 
 /// Reads a report, a folder artifact, or the reports inside any other folder.
@@ -51,6 +60,7 @@ pub(super) fn read_as(
     problems: &mut Problems,
 ) -> Result<Reading, Diagnostic> {
     let name = artifact.name.clone();
+    let mut last_run = None::<Result<(), Diagnostic>>;
     let mut by_format = BTreeMap::<Format, Reading>::new();
     let request = Request { subject: Subject::Coverage, from, strictness: Strictness::default() };
     visit_sound(artifact, request, problems, &mut |format, parsed, problems| {
@@ -58,7 +68,13 @@ pub(super) fn read_as(
             Parsed::Recording(recording) => {
                 (paths::place(recording, project, recorded_root, problems)?, None)
             }
-            Parsed::Placed(coverage, evidence) => (coverage, evidence),
+            Parsed::Placed(coverage, evidence, outcome) => {
+                if let Some(outcome) = outcome {
+                    let ended = outcome.require_passed().map_err(|error| error.in_file(&name));
+                    last_run = Some(last_run.take().unwrap_or(Ok(())).and(ended));
+                }
+                (coverage, evidence)
+            }
             Parsed::Results(_) | Parsed::Nothing => return Ok(()),
         };
         let sets = usize::from(evidence.is_some());
@@ -68,7 +84,10 @@ pub(super) fn read_as(
                 reading.evidence = reading.evidence.take().or(evidence);
                 reading.sets += sets;
             }
-            None => drop(by_format.insert(format, Reading { coverage, evidence, format, sets })),
+            None => drop(
+                by_format
+                    .insert(format, Reading { coverage, evidence, format, sets, last_run: None }),
+            ),
         }
         Ok(())
     })?;
@@ -85,5 +104,6 @@ pub(super) fn read_as(
         }
         best
     });
-    reading.ok_or_else(|| request.no_report().in_file(name))
+    let reading = reading.ok_or_else(|| request.no_report().in_file(name))?;
+    Ok(Reading { last_run, ..reading })
 }

@@ -1,13 +1,14 @@
 //! Finds the reports in a folder, among a runner's HTML pages and other by-products.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead};
 
 use super::Format;
 use super::detect::{Kind, Opened};
 use super::request::Subject;
+use crate::base::folder::Subfolder;
 use crate::base::text;
 use crate::formats::bundle::BundleFile;
+use crate::formats::per_test::RunOutcome;
 use crate::formats::{bundle, per_test};
 use crate::{Code, Diagnostic, Folder, Problems, ProjectPath};
 
@@ -28,23 +29,30 @@ pub(super) fn reports(
         Err(cause) => Kind::Damaged(text::unreadable(&cause)),
     };
     let is_inside = |found: &BTreeMap<ProjectPath, Format>, path: &ProjectPath| {
-        let mut ancestors = std::iter::successors(Some(path.parent()), |folder| {
-            (!folder.is_root()).then(|| folder.parent())
-        });
-        ancestors.any(|folder| found.contains_key(&folder))
+        path.ancestors().any(|folder| found.contains_key(&folder))
     };
 
-    // Indexes come first, so that the files which belong to one are never opened here.
+    // Folder artifacts come first, so that the files which belong to one are never opened here.
     let mut found = BTreeMap::new();
-    let is_index = |path: &&ProjectPath| matches!(path.file_name(), "index.json" | "index.xml");
-    for path in files.iter().filter(is_index).filter(|_| subject != Subject::Results) {
-        if let Kind::Index(format) = kind(path) {
-            found.entry(path.parent()).or_insert(format);
+    let sets = per_test::find_report_sets(folder, &files);
+    if subject == Subject::Results {
+        // The JUnit files in these are read one by one, so their outcome is checked here.
+        for set in &sets {
+            let outcome = RunOutcome::read(&Subfolder::new(folder, set));
+            let passed = outcome.and_then(|one| one.map_or(Ok(()), |one| one.require_passed()));
+            problems.extend(passed.err().map(|error| error.in_file(set)));
+        }
+    } else {
+        found.extend(sets.into_iter().map(|set| (set, Format::PerTest)));
+        for path in files.iter().filter(|path| path.file_name() == "index.xml") {
+            if let Kind::Index(format) = kind(path) {
+                found.entry(path.parent()).or_insert(format);
+            }
         }
     }
     let signs = [BundleFile::Events.name(), BundleFile::TestPage.name()];
     for path in files.iter().filter(|path| signs.contains(&path.file_name())) {
-        if bundle::is_bundle(&Subfolder { whole: folder, path: &path.parent() }) {
+        if bundle::is_bundle(&Subfolder::new(folder, &path.parent())) {
             found.insert(path.parent(), Format::GoBundle);
         }
     }
@@ -56,11 +64,6 @@ pub(super) fn reports(
         match kind(path) {
             Kind::Report(format) | Kind::Index(format) | Kind::Part(format)
                 if !subject.includes(format) => {}
-            // Read one by one, the reports of a set with a bad manifest would escape its checks.
-            Kind::Report(Format::Report) if path.parent().file_name() == per_test::REPORTS => {
-                found.insert(path.parent().parent(), Format::PerTest);
-            }
-            Kind::Part(Format::PerTest) => drop(found.insert(path.parent(), Format::PerTest)),
             Kind::Other(..) if is_packed_report(path, subject) => {
                 let warning = Diagnostic::warning("unrecognised", "passed over: it is compressed");
                 damaged.push((path, warning.with_help("if it is a report, unpack it first")));
@@ -101,26 +104,4 @@ fn is_report_name(name: &str, subject: Subject) -> bool {
 fn is_packed_report(path: &ProjectPath, subject: Subject) -> bool {
     let packed = path.file_name().rsplit_once('.').filter(|(_, end)| ["gz", "zip"].contains(end));
     packed.is_some_and(|(name, _)| is_report_name(name, subject))
-}
-
-/// The part of a folder beneath one of its folders.
-pub(super) struct Subfolder<'a> {
-    pub(super) whole: &'a dyn Folder,
-    pub(super) path: &'a ProjectPath,
-}
-
-impl Folder for Subfolder<'_> {
-    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
-        self.whole.open(&self.path.join(path))
-    }
-
-    fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        let files = self.whole.files()?;
-        Ok(files.iter().filter_map(|file| ProjectPath::parse(file.beneath(self.path)?)).collect())
-    }
-
-    fn on_each_processor(&self, work: &(dyn Fn(&dyn Folder) + Sync)) {
-        let path = self.path;
-        self.whole.on_each_processor(&|whole| work(&Subfolder { whole, path }));
-    }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::request::{Request, Subject};
-use super::visit::visit;
+use super::visit::{Parsed, visit};
 use super::{Artifact, Format};
 use crate::formats::results::Strictness;
 use crate::{Code, Diagnostic, Problems, Severity};
@@ -37,7 +37,18 @@ pub struct Validated {
 pub fn validate(artifact: Artifact<'_>, strictness: Strictness) -> Validated {
     let (path, mut problems) = (artifact.name.clone(), Problems::default());
     let request = Request { subject: Subject::Anything, from: None, strictness };
-    let format = visit(artifact, request, &mut problems, &mut |_, _, _| Ok(()));
+    let format = visit(artifact, request, &mut problems, &mut |_, parsed, problems| {
+        // The folder is whole, which is all that is asked here.
+        if let Parsed::Placed(_, _, Some(outcome)) = parsed {
+            problems.extend(
+                outcome
+                    .require_passed()
+                    .err()
+                    .map(|error| Code::UnfinishedRun.warning(error.message)),
+            );
+        }
+        Ok(())
+    });
     let mut problems = problems.into_vec();
     for problem in problems.iter_mut().filter(|problem| problem.is_any(&TOLERATED)) {
         problem.severity = Severity::Error;

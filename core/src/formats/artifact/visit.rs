@@ -6,14 +6,13 @@ use std::io::Read;
 use super::detect::{Kind, Opened};
 use super::format::{Format, Reader};
 use super::request::Request;
-use super::search::{self, Subfolder};
-use super::{Artifact, Content};
-use crate::base::folder::side_by_side;
+use super::{Artifact, Content, search};
+use crate::base::folder::{Subfolder, side_by_side};
 use crate::base::text::unreadable;
 use crate::config::Config;
 use crate::formats::coverage::Coverage;
 use crate::formats::coverage::recording::Recording;
-use crate::formats::per_test::Evidence;
+use crate::formats::per_test::{Evidence, RunOutcome};
 use crate::formats::results::{Results, Strictness};
 use crate::formats::{bundle, per_test};
 use crate::{Code, Diagnostic, Folder, Location, Problems, ProjectPath};
@@ -25,7 +24,7 @@ const BATCH: usize = 4;
 pub(super) enum Parsed {
     Recording(Recording),
     /// From a format whose paths are project-relative by contract.
-    Placed(Coverage, Option<Evidence>),
+    Placed(Coverage, Option<Evidence>, Option<RunOutcome>),
     Results(Results),
     /// From a format that can only be validated.
     Nothing,
@@ -164,11 +163,17 @@ fn parse_inside(
     strictness: Strictness,
     problems: &mut Problems,
 ) -> Result<Parsed, Diagnostic> {
-    let folder = Subfolder { whole, path };
+    let folder = Subfolder::new(whole, path);
     match format.reader() {
         Reader::Folder(read) => read(&folder, problems).map(Parsed::Recording),
-        Reader::PerTest => per_test::read(&folder, problems)
-            .map(|(coverage, evidence)| Parsed::Placed(coverage, evidence)),
+        Reader::PerTest => {
+            let outcome = RunOutcome::read(&folder)?;
+            let read = per_test::read(&folder, problems);
+            // A first run that failed explains why there is nothing to read.
+            let failed = || outcome.as_ref()?.require_passed().err();
+            let (coverage, evidence) = read.map_err(|error| failed().unwrap_or(error))?;
+            Ok(Parsed::Placed(coverage, evidence, outcome))
+        }
         Reader::GoBundle => {
             Ok(bundle::read(&folder, problems).map_or(Parsed::Nothing, Parsed::Results))
         }
@@ -188,9 +193,8 @@ fn parse_file(
     let mut text = opened.into_text();
     match format.reader() {
         Reader::Text(read) => read(&mut text, problems).map(Parsed::Recording),
-        Reader::Report => {
-            per_test::read_report(&mut text, problems).map(|found| Parsed::Placed(found, None))
-        }
+        Reader::Report => per_test::read_report(&mut text, problems)
+            .map(|found| Parsed::Placed(found, None, None)),
         Reader::Results(read) => read(&mut text, strictness, problems).map(Parsed::Results),
         Reader::Config => {
             problems.extend(config_problems(text));

@@ -28,6 +28,9 @@ pub struct Evidence {
     /// The sources and tests as they were in the run. A converted folder has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) snapshot: Option<Snapshot>,
+    /// The other files that the tests use, such as `conftest.py`, as they were in the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) helpers: Option<Snapshot>,
     /// For `parity affected`: each source in a language where loading a file runs none of its lines.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) outlines: BTreeMap<ProjectPath, Skeleton>,
@@ -47,6 +50,9 @@ pub(crate) struct ReportEvidence {
     /// The test file that was run. A converted folder has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) file: Option<ProjectPath>,
+    /// The SHA-256 of the command that ran it and its `env`, as the config spells them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<Digest>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) duration_ms: Option<u64>,
     /// Whether the report comes from the cache. Its duration is then that of the earlier run.

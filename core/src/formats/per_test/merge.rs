@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::writer::SetWriter;
-use super::{Evidence, ShardEvidence, load, verified};
+use super::{Evidence, RunOutcome, ShardEvidence, load, verified};
+use crate::base::snapshot::Change;
 use crate::base::words::some_of;
+use crate::source::helpers::is_loaded_by_runner;
 use crate::{Diagnostic, Digest, Folder, ProjectPath, Snapshot};
 
 struct Part<'a> {
@@ -20,6 +22,7 @@ pub fn merge(
     folders: &[(&str, &dyn Folder)],
     write: &mut impl FnMut(&ProjectPath, &[u8]) -> Result<(), Diagnostic>,
 ) -> Result<usize, Diagnostic> {
+    require_passed_runs(folders)?;
     let parts = folders.iter().map(|(name, folder)| Part::read(name, *folder));
     let parts = in_order(parts.collect::<Result<_, _>>()?)?;
     let expected = parts.first().map_or(0, |part| part.share.tests);
@@ -46,6 +49,32 @@ pub fn merge(
     Ok(tests)
 }
 
+/// When the first of the shards began. `None` if one of them does not record it.
+pub fn shards_started_ms(folders: &[(&str, &dyn Folder)]) -> Option<u64> {
+    let started = |(_, folder): &(_, &dyn Folder)| RunOutcome::read(*folder).ok()??.started_ms();
+    folders.iter().map(started).min().flatten()
+}
+
+/// Names the tests that did not pass, in all shards at once.
+fn require_passed_runs(folders: &[(&str, &dyn Folder)]) -> Result<(), Diagnostic> {
+    let (mut all, mut names) = (RunOutcome::default(), Vec::new());
+    for (name, folder) in folders {
+        let outcome = RunOutcome::read(*folder).map_err(|error| within(name, error))?;
+        if let Some(failed) = outcome.filter(|outcome| outcome.require_passed().is_err()) {
+            all.absorb(failed);
+            names.push(name);
+        }
+    }
+    all.require_passed().map_err(|error| error.in_file(some_of(names)))
+}
+
+/// Puts a shard's name before the file that an error names.
+fn within(name: &str, mut error: Diagnostic) -> Diagnostic {
+    let inside = error.file.map(|file| format!("{}/{file}", name.trim_end_matches('/')));
+    error.file = Some(inside.unwrap_or_else(|| name.into()).into());
+    error
+}
+
 /// Refuses all but one of each shard of one run.
 fn in_order(parts: Vec<Part<'_>>) -> Result<Vec<Part<'_>>, Diagnostic> {
     let mut by_index = BTreeMap::<_, Part<'_>>::new();
@@ -58,7 +87,7 @@ fn in_order(parts: Vec<Part<'_>>) -> Result<Vec<Part<'_>>, Diagnostic> {
     let missing: Vec<_> = missing.take(1000).map(|index| format!("{index}/{count}")).collect();
     if !missing.is_empty() {
         let message = format!("not every shard is here; missing: {}", some_of(missing));
-        let help = "name each shard's folder; a shard with a failing test does not write its own";
+        let help = "name the folder of each shard";
         return Err(Diagnostic::error("missing-shard", message).with_help(help));
     }
     Ok(by_index.into_values().collect())
@@ -66,11 +95,7 @@ fn in_order(parts: Vec<Part<'_>>) -> Result<Vec<Part<'_>>, Diagnostic> {
 
 impl<'a> Part<'a> {
     fn read(name: &'a str, folder: &'a dyn Folder) -> Result<Self, Diagnostic> {
-        let mut evidence = verified(folder).map_err(|mut error| {
-            let inside = error.file.map(|file| format!("{}/{file}", name.trim_end_matches('/')));
-            error.file = Some(inside.unwrap_or_else(|| name.into()).into());
-            error
-        })?;
+        let mut evidence = verified(folder).map_err(|error| within(name, error))?;
         let share = evidence.shard.take().ok_or_else(|| {
             Diagnostic::error("not-a-shard", "this is a whole set, not a shard")
                 .in_file(name)
@@ -90,7 +115,15 @@ impl<'a> Part<'a> {
         // Only some shards measure a helper, so its absence alone is no difference.
         let is_same_run = self.share.run == other.share.run;
         let differing: Vec<_> = differences
-            .filter(|(_, change)| !is_same_run || *change == crate::base::snapshot::Change::Edited)
+            .filter(|(_, change)| !is_same_run || *change == Change::Edited)
+            .map(|(path, _)| path)
+            .collect();
+        let helpers = self.evidence.helpers.iter().zip(&other.evidence.helpers);
+        // Tests may write files among the helpers, so one that a shard lacks is no difference
+        // unless the runner would have loaded it.
+        let helpers = helpers.flat_map(|(one, other)| one.changes_since(other));
+        let helpers: Vec<_> = helpers
+            .filter(|(path, change)| *change == Change::Edited || is_loaded_by_runner(path))
             .map(|(path, _)| path)
             .collect();
         let (code, message) = if mine.count != theirs.count {
@@ -101,6 +134,11 @@ impl<'a> Part<'a> {
             (
                 "foreign-shard",
                 format!("made from different sources than {name}: {}", some_of(differing)),
+            )
+        } else if !helpers.is_empty() {
+            (
+                "foreign-shard",
+                format!("made with different test helpers than {name}: {}", some_of(helpers)),
             )
         } else if !is_same_run {
             ("foreign-shard", format!("made with a different `test` configuration than {name}"))

@@ -1,12 +1,14 @@
-//! The per-test folder: `index.json`, one report for each test, and `evidence.json`.
+//! The per-test folder: `index.json`, one report for each test, `evidence.json` and `outcome.json`.
 //!
 //! The manifest and the reports are version 1 of the contract that the PHP tool shares.
-//! Whatever else Parity needs goes in the evidence, which is optional.
+//! Whatever else Parity needs goes in the other two files, which are optional.
 
 pub(crate) mod evidence;
 pub(crate) mod manifest;
 mod merge;
+mod outcome;
 mod reader;
+mod recognise;
 pub(crate) mod report;
 mod shard;
 #[cfg(test)]
@@ -17,8 +19,10 @@ mod writer;
 use std::io::Read;
 
 pub use evidence::Evidence;
-pub use merge::merge;
+pub use merge::{merge, shards_started_ms};
+pub use outcome::RunOutcome;
 pub(crate) use reader::{covered_lines, read, read_report, verified};
+pub use recognise::{find_report_sets, is_report_set};
 pub use shard::{Shard, ShardEvidence};
 pub use writer::{SetWriter, TestRun};
 pub(crate) use writer::{measurements, split, write_report};
@@ -26,37 +30,18 @@ pub(crate) use writer::{measurements, split, write_report};
 use crate::base::text;
 use crate::{Diagnostic, Folder, ProjectPath};
 
-pub(crate) const INDEX: &str = "index.json";
+const INDEX: &str = "index.json";
 const EVIDENCE: &str = "evidence.json";
-pub(crate) const REPORTS: &str = "reports";
+const OUTCOME: &str = "outcome.json";
+const REPORTS: &str = "reports";
 const JUNIT: &str = "junit";
 
 /// The largest file of a set. Each is held in memory whole.
 const FILE_LIMIT: u64 = 256 << 20;
 
-/// Whether a folder holds only what Parity or the PHP tool writes, so that replacing it deletes
-/// nothing of the user's. Damaged reports do not matter; an empty folder is no set.
-pub fn is_report_set(folder: &dyn Folder) -> bool {
-    let index = folder
-        .open(&named(INDEX))
-        .ok()
-        .and_then(|input| text::read_to_string(input, FILE_LIMIT).ok());
-    let Some(index) = index.filter(|index| index.contains(&format!("\"{}\"", manifest::KIND)))
-    else {
-        return false;
-    };
-    let is_slug =
-        |stem: &str| stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_ours = |path: &ProjectPath| match (path.parent().as_str(), path.file_name()) {
-        // Finder leaves this in every folder that it has shown.
-        ("" | REPORTS | JUNIT, ".DS_Store") | ("", INDEX | EVIDENCE) => true,
-        (REPORTS, name) => name
-            .strip_suffix(".json")
-            .is_some_and(|stem| is_slug(stem) || index.contains(&format!("/{name}\""))),
-        (JUNIT, name) => name.strip_suffix(".xml").is_some_and(is_slug),
-        _ => false,
-    };
-    folder.files().is_ok_and(|files| files.iter().all(is_ours))
+/// Whether Parity has written reports to a per-test folder.
+pub(crate) fn has_evidence(folder: &dyn Folder) -> bool {
+    folder.open(&named(EVIDENCE)).is_ok()
 }
 
 /// The path of one of a set's own files.

@@ -31,6 +31,7 @@ pub struct SetWriter {
     tests: BTreeSet<String>,
     files: BTreeMap<ProjectPath, FileEvidence>,
     outlines: BTreeMap<ProjectPath, Skeleton>,
+    helpers: Option<Snapshot>,
     shard: Option<ShardEvidence>,
 }
 
@@ -83,6 +84,10 @@ impl SetWriter {
         shard.files.iter().for_each(|(path, lines)| self.unite(path, lines));
         shard.empty_files.iter().for_each(|path| self.unite(path, &FileEvidence::default()));
         self.outlines.extend(shard.outlines);
+        shard
+            .helpers
+            .into_iter()
+            .for_each(|helpers| self.helpers.get_or_insert_default().extend(helpers));
         Ok(())
     }
 
@@ -112,6 +117,18 @@ impl SetWriter {
             Some((path.clone(), Skeleton::read(project, snapshot, path, &file.executable_lines)?))
         };
         self.outlines = self.files.iter().filter_map(outline).collect();
+    }
+
+    /// Records how the tests were run: with which helpers, and each with which command.
+    pub(crate) fn describe(
+        &mut self,
+        helpers: Snapshot,
+        command: impl Fn(&ProjectPath) -> Option<Digest>,
+    ) {
+        self.helpers = Some(helpers);
+        for report in self.reports.values_mut() {
+            report.command = report.file.as_ref().and_then(&command);
+        }
     }
 
     /// Says that the set is only a share of a run.
@@ -163,6 +180,7 @@ impl SetWriter {
             path: named(&format!("{REPORTS}/{}.json", slug(key))),
             digest: Digest::of(bytes),
             file: None,
+            command: None,
             duration_ms: None,
             reused: false,
             junit: None,
@@ -185,6 +203,7 @@ impl SetWriter {
             files,
             empty_files: empty.into_keys().collect(),
             snapshot,
+            helpers: self.helpers,
             outlines: self.outlines,
             shard: self.shard,
         };

@@ -8,7 +8,7 @@ use super::measure::Measurer;
 use super::near_miss::Strays;
 use super::rules::Facts;
 use super::verdict::{FileVerdict, StructureVerdict, Verdict, number};
-use super::{Changes, Layout, staleness};
+use super::{Changes, Layout, overrun, staleness};
 use crate::base::words::{count, some_of};
 use crate::config::{Key, Rule, Structure};
 use crate::formats::artifact::Reading;
@@ -22,7 +22,7 @@ pub(super) const NAMING_COVERAGE: &str =
 pub struct CheckOptions {
     /// Lists the tests that cover each file.
     pub show_tests: bool,
-    /// Makes stale reports a warning instead of an error.
+    /// Accepts reports that are stale, or that a later run failed to replace. The verdict says so.
     pub allow_stale: bool,
     /// Says that only these test files ran. Just their sources are judged, and only by the rules
     /// that do not depend on other tests.
@@ -40,6 +40,7 @@ impl CheckOptions {
     }
 }
 
+/// Judges coverage that the caller has read. [`crate::Workspace::check`] also finds and reads it.
 pub fn check(
     layout: &Layout<'_>,
     reading: &Reading,
@@ -52,8 +53,12 @@ pub fn check(
         return Err(Diagnostic::error("invalid-argument", message));
     }
     // A test that is named may run though no structure would run it.
-    if !partial {
-        staleness::require_fresh(layout, reading, options.allow_stale, problems)?;
+    let stale = match partial {
+        true => None,
+        false => staleness::require_fresh(layout, reading, options.allow_stale, problems)?,
+    };
+    if stale.is_none() {
+        problems.extend(overrun::find(layout, &reading.coverage));
     }
 
     let measurer = Measurer::new(layout, &reading.coverage, problems);
@@ -89,6 +94,7 @@ pub fn check(
         global_coverage: global.and_then(|global| number(global.percent(minimum.as_ref()))),
         min_coverage_global: minimum.as_ref().and_then(|minimum| number(minimum.to_number())),
         structures,
+        stale,
         global: global.map(|global| (global, minimum)),
         partial,
         since: options.changes.as_ref().map(|changes| changes.since.clone()),

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::pairing::{Pairing, in_test_folder, subject};
+use crate::base::json;
 use crate::config::pattern::Subject;
 use crate::config::{Config, Runner, Settings, Structure};
 use crate::source::test_names::TestFiles;
-use crate::{Diagnostic, Problems, Project, ProjectPath};
+use crate::{Diagnostic, Digest, Problems, Project, ProjectPath};
 use std::collections::BTreeSet;
 
 /// The sources of each structure with their own tests, and every other test file.
@@ -87,14 +88,25 @@ impl<'a> Layout<'a> {
         Ok(layout)
     }
 
-    /// Every source and every test that runs: the files whose change makes reports stale.
+    /// Every source and every test that runs.
     pub fn files(&self) -> impl Iterator<Item = &'a ProjectPath> {
-        let running = self.tests.iter().filter(|(_, test)| test.role != Role::Unpaired);
-        self.sources
-            .iter()
-            .flatten()
-            .map(|source| source.path)
-            .chain(running.map(|(path, _)| *path))
+        self.sources.iter().flatten().map(|source| source.path).chain(self.running_tests())
+    }
+
+    /// Whether a run of the whole suite runs this file.
+    #[doc(hidden)]
+    pub fn runs(&self, path: &ProjectPath) -> bool {
+        self.tests.get(path).is_some_and(|test| test.role != Role::Unpaired)
+    }
+
+    pub(super) fn running_tests(&self) -> impl Iterator<Item = &'a ProjectPath> {
+        self.tests.iter().filter(|(_, test)| test.role != Role::Unpaired).map(|(path, _)| *path)
+    }
+
+    /// Stands for the command of a test and its `env`. `None` where the config has no command.
+    pub(crate) fn command_digest(&self, test: &ProjectPath) -> Option<Digest> {
+        let Runner { command, env, .. } = self.runner(self.tests.get(test)?.structure);
+        Some(Digest::of(&json::to_bytes(&(command.as_ref()?.trim(), env))))
     }
 
     pub(crate) fn structures(&self) -> impl Iterator<Item = (&'a Structure, &[Source<'a>])> {

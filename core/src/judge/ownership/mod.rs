@@ -3,9 +3,11 @@
 pub(crate) mod baseline;
 mod changes;
 mod check;
+mod helpers;
 mod layout;
 mod measure;
 mod near_miss;
+mod overrun;
 mod pairing;
 pub(crate) mod rules;
 pub(crate) mod staleness;

@@ -1,54 +1,94 @@
-//! Whether reports still describe the files that are there now.
+//! Whether reports still describe the project as it is now.
 
-use super::{Layout, Role};
+use super::Layout;
 use crate::base::snapshot::Change;
 use crate::base::words::some_of;
 use crate::formats::artifact::Reading;
-use crate::{Diagnostic, Problems, Project, Snapshot};
+use crate::formats::per_test::Evidence;
+use crate::source::language::Language;
+use crate::{Code, Diagnostic, Problems, Project, ProjectPath, Snapshot};
 
-/// Coverage that records no digests cannot be found stale.
-pub(crate) fn require_fresh(
+/// Refuses stale reports. With `allow_stale` it warns instead, and gives the reason for the
+/// result to repeat. Coverage that records no digests cannot be found stale.
+pub(super) fn require_fresh(
     layout: &Layout<'_>,
     reading: &Reading,
     allow_stale: bool,
     problems: &mut Problems,
-) -> Result<(), Diagnostic> {
-    let Some(evidence) = &reading.evidence else { return Ok(()) };
-    evidence.require_whole()?;
-    let changed = evidence
-        .snapshot
-        .as_ref()
-        .map(|recorded| changes(layout.project, Some(layout), recorded))
-        .transpose()?;
-    let runs = |path| layout.tests.get(path).is_some_and(|test| test.role != Role::Unpaired);
-    let dropped = evidence
-        .test_files()
-        .find(|(_, path)| !runs(*path))
-        .map(|(_, path)| format!("{path} is no longer among the tests that run"));
-    let Some(changes) = changed.flatten().or(dropped) else { return Ok(()) };
-    let message = format!("the reports are stale: {changes}");
-    if !allow_stale {
-        let help = "run `parity test` again, or pass --allow-stale to use the old reports";
-        return Err(Diagnostic::error("stale-reports", message).with_help(help));
+) -> Result<Option<String>, Diagnostic> {
+    let mut reasons = Vec::new();
+    let mut accept = |error: Diagnostic, code: Code| {
+        if !allow_stale {
+            return Err(error);
+        }
+        reasons.push(error.message.clone());
+        problems.push(code.warning(error.message));
+        Ok(())
+    };
+    reading.require_passed_run().or_else(|error| accept(error, Code::UnfinishedRun))?;
+    if let Some(evidence) = &reading.evidence {
+        evidence.require_whole()?;
+        if let Some(error) = find(layout.project, Some(layout), evidence)? {
+            let help = "run `parity test` again, or pass --allow-stale to use the old reports";
+            accept(error.with_help(help), Code::StaleReports)?;
+        }
     }
-    problems.push(Diagnostic::warning("stale-reports", message));
-    Ok(())
+    Ok((!reasons.is_empty()).then(|| reasons.join(", and ")))
 }
 
-/// Describes what changed since `recorded`, if anything did.
-pub(crate) fn changes(
+/// The error that says what has changed since the run, if anything has.
+pub(crate) fn find(
     project: &Project<'_>,
     layout: Option<&Layout<'_>>,
-    recorded: &Snapshot,
-) -> Result<Option<String>, Diagnostic> {
-    let mut now = Snapshot::default();
-    now.record(project, recorded.paths())?;
-    now.record(project, layout.into_iter().flat_map(Layout::files))?;
-    let changes = now.changes_since(recorded);
+    evidence: &Evidence,
+) -> Result<Option<Diagnostic>, Diagnostic> {
+    let mut changes = Vec::new();
+    if let Some(recorded) = &evidence.snapshot {
+        changes.extend(changed(project, recorded, layout.into_iter().flat_map(Layout::files))?);
+    }
+    if let Some(recorded) = &evidence.helpers {
+        let found = changed(project, recorded, layout.into_iter().flat_map(Layout::set_up_files))?;
+        // Data and hidden settings are often left behind when a project is copied.
+        let counts = |(path, change): &(ProjectPath, Change)| {
+            *change != Change::Deleted || Language::of(path) != Language::Unknown
+        };
+        changes.extend(found.into_iter().filter(counts));
+    }
+    changes.sort_by(|one, other| one.0.cmp(&other.0));
+    changes.dedup_by(|one, other| one.0 == other.0);
     let described = changes.iter().map(|(path, change)| match change {
         Change::Added => format!("{path} is new"),
         Change::Edited => format!("{path} has changed"),
         Change::Deleted => format!("{path} is gone"),
     });
-    Ok((!changes.is_empty()).then(|| some_of(described)))
+    let reason = (!changes.is_empty())
+        .then(|| some_of(described))
+        .or_else(|| changed_config(layout?, evidence));
+    Ok(reason.map(|reason| Code::StaleReports.error(format!("the reports are stale: {reason}"))))
+}
+
+/// How the `recorded` files, and those that are `expected` among them, differ now.
+fn changed<'p>(
+    project: &Project<'_>,
+    recorded: &'p Snapshot,
+    expected: impl Iterator<Item = &'p ProjectPath>,
+) -> Result<Vec<(ProjectPath, Change)>, Diagnostic> {
+    let mut now = Snapshot::default();
+    now.record(project, recorded.paths().chain(expected))?;
+    Ok(now
+        .changes_since(recorded)
+        .into_iter()
+        .map(|(path, change)| (path.clone(), change))
+        .collect())
+}
+
+fn changed_config(layout: &Layout<'_>, evidence: &Evidence) -> Option<String> {
+    evidence.reports.iter().find_map(|report| {
+        let test = report.file.as_ref()?;
+        if !layout.runs(test) {
+            return Some(format!("{test} is no longer among the tests that run"));
+        }
+        (report.command? != layout.command_digest(test)?)
+            .then(|| format!("the command of {test}, or its `env`, has changed"))
+    })
 }

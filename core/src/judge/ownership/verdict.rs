@@ -20,6 +20,9 @@ pub struct Verdict {
     pub(crate) global_coverage: Option<serde_json::Number>,
     pub(crate) min_coverage_global: Option<serde_json::Number>,
     pub(crate) structures: Vec<StructureVerdict>,
+    /// With `--allow-stale`: why the reports would otherwise have been refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stale: Option<String>,
     /// With `--since`. The structures then hold only the sources that a change touches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) since: Option<Since>,

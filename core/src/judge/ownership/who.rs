@@ -16,6 +16,9 @@ pub struct Coverers {
     pub line: Option<u32>,
     /// The source's own first. Never null; empty if no test runs it.
     pub tests: Vec<Coverer>,
+    /// With `--allow-stale`: why the reports would otherwise have been refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stale: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -36,7 +39,7 @@ pub fn who(
     allow_stale: bool,
     problems: &mut Problems,
 ) -> Result<Coverers, Diagnostic> {
-    staleness::require_fresh(layout, reading, allow_stale, problems)?;
+    let stale = staleness::require_fresh(layout, reading, allow_stale, problems)?;
     let measurer = Measurer::new(layout, &reading.coverage, problems);
     if !measurer.names_tests() {
         return Err(Diagnostic::error("no-attribution", "the coverage names no tests")
@@ -86,5 +89,5 @@ pub fn who(
         })
         .collect();
     tests.sort_by(|a, b| (!a.own, &a.file, &a.name).cmp(&(!b.own, &b.file, &b.name)));
-    Ok(Coverers { source, line, tests })
+    Ok(Coverers { source, line, tests, stale })
 }

@@ -31,7 +31,7 @@ pub struct Request<'a> {
     pub coverage: Option<&'a Reading>,
     /// The name and the content of the per-test folder from which `coverage` was read.
     pub kept: Option<(&'a str, &'a dyn Folder)>,
-    /// A later run was to replace `kept`, and failed or has not ended.
+    /// Refuses `kept` as older than a failed run. A folder that records its outcome needs no such flag.
     pub is_superseded: bool,
     /// The files as they are now. Without them, stale evidence cannot be noticed.
     pub project: Option<&'a Project<'a>>,
@@ -59,6 +59,9 @@ pub(crate) fn trace_with_results(
     let listed =
         request.requirements.map(|(name, bytes)| Requirements::read(name, bytes, problems));
     let listed = listed.transpose()?;
+    if !request.allow_stale {
+        request.coverage.map(Reading::require_passed_run).transpose()?;
+    }
     let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
     evidence.map(Evidence::require_whole).transpose()?;
     let sources = match std::mem::take(&mut request.results) {
@@ -77,7 +80,7 @@ pub(crate) fn trace_with_results(
 /// Results and lines from before an edit say nothing about the code that is there now.
 fn require_fresh(request: &Request<'_>, problems: &mut Problems) -> Result<(), Diagnostic> {
     let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
-    let Some(recorded) = evidence.and_then(|evidence| evidence.snapshot.as_ref()) else {
+    let Some(evidence) = evidence.filter(|evidence| evidence.snapshot.is_some()) else {
         return Ok(());
     };
     let Some(project) = request.project else {
@@ -86,11 +89,6 @@ fn require_fresh(request: &Request<'_>, problems: &mut Problems) -> Result<(), D
         problems.push(warning.with_help("give the sources and tests too"));
         return Ok(());
     };
-    match staleness::changes(project, request.layout, recorded)? {
-        None => Ok(()),
-        Some(changes) => {
-            Err(Diagnostic::error("stale-reports", format!("the reports are stale: {changes}"))
-                .with_help("run `parity test` again; while a test fails, it keeps the old reports"))
-        }
-    }
+    let stale = staleness::find(project, request.layout, evidence)?;
+    stale.map_or(Ok(()), |error| Err(error.with_help("run `parity test` again")))
 }

@@ -58,13 +58,7 @@ fn refuse_unverified(artifact: &Artifact<'_>) -> Result<(), Diagnostic> {
     let files = folder.files().map_err(|cause| Diagnostic::unreadable(name, &cause))?;
     stored_run::require_complete_runs(name, &files).map_err(|error| error.in_file(name))?;
     // Results that are merely found in a per-test folder would escape its digests and its snapshot.
-    let is_report = |file: &&ProjectPath| file.parent().file_name() == per_test::REPORTS;
-    let sets: BTreeSet<_> =
-        files.iter().filter(is_report).map(|file| file.parent().parent()).collect();
-    if !files
-        .iter()
-        .any(|file| file.file_name() == per_test::INDEX && sets.contains(&file.parent()))
-    {
+    if per_test::find_report_sets(folder, &files).is_empty() {
         return Ok(());
     }
     Err(Diagnostic::error("unverified-results", "this is or holds a per-test folder")

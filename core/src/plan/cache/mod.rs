@@ -6,6 +6,7 @@ mod decide;
 mod passes;
 mod record;
 mod rules;
+mod session;
 mod stored;
 mod table;
 #[cfg(test)]
@@ -14,3 +15,4 @@ mod tests;
 pub use decide::{Conditions, Decision};
 pub use passes::{Cache, Inputs};
 pub use record::Passed;
+pub use session::{CacheSession, FinishedCache, RunningCache, Watch};

@@ -8,7 +8,7 @@ use super::rules::{Edit, Rules};
 use super::table::Table;
 use crate::base::snapshot::Change;
 use crate::formats::per_test::evidence::FileEvidence;
-use crate::judge::ownership::{Layout, Role};
+use crate::judge::ownership::Layout;
 use crate::source::skeleton;
 use crate::source::skeleton::Skeleton;
 use crate::{Diagnostic, Digest, ProjectPath, Snapshot};
@@ -167,7 +167,7 @@ impl Cache {
     }
 
     /// Voids what a change of each file would touch. `earlier` gives the text before that change,
-    /// or `None` if the file was not there. Without it the change is taken to be in measured code.
+    /// or `None` if the file was not there. Without it, Parity assumes that only function bodies change.
     pub fn suppose(
         &mut self,
         layout: &Layout<'_>,
@@ -205,9 +205,7 @@ impl Cache {
         for (test, reason) in Rules::touched(layout, self, edits) {
             self.tests.entry(test).and_modify(|pass| pass.void = Some(reason));
         }
-        self.tests.retain(|path, _| {
-            layout.tests.get(path).is_some_and(|test| test.role != Role::Unpaired)
-        });
+        self.tests.retain(|path, _| layout.runs(path));
         self.outlines
             .retain(|path, _| edits.get(path).is_none_or(|edit| *edit == Edit::InMeasuredCode));
     }

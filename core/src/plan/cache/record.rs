@@ -70,6 +70,11 @@ impl Cache {
         }
     }
 
+    pub(crate) fn withdraw_all(&mut self, has_failed: impl Fn(&ProjectPath) -> bool) {
+        let failed: Vec<_> = self.tests.keys().filter(|test| has_failed(test)).cloned().collect();
+        failed.iter().for_each(|test| self.withdraw(test));
+    }
+
     pub fn record(
         &mut self,
         project: &Project<'_>,

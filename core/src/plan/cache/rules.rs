@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::passes::{Cache, Pass};
 use crate::ProjectPath;
-use crate::judge::ownership::{Layout, Role};
+use crate::judge::ownership::Layout;
 use crate::source::imports::Imports;
 use crate::source::language;
 use crate::source::language::Language;
@@ -83,7 +83,7 @@ impl<'a> Rules<'a> {
 
     /// A file that is named like a test and never runs may be shared set-up, except in Go.
     fn is_test(&self, path: &ProjectPath, edit: Edit) -> bool {
-        self.layout.tests.get(path).is_some_and(|test| test.role != Role::Unpaired)
+        self.layout.runs(path)
             || path.as_str().ends_with("_test.go")
             || (edit == Edit::Deleted && self.cache.tests.contains_key(path))
     }

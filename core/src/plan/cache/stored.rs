@@ -1,4 +1,4 @@
-//! The cache as a file: a line that vouches for it, and then its content.
+//! The cache as a file: a header line with the version and a checksum, and then its content.
 
 use std::collections::BTreeMap;
 use std::io::Read;

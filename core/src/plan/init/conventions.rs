@@ -151,15 +151,9 @@ pub(super) fn within(folder: &ProjectPath, rest: &str) -> String {
     if folder.is_root() { rest.to_owned() } else { format!("{folder}/{rest}") }
 }
 
-/// The folders around `path`, from the nearest to the root.
-pub(super) fn ancestors(path: &ProjectPath) -> impl Iterator<Item = ProjectPath> + use<> {
-    let parent = |path: &ProjectPath| (!path.is_root()).then(|| path.parent());
-    std::iter::successors(parent(path), parent)
-}
-
 /// The file or folder directly inside `root` that is or holds `path`.
 pub(super) fn top(root: &ProjectPath, path: &ProjectPath) -> ProjectPath {
-    ancestors(path)
+    path.ancestors()
         .find(|folder| folder.parent() == *root && folder != root)
         .unwrap_or(path.clone())
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::conventions::{ancestors, within};
+use super::conventions::within;
 use super::packages::{Package, Test};
 use super::{Preset, read};
 use crate::source::declarations::words;
@@ -54,7 +54,7 @@ pub(super) fn runner(
     Some(match package.language {
         Language::JavaScript => {
             let presets = asked.map_or(JAVASCRIPT.to_vec(), |preset| vec![preset]);
-            let folders = || [package.root.clone()].into_iter().chain(ancestors(&package.root));
+            let folders = || [package.root.clone()].into_iter().chain(package.root.ancestors());
             // In a workspace, the runner may be set up once, at the top.
             return (folders().find_map(|folder| configured(project, folder, &presets))).or_else(
                 || {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::conventions::{TestName, ancestors, is_hidden, top, within};
+use super::conventions::{TestName, is_hidden, top, within};
 use super::folders::SourceFolder;
 use super::packages::Package;
 use crate::source::language::Language;
@@ -75,7 +75,7 @@ pub(super) fn exclude(
     let reported = folder.exempt.iter().filter(|_| package.language == Language::Php);
     let known: BTreeSet<_> = folder.sources.iter().chain(reported).copied().chain(tests).collect();
     let inhabited: BTreeSet<_> =
-        folder.sources.iter().chain(&folder.exempt).flat_map(|path| ancestors(path)).collect();
+        folder.sources.iter().chain(&folder.exempt).flat_map(|path| path.ancestors()).collect();
     let strays = project.beneath(&folder.path).filter(|(path, rest)| {
         extensions.iter().any(|extension| rest.ends_with(extension))
             && !(is_hidden(rest) || known.contains(path))
@@ -88,7 +88,7 @@ pub(super) fn exclude(
     for (path, _) in strays {
         if !list.matches(path) {
             let kind = kinds.iter().find(|kind| kind.matches(path));
-            let whole = ancestors(path).take_while(|around| !inhabited.contains(around)).last();
+            let whole = path.ancestors().take_while(|around| !inhabited.contains(around)).last();
             list.push(match kind {
                 Some(kind) => kind.written.concat(),
                 None => whole.as_ref().unwrap_or(path).to_string(),

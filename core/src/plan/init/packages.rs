@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::conventions::{TestName, ancestors, is_hidden};
+use super::conventions::{TestName, is_hidden};
 use crate::source::language::Language;
 
 use super::read;
@@ -73,7 +73,7 @@ pub(super) fn find<'a>(project: &'a Project<'a>, language: Language) -> Vec<Pack
 }
 
 fn nearest(roots: &BTreeSet<ProjectPath>, path: &ProjectPath) -> ProjectPath {
-    ancestors(path).find(|folder| roots.contains(folder)).unwrap_or_default()
+    path.ancestors().find(|folder| roots.contains(folder)).unwrap_or_default()
 }
 
 impl<'a> Package<'a> {

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::conventions::{TestName, ancestors, has_test_folder, is_test_folder, top};
+use super::conventions::{TestName, has_test_folder, is_test_folder, top};
 use super::folders::SourceFolder;
 use super::packages::{Package, Test};
 use crate::ProjectPath;
@@ -144,7 +144,7 @@ fn candidates(
             found.push(pattern(source_folder, true, format!("{}/", place.file_name())));
         }
         let dir = home.beneath(source_folder);
-        let base = ancestors(test.path).find(|base| place.beneath(base) == dir);
+        let base = test.path.ancestors().find(|base| place.beneath(base) == dir);
         found.extend(
             base.filter(|base| is_apart(package, base))
                 .map(|base| pattern(&base, true, String::new())),
@@ -262,7 +262,7 @@ fn usual(package: &Package<'_>, folder: &SourceFolder<'_>) -> Pattern {
     let language = package.language;
     let examples = || package.tests.iter().filter(|test| test.name.subject != "test");
     let unit = |test: &Test<'_>| {
-        ancestors(test.path).find(|folder| folder.file_name().eq_ignore_ascii_case("unit"))
+        test.path.ancestors().find(|folder| folder.file_name().eq_ignore_ascii_case("unit"))
     };
     let example = examples().find(|test| unit(test).is_some()).or(examples().next());
     let (prefix, suffix) = match (example, language) {

@@ -2,9 +2,13 @@
 
 mod advice;
 mod commands;
+mod harvest;
 mod outcome;
+mod recorder;
 mod shard;
 
 pub use advice::advice;
 pub use commands::{Invocation, PlannedTest, plan};
+pub use harvest::{require_no_failed_case, unusable};
 pub use outcome::{RunSummary, Status, TestOutcome};
+pub use recorder::Recorder;

@@ -20,9 +20,9 @@ pub(crate) use self::html::{THEME, hash};
 use self::requirements::PageRequirements;
 use self::results::PageResults;
 use self::statements::PageStatements;
-use crate::formats::per_test::unfinished;
 use crate::show::terminal::{BAD, FAINT, GOOD, paint};
-use crate::{Diagnostic, Problems};
+use crate::show::verdict::accepted_stale;
+use crate::{Code, Diagnostic, Problems};
 
 /// Everything that a report shows. It is the renderer's input, and may change in any release.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -130,17 +130,22 @@ impl Page {
     pub(crate) fn add_problems(&mut self, problems: impl IntoIterator<Item = Diagnostic>) {
         for problem in problems {
             if !self.problems.contains(&problem) {
-                if problem.code == unfinished::CODE {
-                    let text =
-                        "The last `parity test` failed or did not end. This is an earlier run";
-                    self.find(PageStatus::Unjudged, text);
+                if !problem.is_error() && problem.is_any(&[Code::UnfinishedRun, Code::StaleReports])
+                {
+                    self.find(PageStatus::Unjudged, accepted_stale(&problem.message));
                 }
                 self.problems.push(problem);
             }
         }
         self.problems.sort_by_key(|problem| !problem.is_error());
         if self.has_verdict() && self.problems.iter().any(Diagnostic::is_error) {
-            self.find(PageStatus::Error, "The evidence is missing or cannot be trusted");
+            // This is the one sentence that shows without JavaScript, so it names the failed tests.
+            let stale = self.problems.first().filter(|error| error.is(Code::StaleReports));
+            let cause = stale.map(|error| format!(": {}", error.message)).unwrap_or_default();
+            self.find(
+                PageStatus::Error,
+                format!("The evidence is missing or cannot be trusted{cause}"),
+            );
         }
     }
 

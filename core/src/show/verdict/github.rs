@@ -2,13 +2,15 @@
 //!
 //! Users' text appears only inside a command, escaped, since GitHub obeys commands on any line of a log.
 
-use super::{errors, global, headline, missed};
+use super::{accepted_stale, errors, global, headline, missed};
 use crate::Diagnostic;
 use crate::judge::ownership::Verdict;
 
 /// One annotation for each failing file. `prefix` leads from the repository's root to the project's.
 pub fn github(verdict: &Verdict, prefix: &str) -> String {
-    let mut commands = String::new();
+    let stale = verdict.stale.iter().map(|reason| data(&accepted_stale(reason)));
+    let mut commands: String =
+        stale.map(|text| format!("::warning title=Parity used older reports::{text}\n")).collect();
     for file in verdict.files().filter(|file| !file.passed) {
         // GitHub shows an annotation in the diff only if its line is there.
         let changed = file.measure.changed.as_ref().and_then(|changed| changed.missed.first());

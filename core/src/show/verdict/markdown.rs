@@ -1,7 +1,8 @@
 //! The verdict as a pull-request comment.
 
 use super::{
-    baseline, cells, columns, errors, global, headline, improvements, missed, only_looks_covered,
+    accepted_stale, baseline, cells, columns, errors, global, headline, improvements, missed,
+    only_looks_covered,
 };
 use crate::base::words::count;
 use crate::judge::ownership::{FileVerdict, StructureVerdict, Verdict};
@@ -26,6 +27,9 @@ pub fn markdown(verdict: &Verdict) -> String {
 fn with_rows(verdict: &Verdict, mut room: usize) -> String {
     let state = if verdict.passed { "✅ Parity passed" } else { "❌ Parity failed" };
     let mut blocks = vec![format!("## {state}: {}\n", escape(&headline(verdict)))];
+    blocks.extend(
+        verdict.stale.iter().map(|reason| format!("> ⚠️ {}\n", escape(&accepted_stale(reason)))),
+    );
     blocks.extend(global(verdict).map(|(figure, _)| format!("Global coverage: **{figure}**\n")));
     blocks.extend(baseline(verdict).map(|line| format!("Baseline: {line}\n")));
     blocks.push(improvements(verdict).map(|line| format!("- {}\n", escape(&line))).collect());

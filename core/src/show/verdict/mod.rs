@@ -82,6 +82,11 @@ fn only_looks_covered(file: &FileVerdict) -> Option<String> {
     Some(format!("Only looks covered: all tests run {all} of it, {own}"))
 }
 
+/// What every format says of reports that `--allow-stale` let through.
+pub(super) fn accepted_stale(reason: &str) -> String {
+    format!("These are older reports, used although {reason}")
+}
+
 /// The project's figure, and whether it misses its minimum.
 fn global(verdict: &Verdict) -> Option<(String, bool)> {
     let (ratio, minimum) = verdict.global.as_ref()?;

@@ -3,7 +3,8 @@
 use anstyle::Style;
 
 use super::{
-    baseline, cells, columns, errors, global, headline, improvements, missed, only_looks_covered,
+    accepted_stale, baseline, cells, columns, errors, global, headline, improvements, missed,
+    only_looks_covered,
 };
 use crate::judge::ownership::{FileVerdict, StructureVerdict, Verdict};
 use crate::show::table::{Align, Cell, Table};
@@ -17,9 +18,11 @@ pub fn text(verdict: &Verdict) -> String {
     let (word, style) =
         if verdict.passed { ("✓ Passed", GOOD.bold()) } else { ("✗ Failed", BAD) };
     let scope = if verdict.partial { ", from the named tests alone" } else { "" };
+    let stale = verdict.stale.as_ref().map(|reason| paint(CAUTION, accepted_stale(reason)) + "\n");
     format!(
-        "{structures}{}{}: {}{scope}\n",
+        "{structures}{}{}{}: {}{scope}\n",
         summary(verdict),
+        stale.unwrap_or_default(),
         paint(style, word),
         headline(verdict)
     )

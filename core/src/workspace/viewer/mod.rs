@@ -7,15 +7,15 @@ use std::io::Read;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::files::list_project;
 use super::viewer::picked::Picked;
+use super::{CoverageChoice, TraceOptions, Workspace};
 use crate::config::Config;
 use crate::formats::artifact;
 use crate::formats::artifact::{Conversion, Format, Options, Output, Reading, Validated};
-use crate::formats::per_test::unfinished;
 use crate::formats::requirements::REQUIREMENTS_LIMIT;
 use crate::formats::results::{Results, Strictness};
-use crate::judge::ownership;
-use crate::judge::ownership::{CheckOptions, Layout};
+use crate::judge::ownership::CheckOptions;
 use crate::judge::trace::Request;
 use crate::show::page::coverage::PageCoverage;
 use crate::show::page::{Page, PageStatus};
@@ -27,11 +27,26 @@ const REQUIREMENTS: [&str; 3] = ["requirements.yaml", "requirements.yml", "requi
 /// Whether some files are valid, and the page that shows them.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Inspection {
+    /// The one word that stands for all of it.
+    headline: Headline,
     /// It lists every problem.
     page: Page,
     artifacts: Vec<InspectedArtifact>,
     /// The formats that [`download`] can be asked for.
     downloads: Vec<&'static str>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Headline {
+    /// A file is damaged, or is no report.
+    Invalid,
+    /// No verdict could be reached.
+    Error,
+    Failed,
+    /// The files are sound, and no rule judges them.
+    Valid,
+    Passed,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -63,7 +78,14 @@ pub fn inspect(files: &dyn Folder) -> Inspection {
         _ => coverage.is_some() || page.statements.is_some(),
     };
     let downloads = writable.into_iter().filter(is_offered).map(Format::name).collect();
-    Inspection { page, artifacts, downloads }
+    let headline = match page.status {
+        _ if artifacts.iter().any(|artifact| !artifact.valid) => Headline::Invalid,
+        PageStatus::Error => Headline::Error,
+        PageStatus::Failed => Headline::Failed,
+        PageStatus::Unjudged => Headline::Valid,
+        PageStatus::Passed => Headline::Passed,
+    };
+    Inspection { headline, page, artifacts, downloads }
 }
 
 /// Converts what [`inspect`] shows of `files`.
@@ -71,7 +93,7 @@ pub fn download(files: &dyn Folder, to: Format) -> Result<Output, Diagnostic> {
     let (picked, mut problems) = (Picked::new(files)?, Problems::default());
     let config = picked.config(&mut problems)?;
     let folder = picked.project_folder();
-    let project = Project::new(None, &folder)?;
+    let project = list_project(&folder, &config.as_ref().map(Config::folders).unwrap_or_default())?;
     let inputs = validate(&picked, config.as_ref())?;
     let inputs: Vec<_> =
         inputs.iter().filter_map(|input| input.holding(&picked, to.holds_results())).collect();
@@ -145,66 +167,83 @@ impl Inspector<'_> {
         if let Some(path) = self.picked.bundle()? {
             return self.show_bundle(path);
         }
-        let config = self.picked.config(self.problems)?;
-        let inputs = validate(self.picked, config.as_ref())?;
+        let folder = self.picked.project_folder();
+        if let Some(config) = self.picked.config(self.problems)? {
+            let workspace = Workspace::with_config(&folder, Some(config), self.problems)?;
+            return self.show_project(&workspace);
+        }
+        let inputs = validate(self.picked, None)?;
         for Input { path, validated } in &inputs {
             let Validated { format, valid, problems, .. } = validated;
-            let path = path.clone();
+            let verified = *valid && *format == Some(BUNDLE);
             self.artifacts.push(InspectedArtifact {
-                path,
+                path: path.clone(),
                 format: *format,
                 valid: *valid,
-                verified: *valid && *format == Some(BUNDLE),
+                verified,
             });
-            // A project gets the verdict of `parity check`, which only warns of this.
-            let counts = |one: &&Diagnostic| config.is_none() || !one.is(Code::UnsortedFiles);
-            self.problems.extend(problems.iter().filter(counts).cloned());
+            // Reading the folder makes an error of this warning.
+            self.problems
+                .extend(problems.iter().filter(|one| !one.is(Code::UnfinishedRun)).cloned());
         }
         if self.problems.has_errors() {
             return Ok(());
         }
-        let folder = self.picked.project_folder();
-        let project = Project::new(None, &folder)?;
-        let layout = config
-            .as_ref()
-            .map(|config| Layout::new(config, &project, self.problems))
-            .transpose()?;
+        let project = list_project(&folder, &[])?;
         let (reading, kept) = self.read_coverage(&inputs, &project)?;
         if let Some(reading) = &reading {
             self.writable.retain(|format| format.has_lines_for(&reading.coverage));
+            self.page
+                .find(PageStatus::Unjudged, "With no parity.yaml, no rule judges this coverage");
+            self.page.coverage = Some(PageCoverage::unjudged(&project, reading));
         }
-        match (&layout, &reading) {
-            (Some(layout), Some(reading)) => {
-                let verdict =
-                    ownership::check(layout, reading, &CheckOptions::default(), self.problems);
-                // Stale reports give no verdict, and are still worth a look.
-                let verdict = verdict.inspect_err(|_| {
-                    self.page.coverage = Some(PageCoverage::unjudged(&project, reading))
-                })?;
-                self.page.add_check(&project, reading, verdict);
-            }
-            (Some(_), None) => {
-                return Err(Diagnostic::error("no-coverage", "the project has no coverage"));
-            }
-            (None, Some(reading)) => {
-                self.page.find(
-                    PageStatus::Unjudged,
-                    "With no parity.yaml, no rule judges this coverage",
-                );
-                self.page.coverage = Some(PageCoverage::unjudged(&project, reading));
-            }
-            (None, None) => {}
+        self.trace(Request { coverage: reading.as_ref(), ..Request::default() }, &inputs, kept)
+    }
+
+    /// The page of `parity report`.
+    fn show_project(&mut self, workspace: &Workspace<'_>) -> Result<(), Diagnostic> {
+        let loaded =
+            workspace.load(CoverageChoice::default(), self.problems).inspect_err(|error| {
+                // A failed run leaves nothing to read, and nothing that is damaged.
+                let damaged =
+                    workspace.find_coverage().ok().filter(|_| !error.is(Code::StaleReports));
+                self.artifacts.extend(damaged.map(|artifact| {
+                    let path = self.picked.in_project(artifact.name());
+                    let Validated { format, valid, .. } =
+                        artifact::validate(artifact, Strictness::default());
+                    InspectedArtifact { path, format, valid, verified: false }
+                }));
+            })?;
+        let reading = &loaded.reading;
+        self.artifacts.push(InspectedArtifact {
+            path: self.picked.in_project(&loaded.name),
+            format: Some(reading.format.name()),
+            valid: true,
+            verified: reading.evidence.is_some(),
+        });
+        self.writable.retain(|format| format.has_lines_for(&reading.coverage));
+        let requirements = requirements(self.picked);
+        let requirements = requirements.as_ref().map(|(path, bytes)| (path.as_str(), &**bytes));
+        let trace = TraceOptions { requirements, ..TraceOptions::default() };
+        let shown =
+            workspace.report_on(self.page, &loaded, &CheckOptions::default(), trace, self.problems);
+        if self.page.coverage.is_none() && reading.require_passed_run().is_ok() {
+            // Stale reports give no verdict, and are still worth a look.
+            self.page.coverage = Some(PageCoverage::unjudged(workspace.project(), reading));
+            return shown;
         }
-        let in_project = kept.and_then(|path| path.beneath(self.picked.root()));
-        let superseded = in_project.and_then(|name| unfinished::warning(&folder, name));
-        let request = Request {
-            coverage: reading.as_ref(),
-            layout: layout.as_ref(),
-            is_superseded: superseded.is_some(),
-            ..Request::default()
-        };
-        self.problems.extend(superseded);
-        self.trace(request, &inputs, kept)
+        self.unless_only_untraced(shown)
+    }
+
+    /// Nobody asked for the requirements that were found, so coverage with no results keeps its verdict.
+    fn unless_only_untraced(&mut self, traced: Result<(), Diagnostic>) -> Result<(), Diagnostic> {
+        match traced {
+            Err(error) if error.is(Code::NoResults) && self.page.coverage.is_some() => {
+                self.problems.push(Diagnostic { severity: Severity::Warning, ..error });
+                Ok(())
+            }
+            traced => traced,
+        }
     }
 
     fn show_bundle(&mut self, path: ProjectPath) -> Result<(), Diagnostic> {
@@ -242,8 +281,9 @@ impl Inspector<'_> {
                 self.problems,
             );
             let Some(reading) = unless_absent(read)? else { continue };
+            reading.require_passed_run()?;
             if let Some(evidence) = &reading.evidence {
-                let has_digests = self.picked.beneath(path).holds("evidence.json");
+                let has_digests = self.picked.is_set(path);
                 let listed = self.artifacts.iter_mut().filter(|one| one.path == *path);
                 listed.for_each(|one| one.verified = has_digests);
                 match evidence.require_whole() {
@@ -302,14 +342,8 @@ impl Inspector<'_> {
             kept: kept.as_ref().map(|(name, folder)| (*name, folder as &dyn Folder)),
             ..request
         };
-        match self.page.add_trace(request, self.problems) {
-            // Nobody asked for these requirements, so the coverage keeps its verdict.
-            Err(error) if error.is(Code::NoResults) && self.page.coverage.is_some() => {
-                self.problems.push(Diagnostic { severity: Severity::Warning, ..error });
-                Ok(())
-            }
-            traced => traced,
-        }
+        let traced = self.page.add_trace(request, self.problems);
+        self.unless_only_untraced(traced)
     }
 }
 

@@ -1,33 +1,30 @@
 //! The files that someone gave the viewer, sorted into a project and its artifacts.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufRead};
+use std::io::BufRead;
 
+use crate::base::folder::Subfolder;
 use crate::base::text;
 use crate::base::words::some_of;
 use crate::config::Config;
 use crate::formats::artifact::Artifact;
 use crate::formats::{bundle, per_test};
-use crate::{Code, Diagnostic, FOREIGN_FOLDERS, Folder, Problems, ProjectPath};
+use crate::workspace::CONFIG;
+use crate::{Code, Diagnostic, Folder, Problems, ProjectPath};
 
-const CONFIG: &str = "parity.yaml";
-/// At the top, one of these shows that the files are the contents of one folder artifact.
-const INDEXES: [&str; 4] = ["index.json", "index.xml", "manifest.json", "run.json"];
+/// At the top, one of these shows that the files are the contents of one folder artifact,
+/// as do the files of a per-test folder.
+const INDEXES: [&str; 3] = ["index.xml", "manifest.json", "run.json"];
 
 pub(super) struct Picked<'a> {
     whole: &'a dyn Folder,
     files: BTreeSet<ProjectPath>,
+    /// The per-test folders, at any depth.
+    sets: BTreeSet<ProjectPath>,
     /// The project's `parity.yaml`, unless that is all there is.
     config: Option<ProjectPath>,
     /// Where the project starts.
     root: ProjectPath,
-}
-
-/// Some of the files beneath one folder.
-pub(super) struct Part<'a> {
-    whole: &'a dyn Folder,
-    path: ProjectPath,
-    files: Vec<ProjectPath>,
 }
 
 impl<'a> Picked<'a> {
@@ -36,8 +33,9 @@ impl<'a> Picked<'a> {
         if files.is_empty() {
             return Err(Code::Empty.error("there is no file in what was given"));
         }
+        let sets = per_test::find_report_sets(whole, &files);
         let files = files.into_iter().collect();
-        let mut picked = Self { whole, files, config: None, root: ProjectPath::default() };
+        let mut picked = Self { whole, files, sets, config: None, root: ProjectPath::default() };
         if let [only] = &*picked.entries()
             && !picked.files.contains(only)
         {
@@ -52,10 +50,6 @@ impl<'a> Picked<'a> {
             [only] if !only.is_root() => only.to_string(),
             _ => format!("{} files", self.files.len()),
         }
-    }
-
-    pub(super) fn root(&self) -> &ProjectPath {
-        &self.root
     }
 
     pub(super) fn is_project(&self) -> bool {
@@ -85,21 +79,12 @@ impl<'a> Picked<'a> {
 
     /// The per-test folders in `path`, at any depth, or else `path` itself.
     pub(super) fn sets(&self, path: ProjectPath) -> Vec<ProjectPath> {
-        if self.is_file(&path) {
-            return vec![path];
-        }
-        let is_index = |file: &&ProjectPath| {
-            file.file_name() == per_test::INDEX && file.beneath(&path).is_some()
-        };
-        let folders = self.files.iter().filter(is_index).map(ProjectPath::parent);
-        let sets: Vec<_> = folders.filter(|folder| self.is_set(folder)).collect();
+        let sets: Vec<_> = self.sets.iter().filter(|set| path.holds(set)).cloned().collect();
         if sets.is_empty() { vec![path] } else { sets }
     }
 
     pub(super) fn is_set(&self, path: &ProjectPath) -> bool {
-        let folder = self.beneath(path);
-        let is_report = |file: &ProjectPath| file.parent().as_str() == per_test::REPORTS;
-        folder.holds(per_test::INDEX) && folder.files.iter().any(is_report)
+        self.sets.contains(path)
     }
 
     pub(super) fn is_file(&self, path: &ProjectPath) -> bool {
@@ -108,7 +93,11 @@ impl<'a> Picked<'a> {
 
     /// The files and folders that were given. The contents of a folder artifact count as one.
     pub(super) fn entries(&self) -> Vec<ProjectPath> {
-        if self.files.len() > 1 && INDEXES.iter().any(|name| self.files.contains(*name)) {
+        let is_one = self.is_set(&ProjectPath::default())
+            || INDEXES.iter().any(|name| self.files.contains(*name));
+        let is_lone_outcome =
+            self.files.len() == 1 && self.files.contains(per_test::RunOutcome::FILE);
+        if is_one && (self.files.len() > 1 || is_lone_outcome) {
             return vec![ProjectPath::default()];
         }
         let names = self.files.iter().filter_map(|path| path.as_str().split('/').next());
@@ -118,7 +107,7 @@ impl<'a> Picked<'a> {
     /// Finds a file or folder by its path in the project.
     pub(super) fn find(&self, path: &str) -> Option<ProjectPath> {
         let path = self.root.join(&ProjectPath::parse(path)?);
-        self.files.iter().any(|file| *file == path || file.beneath(&path).is_some()).then_some(path)
+        self.files.iter().any(|file| path.holds(file)).then_some(path)
     }
 
     pub(super) fn open(&self, path: &ProjectPath) -> Result<Box<dyn BufRead + 'a>, Diagnostic> {
@@ -132,31 +121,16 @@ impl<'a> Picked<'a> {
         })
     }
 
-    pub(super) fn project_folder(&self) -> Part<'a> {
-        let mut part = self.beneath(&self.root);
-        part.files
-            .retain(|path| !path.as_str().split('/').any(|name| FOREIGN_FOLDERS.contains(&name)));
-        part
+    pub(super) fn project_folder(&self) -> Subfolder<'a> {
+        self.beneath(&self.root)
     }
 
-    pub(super) fn beneath(&self, path: &ProjectPath) -> Part<'a> {
-        let files = self.files.iter().filter_map(|file| ProjectPath::parse(file.beneath(path)?));
-        Part { whole: self.whole, path: path.clone(), files: files.collect() }
-    }
-}
-
-impl Part<'_> {
-    pub(super) fn holds(&self, name: &str) -> bool {
-        self.files.iter().any(|path| path.as_str() == name)
-    }
-}
-
-impl Folder for Part<'_> {
-    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
-        self.whole.open(&self.path.join(path))
+    /// A path from the project root, as a path among the files given.
+    pub(super) fn in_project(&self, name: &str) -> ProjectPath {
+        self.root.join(&ProjectPath::parse(name).unwrap_or_default())
     }
 
-    fn files(&self) -> io::Result<Vec<ProjectPath>> {
-        Ok(self.files.clone())
+    pub(super) fn beneath(&self, path: &ProjectPath) -> Subfolder<'a> {
+        Subfolder::new(self.whole, path)
     }
 }

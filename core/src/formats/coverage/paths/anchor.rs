@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ROOT_HELP;
 use super::written::{self, beneath, clean, is_absolute, is_dependency, join, splits};
-use crate::{Diagnostic, Project, ProjectPath};
+use crate::{Code, Diagnostic, Project, ProjectPath};
 
 /// Stands for a folder whose name nobody knows. No real path holds it.
 const UNKNOWN: &str = "\0";
@@ -202,7 +202,7 @@ impl Anchor {
         };
         let message =
             format!("paths such as `{sample}` fit the project from both `{one}` and `{other}`");
-        Diagnostic::error("ambiguous-root", message).with_help(help)
+        Code::AmbiguousRoot.error(message).with_help(help)
     }
 }
 

@@ -122,6 +122,7 @@ impl Visitor for Reader<'_> {
         match place {
             Place::In(Owner::Case(index)) => {
                 let case = &mut self.results.cases[index];
+                tolerate_failures(&mut case.notes);
                 let status = Status::of(&case.notes);
                 // An attribute can only make a result worse.
                 let stated = tags::stated_result(case).filter(|kind| match status {
@@ -243,6 +244,22 @@ impl Reader<'_> {
             Owner::Suite(index) => &mut self.results.suites[index].output,
             Owner::Case(index) => &mut self.results.cases[index].output,
         }
+    }
+}
+
+/// Node's `todo` and Catch2's `!mayfail` write a failure that they tolerate beside a `<skipped>`.
+/// Any other skip excuses nothing: a test can fail and then skip the rest.
+fn tolerate_failures(notes: &mut [Note]) {
+    let tolerates = |note: &Note| {
+        note.kind == NoteKind::Skipped
+            && (note.cause.as_deref() == Some("todo")
+                || note.message.as_deref() == Some("TEST_CASE tagged with !mayfail"))
+    };
+    if notes.iter().any(tolerates) {
+        let failures = notes
+            .iter_mut()
+            .filter(|note| matches!(note.kind, NoteKind::Failure | NoteKind::Error));
+        failures.for_each(|note| note.kind = NoteKind::Warning);
     }
 }
 

@@ -6,7 +6,7 @@ mod javascript;
 mod php;
 mod python;
 
-use super::conventions::{ancestors, within};
+use super::conventions::within;
 use super::detect::Runner;
 use super::folders::SourceFolder;
 use super::packages::Package;
@@ -91,7 +91,7 @@ impl Setting<'_> {
     /// The way from the runner's folder to a file that is in it or in a folder around it.
     fn installed(&self, file: &str) -> Option<String> {
         let folder = &self.runner.folder;
-        let mut outwards = [folder.clone()].into_iter().chain(ancestors(folder));
+        let mut outwards = [folder.clone()].into_iter().chain(folder.ancestors());
         let steps = outwards.position(|folder| exists(self.project, &within(&folder, file)))?;
         Some("../".repeat(steps) + file)
     }

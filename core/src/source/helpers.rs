@@ -1,0 +1,35 @@
+//! What a file's path says about its part in a test run.
+
+use super::language::Language;
+use crate::ProjectPath;
+use crate::base::words::is_among;
+
+/// Settings of runners and coverage tools. `package.json` and `pyproject.toml` are not among
+/// them, since a release step may change their version between the run and the check.
+const SETTINGS: &str = "pytest.ini .pytest.ini pytest.toml .pytest.toml .coveragerc phpunit.xml \
+    phpunit.xml.dist phpunit.dist.xml .rspec .simplecov";
+/// The same, before the first dot of the name that is not its first character.
+const SETTINGS_STEMS: &str = ".mocharc .c8rc .nycrc .babelrc";
+const JAVASCRIPT_TOOLS: &str = "jest vitest vite babel ava c8 nyc";
+/// Folders among tests that by convention hold their input and their expected output.
+const DATA_FOLDERS: &str = "__fixtures__ __snapshots__ cassettes data fixture fixtures golden \
+    resources snapshots test_data testdata";
+
+/// Whether a runner loads the file though no test names it, so that adding it can change a result.
+pub(crate) fn is_loaded_by_runner(path: &ProjectPath) -> bool {
+    let name = path.file_name();
+    let stem = name.match_indices('.').find(|(at, _)| *at > 0).map_or(name, |(at, _)| &name[..at]);
+    is_among("conftest.py Pest.php", name)
+        || name.ends_with("_test.go")
+        || is_among(SETTINGS, name)
+        || is_among(SETTINGS_STEMS, stem)
+        || (is_among(JAVASCRIPT_TOOLS, stem)
+            && (name.contains(".config.") || name.contains(".setup.")))
+        || (Language::of(path) == Language::JavaScript
+            && (stem == "setupTests" || path.parent().file_name() == "__mocks__"))
+}
+
+/// Whether a path from a test folder leads to data that tests read.
+pub(crate) fn is_test_data(rest: &str) -> bool {
+    rest.split('/').rev().skip(1).any(|folder| is_among(DATA_FOLDERS, &folder.to_lowercase()))
+}

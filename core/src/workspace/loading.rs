@@ -1,0 +1,91 @@
+//! Finds and reads a project's coverage, with how the last run ended.
+
+use super::Workspace;
+use crate::base::folder::Subfolder;
+use crate::formats::artifact::{Artifact, Reading, read_coverage};
+use crate::formats::per_test::{RunOutcome, unfinished};
+use crate::{Diagnostic, Problems, ProjectPath};
+
+/// Which coverage to read. The default is the first of the config's paths that exists.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct CoverageChoice<'a> {
+    /// In place of the config's paths.
+    pub artifact: Option<Artifact<'a>>,
+    /// Where the project was when the coverage was written, if that cannot be inferred.
+    pub recorded_root: Option<&'a str>,
+}
+
+pub(super) struct LoadedCoverage<'a> {
+    pub(super) reading: Reading,
+    pub(super) name: String,
+    /// The artifact, if it is a folder. It may hold test results too.
+    pub(super) folder: Option<Artifact<'a>>,
+}
+
+impl<'a> Workspace<'a> {
+    pub(super) fn load<'c>(
+        &self,
+        choice: CoverageChoice<'c>,
+        problems: &mut Problems,
+    ) -> Result<LoadedCoverage<'c>, Diagnostic>
+    where
+        'a: 'c,
+    {
+        let CoverageChoice { artifact, recorded_root } = choice;
+        let is_given = artifact.is_some();
+        let artifact = match artifact {
+            Some(artifact) => artifact,
+            None => {
+                self.find_coverage().or_else(|error| self.require_passed_run().and(Err(error)))?
+            }
+        };
+        let (name, project) = (artifact.name().to_owned(), self.project());
+        let (mut reading, folder) = match artifact.as_folder() {
+            Some((_, folder)) => {
+                let borrowed =
+                    Artifact::folder(&name, Subfolder::new(folder, &ProjectPath::default()));
+                let reading = read_coverage(borrowed, project, recorded_root, problems)?;
+                (reading, Some(artifact))
+            }
+            None => (read_coverage(artifact, project, recorded_root, problems)?, None),
+        };
+        // An older `clover.xml` must not stand in for a run that failed. A folder that the caller
+        // chose, and that records its own outcome, speaks for itself.
+        if !is_given || reading.last_run.is_none() {
+            reading.last_run =
+                Some(reading.require_passed_run().and_then(|()| self.require_passed_run()));
+        }
+        Ok(LoadedCoverage { reading, name, folder })
+    }
+
+    pub(super) fn find_coverage(&self) -> Result<Artifact<'a>, Diagnostic> {
+        let config = self.config()?;
+        let name = config.find_coverage(|name| !matches!(self.folder.artifact(name), Ok(None)))?;
+        let gone = || Diagnostic::unreadable(name, &std::io::ErrorKind::NotFound.into());
+        self.folder.artifact(name)?.ok_or_else(gone)
+    }
+
+    /// The folder that `parity test` writes, if it is there.
+    pub(super) fn reports(&self) -> Result<Option<Artifact<'a>>, Diagnostic> {
+        self.config().map_or(Ok(None), |config| self.folder.artifact(config.reports()))
+    }
+
+    pub(super) fn outcome(&self) -> Result<Option<RunOutcome>, Diagnostic> {
+        let reports = self.reports()?;
+        reports
+            .as_ref()
+            .and_then(Artifact::as_folder)
+            .map_or(Ok(None), |(_, folder)| RunOutcome::read(folder))
+    }
+
+    /// Refuses a project whose last `parity test` did not pass.
+    fn require_passed_run(&self) -> Result<(), Diagnostic> {
+        let Ok(config) = self.config() else { return Ok(()) };
+        let name = config.reports();
+        self.outcome()?
+            .map_or(Ok(()), |outcome| outcome.require_passed())
+            .map_err(|error| error.in_file(name))?;
+        unfinished::warning(self.folder, name).map_or(Ok(()), |_| Err(unfinished::refusal(name)))
+    }
+}
