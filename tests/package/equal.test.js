@@ -264,7 +264,8 @@ for (const [state, b, args, named] of [
       assert.notEqual(run("sh", ["-c", 'echo $$ > ../pid; exec "$@"', "sh", BINARY, ...args], root).status, 0);
       assert.deepEqual(passes(root), { passed: false, junit: false });
       assert.throws(() => parity.check({ files: readProject(root), coverage: readArtifact(join(root, "clover.xml")) }), named);
-      for (const dropped of [readProject(root), readArtifact(join(root, ".parity/per-test")), readArtifact(join(root, ".parity"))]) {
+      const state = Object.entries(readArtifact(join(root, ".parity"))).map(([path, bytes]) => [`.parity/${path}`, bytes]);
+      for (const dropped of [readProject(root), readArtifact(join(root, ".parity/per-test")), Object.fromEntries(state)]) {
         const { page, headline } = parity.inspect(dropped);
         assert.match(headline, /error|invalid/);
         assert.match(page.problems[0].message, named);

@@ -37,11 +37,9 @@ test("reports from before a failed run are not shown as passed", () => {
   assert.equal(binary(["test", "--timeout=0.001"], project).status, 1);
   const files = readArtifact(project);
   for (const page of [inspect(files).page, reported(project)]) {
-    assert.deepEqual([page.status, codes(page)], ["unjudged", ["unfinished-run"]]);
+    assert.deepEqual([page.status, page.coverage, codes(page)], ["error", null, ["stale-reports"]]);
   }
-  const warnings = [];
-  check({ files, onWarning: ({ code }) => warnings.push(code) });
-  assert.deepEqual(warnings, ["unfinished-run"]);
+  assert.throws(() => check({ files }), { code: "stale-reports" });
 });
 
 test("a per-test folder alone lists no test as a source", () => {

@@ -4,8 +4,7 @@ use super::language::Language;
 use crate::ProjectPath;
 use crate::base::words::is_among;
 
-/// Settings of runners and coverage tools. `package.json` and `pyproject.toml` are not among
-/// them, since a release step may change their version between the run and the check.
+/// Settings of runners and coverage tools.
 const SETTINGS: &str = "pytest.ini .pytest.ini pytest.toml .pytest.toml .coveragerc phpunit.xml \
     phpunit.xml.dist phpunit.dist.xml .rspec .simplecov";
 /// The same, before the first dot of the name that is not its first character.
@@ -27,6 +26,11 @@ pub(crate) fn is_loaded_by_runner(path: &ProjectPath) -> bool {
             && (name.contains(".config.") || name.contains(".setup.")))
         || (Language::of(path) == Language::JavaScript
             && (stem == "setupTests" || path.parent().file_name() == "__mocks__"))
+}
+
+/// Whether the file describes a package, and may also hold the settings of its runner.
+pub(crate) fn is_manifest(path: &ProjectPath) -> bool {
+    is_among("package.json pyproject.toml setup.cfg tox.ini", path.file_name())
 }
 
 /// Whether a path from a test folder leads to data that tests read.

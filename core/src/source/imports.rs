@@ -67,7 +67,12 @@ pub(crate) fn named_by<'a>(
     candidates: impl IntoIterator<Item = &'a ProjectPath>,
 ) -> BTreeSet<&'a ProjectPath> {
     let mut unnamed = BTreeMap::<Language, BTreeMap<String, Vec<_>>>::new();
+    let mut data = BTreeMap::<_, Vec<_>>::new();
     for file in candidates {
+        if Language::of(file) == Language::Unknown {
+            data.entry(file.file_name()).or_default().push(file);
+            continue;
+        }
         let by_name = unnamed.entry(Language::of(file)).or_default();
         names_of(project, file)
             .into_iter()
@@ -75,8 +80,14 @@ pub(crate) fn named_by<'a>(
     }
     let (mut waiting, mut found) = (Vec::from_iter(starts), BTreeSet::new());
     while let Some(file) = waiting.pop() {
-        let Some(by_name) = unnamed.get_mut(&Language::of(file)) else { continue };
-        for_each_name(file, &project.read_text(file).unwrap_or_default(), &mut |name| {
+        let by_name = unnamed.entry(Language::of(file)).or_default();
+        if by_name.is_empty() && data.is_empty() {
+            continue;
+        }
+        let text = project.read_text(file).unwrap_or_default();
+        let file_names = text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
+        found.extend(file_names.filter_map(|name| data.remove(name)).flatten());
+        for_each_name(file, &text, &mut |name| {
             let named = by_name.remove(name).into_iter().flatten();
             waiting.extend(named.filter(|file| found.insert(*file)));
         });

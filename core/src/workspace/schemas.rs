@@ -8,7 +8,7 @@ use crate::formats::bundle;
 use crate::formats::bundle::{RunStatus, Summary};
 use crate::formats::coverage::parity_json::ParityJson;
 use crate::formats::per_test::manifest::Manifest;
-use crate::formats::per_test::report::Report;
+use crate::formats::per_test::report::TestReport;
 use crate::formats::per_test::{Evidence, RunOutcome};
 use crate::formats::results::Record;
 use crate::formats::stored_run::Listing;
@@ -31,7 +31,7 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("index.schema.json", written::<Manifest>()),
         ("outcome.schema.json", written::<RunOutcome>()),
         ("parity-json.schema.json", written::<ParityJson<'_>>()),
-        ("report.schema.json", written::<Report<'_>>()),
+        ("report.schema.json", written::<TestReport<'_>>()),
         ("results.schema.json", written::<Vec<Record<'_>>>()),
         ("test.schema.json", written::<RunSummary<'_>>()),
         ("trace.schema.json", or_refusal::<Matrix>()),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use parity_core::artifact::{Conversion, Document, Format, Options, Output};
-use parity_core::internal::list_project;
+use parity_core::internal::{RunOutcome, list_project};
 use parity_core::{Diagnostic, Folder, MemoryFolder, Problems, Project, ProjectPath, per_test};
 
 use crate::disk::DiskFolder;
@@ -133,6 +133,13 @@ fn write_folder(path: &Path, files: &[(ProjectPath, Vec<u8>)]) -> Result<(), Dia
             .with_help("choose a new or empty folder"));
     }
     files.iter().try_for_each(|(name, bytes)| staged.write(name, bytes))?;
+    // Converting older coverage mends no test that failed here.
+    if let Some(failed) =
+        RunOutcome::read(&existing).ok().flatten().filter(|one| one.require_passed().is_err())
+    {
+        staged
+            .write(&ProjectPath::parse(RunOutcome::FILE).unwrap_or_default(), &failed.to_bytes())?;
+    }
     staged.publish()
 }
 

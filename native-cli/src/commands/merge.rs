@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use parity_core::internal::shards_started_ms;
+use parity_core::internal::shard_run;
 use parity_core::render::terminal::{count, inert};
 use parity_core::{Diagnostic, Folder, per_test};
 
@@ -47,14 +47,19 @@ fn merge<'a>(Arguments { shards, output }: &'a Arguments) -> Result<(), Diagnost
     safe_paths::require_expendable(&here, &destination, || {
         per_test::is_report_set(&DiskFolder(destination.clone()))
     })?;
-    let mut replaces_a_shard = false;
-    for path in shards.iter().filter_map(|shard| absolute(shard).ok()) {
-        // The whole set may take the place of one of its shards, and loses nothing by that.
-        if path == destination {
-            replaces_a_shard = true;
-        } else {
-            safe_paths::require_apart(&destination, &path, "a shard")?;
+    let (mut inputs, mut replaces_a_shard) = (Vec::new(), false);
+    for shard in shards {
+        match absolute(shard) {
+            // The whole set may take the place of one of its shards, and loses nothing by that.
+            // Anything else there is left from an earlier merge, and a glob has named it.
+            Ok(path) if path == destination => match shard_run(&DiskFolder(path)) {
+                Some(_) => replaces_a_shard = true,
+                None => continue,
+            },
+            Ok(path) => safe_paths::require_apart(&destination, &path, "a shard")?,
+            Err(_) => {}
         }
+        inputs.push(shard);
     }
     if destination.starts_with(here.join(safe_paths::STATE)) {
         safe_paths::create_state_folder(&here)?;
@@ -72,20 +77,30 @@ fn merge<'a>(Arguments { shards, output }: &'a Arguments) -> Result<(), Diagnost
     let join = || {
         let named =
             |shard: &'a PathBuf| Ok((shard.to_string_lossy(), DiskFolder(absolute(shard)?)));
-        let folders = shards.iter().map(named).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let folders = inputs.iter().copied().map(named).collect::<Result<Vec<_>, Diagnostic>>()?;
         let folders: Vec<_> =
             folders.iter().map(|(name, folder)| (&**name, folder as &dyn Folder)).collect();
         let tests = per_test::merge(&folders, &mut |path, bytes| staged.write(path, bytes))?;
-        let started_ms = shards_started_ms(&folders).unwrap_or_default();
-        outcome.publish(&staged, |outcome| outcome.publish(started_ms, |_| true))?;
+        let runs: Vec<_> = folders.iter().filter_map(|(_, folder)| shard_run(*folder)).collect();
+        outcome.publish(&staged, |outcome| {
+            for (tests, started_ms) in &runs {
+                tests.iter().for_each(|test| outcome.pass(test, *started_ms));
+            }
+            outcome
+                .publish(runs.iter().map(|(_, started_ms)| *started_ms).min().unwrap_or(0), |_| {
+                    true
+                });
+        })?;
         Ok(tests)
     };
     let tests = join().inspect_err(|error: &Diagnostic| {
         refuse(&format!("was refused: {error}")).unwrap_or_else(|error| console::report(&error));
     })?;
+    // A test may have failed in this checkout since its shard ran.
+    outcome.read().require_passed().map_err(|error| error.in_file(output))?;
     console::note(format_args!(
         "Merged {} with {} into {}",
-        count(shards.len(), "shard"),
+        count(inputs.len(), "shard"),
         count(tests, "test file"),
         inert(output)
     ));

@@ -22,7 +22,7 @@ pub(super) struct Journal<'a> {
     layout: &'a Layout<'a>,
     own: OutcomeFile,
     /// The config's folder, where `--output` names another. `parity check` reads that one, so it
-    /// must learn of a failure too.
+    /// must learn of tests that fail or do not end too.
     configured: Option<OutcomeFile>,
     started_ms: u64,
     passed: Vec<ProjectPath>,
@@ -41,17 +41,20 @@ impl<'a> Journal<'a> {
         tests: &[&PlannedTest<'_>],
         publishes: bool,
     ) -> Result<Self, Diagnostic> {
+        let listed = || tests.iter().map(|test| (test.file, !layout.runs(test.file)));
         let mut started_ms = 0;
         own.update(|outcome| {
             started_ms = now_ms();
-            outcome
-                .begin(tests.iter().map(|test| (test.file, !layout.runs(test.file))), started_ms);
+            outcome.begin(listed(), started_ms);
             if publishes && !own.folder.join("index.json").exists() {
                 outcome.refuse(
                     "no run of `parity test` has passed as a whole, so there are no reports",
                 );
             }
         })?;
+        configured
+            .iter()
+            .try_for_each(|file| file.update(|outcome| outcome.begin(listed(), started_ms)))?;
         let failed_before = own
             .failed()
             .into_iter()
@@ -111,12 +114,7 @@ impl<'a> Journal<'a> {
     }
 
     fn tell_configured(&self) -> Result<(), Diagnostic> {
-        let has_news =
-            |file: &&OutcomeFile| !self.failed.is_empty() || file.read().require_passed().is_err();
-        self.configured
-            .iter()
-            .filter(has_news)
-            .try_for_each(|file| file.update(|outcome| self.apply(outcome)))
+        self.configured.iter().try_for_each(|file| file.update(|outcome| self.apply(outcome)))
     }
 
     fn apply(&self, outcome: &mut RunOutcome) {
@@ -192,7 +190,7 @@ impl OutcomeFile {
     }
 
     /// A damaged file may have held failures, so only new reports clear it.
-    fn read(&self) -> RunOutcome {
+    pub(crate) fn read(&self) -> RunOutcome {
         RunOutcome::read(&DiskFolder(self.folder.clone()))
             .map(Option::unwrap_or_default)
             .unwrap_or_else(|error| {

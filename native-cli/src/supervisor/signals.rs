@@ -8,8 +8,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-/// A signal this soon after its like is the same request: `timeout` sends one to the process and
-/// one to its group.
+/// A repeat of a signal within this time is ignored: `timeout` sends one to the process and one to
+/// its group.
 const ECHO: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

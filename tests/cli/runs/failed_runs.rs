@@ -133,17 +133,27 @@ fn the_suite_does_not_clear_a_test_that_it_does_not_run() {
 
 #[test]
 fn a_killed_run_names_the_tests_that_did_not_end() {
-    let scratch = scripted();
-    script(&scratch, "a", "[ ! -e ../broken ] || { touch ../waiting; sleep 60; }");
-    scratch.parity(&["test"]).exits(0);
-    set_broken(&scratch, true);
-    let mut child = started(&scratch, &["test"], "../waiting");
-    child.kill().unwrap();
-    child.wait().unwrap();
-    set_broken(&scratch, false);
-    scratch.parity(&["check"]).exits(1).says("test/a_test.sh, test/b_test.sh did not end");
-    scratch.parity(&["test", "src/a.sh"]).exits(0);
-    scratch.parity(&["check"]).exits(1).says("pass: test/b_test.sh did not end");
+    for arguments in [&["test"][..], &["test", "--output=other"]] {
+        let scratch = scripted();
+        script(&scratch, "a", "[ ! -e ../broken ] || { touch ../waiting; sleep 60; }");
+        scratch.parity(&["test"]).exits(0);
+        set_broken(&scratch, true);
+        let mut child = started(&scratch, arguments, "../waiting");
+        child.kill().unwrap();
+        child.wait().unwrap();
+        set_broken(&scratch, false);
+        scratch.parity(&["check"]).exits(1).says("test/a_test.sh, test/b_test.sh did not end");
+        scratch.parity(&["test", "src/a.sh"]).exits(0);
+        scratch.parity(&["check"]).exits(1).says("pass: test/b_test.sh did not end");
+    }
+}
+
+#[test]
+fn converting_older_coverage_into_the_folder_clears_nothing() {
+    let scratch = after_a_failure(fragile(), &["test"]);
+    scratch.write("old.info", "TN:test/b_test.sh\nSF:src/b.sh\nDA:1,1\nend_of_record\n");
+    scratch.parity(&["convert", "old.info", "--to=per-test", "-o", SET]).exits(0);
+    scratch.parity(&["check"]).exits(1).says(B_FAILED);
 }
 
 #[test]
@@ -199,8 +209,26 @@ fn shards_from_before_a_failure_do_not_clear_it() {
     let scratch = fragile();
     run_shards(&scratch, "shards");
     let scratch = after_a_failure(scratch, &["test", "src/b.sh"]);
-    merge(&scratch, "shards").exits(0);
+    merge(&scratch, "shards").exits(1).says(B_FAILED);
     scratch.parity(&["check"]).exits(1).says(B_FAILED);
+    // That shard alone is run again, elsewhere.
+    let output = format!("--output={}", scratch.path("shards/2").display());
+    fragile().parity(&["test", "--shard=2/2", &output]).exits(0);
+    merge(&scratch, "shards").exits(0);
+    scratch.parity(&["check"]).exits(0);
+}
+
+#[test]
+fn a_glob_may_name_what_an_earlier_merge_left() {
+    let (scratch, other) = (fragile(), fragile());
+    other.edit("parity.yaml", "test:\n", "test:\n  reports: all\n");
+    for is_broken in [true, false, true] {
+        set_broken(&scratch, is_broken);
+        run_shards(&scratch, other.root.to_str().unwrap());
+        fs::create_dir_all(other.path("all")).unwrap();
+        other.parity(&["merge", "1", "2", "all", "-o", "all"]).exits(is_broken.into());
+        other.parity(&["check"]).exits(is_broken.into());
+    }
 }
 
 #[test]

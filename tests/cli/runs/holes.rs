@@ -39,12 +39,21 @@ fn an_edit_to_a_helper_makes_reports_stale_and_shards_unmergeable() {
         "conftest.py",
         "pytest.ini",
         "tools/shared.sh",
-        "tools/wrap.sh",
+        ".ci/wrap",
+        "test/cases.json",
+        "package.json",
+        "bootstrap.php",
     ];
     let scratch = scripted();
-    script(&scratch, "a", ". tools/shared.sh; date +%N > test/fixtures/written.txt");
-    scratch.edit("parity.yaml", "command: sh", "command: sh tools/wrap.sh && sh");
+    script(
+        &scratch,
+        "a",
+        ". tools/shared.sh; cat test/cases.json; rm -f test/left.sh; date +%N > test/fixtures/written.txt",
+    );
+    scratch.edit("parity.yaml", "command: sh", "command: sh $PWD/.ci/wrap && sh");
     scratch.write(".gitignore", "local.sh\n");
+    scratch.write("phpunit.xml", r#"<phpunit bootstrap="./bootstrap.php"/>"#);
+    scratch.write("test/left.sh", "");
     let others =
         ["test/README.md", "test/local.sh", "tools/release.sh", "test/fixtures/written.txt"];
     helpers.iter().chain(&others).for_each(|path| scratch.write(path, "true\n"));
@@ -56,6 +65,9 @@ fn an_edit_to_a_helper_makes_reports_stale_and_shards_unmergeable() {
         scratch.parity(&["check"]).exits(1).says(&format!("stale: {path} has changed"));
         scratch.write(path, "true\n");
     }
+    fs::remove_file(scratch.path("test/fixtures/cart.json")).unwrap();
+    scratch.parity(&["check"]).exits(1).says("cart.json is gone");
+    scratch.write("test/fixtures/cart.json", "true\n");
     scratch.parity(&["test", "--shard=1/2", "--output=shards/1"]).exits(0);
     scratch.write("test/conftest.py", "");
     scratch.parity(&["check"]).exits(1).says("stale: test/conftest.py is new");

@@ -21,6 +21,7 @@ use crate::{Code, Diagnostic, Folder, Location, Problems, ProjectPath};
 const BATCH: usize = 4;
 
 /// The content of one report.
+#[expect(clippy::large_enum_variant, reason = "only a few are held at a time")]
 pub(super) enum Parsed {
     Recording(Recording),
     /// From a format whose paths are project-relative by contract.

@@ -49,10 +49,15 @@ pub fn merge(
     Ok(tests)
 }
 
-/// When the first of the shards began. `None` if one of them does not record it.
-pub fn shards_started_ms(folders: &[(&str, &dyn Folder)]) -> Option<u64> {
-    let started = |(_, folder): &(_, &dyn Folder)| RunOutcome::read(*folder).ok()??.started_ms();
-    folders.iter().map(started).min().flatten()
+/// The tests of a shard, and when its run began: at 0 if it does not record that.
+/// `None` for a folder that is no shard.
+pub fn shard_run(folder: &dyn Folder) -> Option<(Vec<ProjectPath>, u64)> {
+    let evidence = super::reader::read_evidence(folder).ok()?.filter(|one| one.shard.is_some())?;
+    let started_ms = RunOutcome::read(folder).ok().flatten().and_then(|one| one.started_ms());
+    Some((
+        evidence.reports.into_iter().filter_map(|report| report.file).collect(),
+        started_ms.unwrap_or(0),
+    ))
 }
 
 /// Names the tests that did not pass, in all shards at once.

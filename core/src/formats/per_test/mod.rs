@@ -19,7 +19,7 @@ mod writer;
 use std::io::Read;
 
 pub use evidence::Evidence;
-pub use merge::{merge, shards_started_ms};
+pub use merge::{merge, shard_run};
 pub use outcome::RunOutcome;
 pub(crate) use reader::{covered_lines, read, read_report, verified};
 pub use recognise::{find_report_sets, is_report_set};

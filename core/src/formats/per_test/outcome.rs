@@ -82,6 +82,9 @@ impl RunOutcome {
             Some((path, _)) => format!(
                 "{path} runs only when named: run `parity test {path}` until it passes, or delete the test"
             ),
+            None if lists.is_empty() => {
+                "run `parity test`, or all shards and `parity merge`, until it passes".into()
+            }
             None => "run `parity test` until it passes".into(),
         };
         Err(Code::StaleReports.error(message).with_help(help))

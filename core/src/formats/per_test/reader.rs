@@ -5,7 +5,7 @@ use std::io::BufRead;
 
 use super::evidence::FileEvidence;
 use super::manifest::{self, Listing};
-use super::report::Report;
+use super::report::TestReport;
 use super::{EVIDENCE, Evidence, INDEX, REPORTS, decode, load, named};
 use crate::base::folder::side_by_side;
 use crate::base::json;
@@ -70,10 +70,10 @@ fn parse(
     path: &ProjectPath,
     digest: Option<&Digest>,
     problems: &mut Problems,
-) -> Result<Report<'static>, Diagnostic> {
+) -> Result<TestReport<'static>, Diagnostic> {
     let bytes = load(folder, path)?.ok_or_else(|| missing("report"))?;
     digest.into_iter().for_each(|digest| verify(&bytes, *digest, problems));
-    Report::parse(&decode(&*bytes)?, problems).map(Report::into_owned)
+    TestReport::parse(&decode(&*bytes)?, problems).map(TestReport::into_owned)
 }
 
 /// Reads a report that stands alone.
@@ -82,7 +82,7 @@ pub(crate) fn read_report(
     problems: &mut Problems,
 ) -> Result<Coverage, Diagnostic> {
     let mut union = Union::default();
-    union.add(Report::parse(&decode(input)?, problems)?, problems);
+    union.add(TestReport::parse(&decode(input)?, problems)?, problems);
     Ok(union.finish(None, problems))
 }
 
@@ -100,7 +100,7 @@ pub(crate) fn covered_lines(
     report: &ProjectPath,
 ) -> Result<BTreeMap<ProjectPath, Vec<u32>>, Diagnostic> {
     let text = decode(&*load(folder, report)?.ok_or_else(|| missing("report").in_file(report))?)?;
-    let files = Report::parse(&text, &mut Problems::default())?.files.into_iter();
+    let files = TestReport::parse(&text, &mut Problems::default())?.files.into_iter();
     Ok(files.map(|Object(entry)| (named(&entry.path), entry.covered_lines)).collect())
 }
 
@@ -171,7 +171,7 @@ struct Measured {
 
 impl Union {
     /// Adds a report, and gives its test.
-    fn add(&mut self, report: Report<'_>, problems: &mut Problems) -> TestName {
+    fn add(&mut self, report: TestReport<'_>, problems: &mut Problems) -> TestName {
         let test = TestName::from(&*report.test);
         for (index, Object(entry)) in report.files.into_iter().enumerate() {
             let file = match self.files.get_mut(&*entry.path) {

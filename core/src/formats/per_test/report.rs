@@ -15,7 +15,8 @@ use crate::{Code, Diagnostic, Problems, ProjectPath};
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
-pub(crate) struct Report<'a> {
+#[schemars(rename = "Report")]
+pub(crate) struct TestReport<'a> {
     pub(super) version: VersionOne,
     /// The test's identifier, as in the manifest.
     #[serde(borrow)]
@@ -42,7 +43,7 @@ pub(super) struct Entry<'a> {
     pub(super) covered_lines: Vec<u32>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> TestReport<'a> {
     /// Reads a report and pushes every fault but those of [`Entry::project_path`].
     /// A value that is at fault is left empty or zero.
     pub(super) fn parse(text: &'a str, problems: &mut Problems) -> Result<Self, Diagnostic> {
@@ -57,7 +58,7 @@ impl<'a> Report<'a> {
         Ok(report)
     }
 
-    pub(super) fn into_owned(self) -> Report<'static> {
+    pub(super) fn into_owned(self) -> TestReport<'static> {
         let owned = |Object(entry): Object<Entry<'_>>| {
             Object(Entry {
                 path: entry.path.into_owned().into(),
@@ -65,7 +66,7 @@ impl<'a> Report<'a> {
                 covered_lines: entry.covered_lines,
             })
         };
-        Report {
+        TestReport {
             version: self.version,
             test: self.test.into_owned().into(),
             files: self.files.into_iter().map(owned).collect(),

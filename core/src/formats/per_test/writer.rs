@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 
 use super::evidence::{FileEvidence, KeptFile, ReportEvidence};
 use super::manifest::{self, Listing};
-use super::report::{Entry, Report};
+use super::report::{Entry, TestReport};
 use super::{EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, ShardEvidence, named};
 use crate::base::json;
 use crate::base::json::{Object, VersionOne};
@@ -67,7 +67,7 @@ impl SetWriter {
         });
         let files = files.collect();
         let bytes =
-            json::to_bytes(&Report { version: VersionOne, test: (*run.test).into(), files });
+            json::to_bytes(&TestReport { version: VersionOne, test: (*run.test).into(), files });
         let report = self.list_run(run, &bytes);
         report.reused = true;
         Ok((report.path.clone(), bytes))
@@ -259,7 +259,8 @@ pub(crate) fn split(coverage: &Coverage) -> Vec<(ProjectPath, Vec<u8>)> {
     }
     let mut folder = Vec::new();
     for (test, files) in by_test {
-        let bytes = json::to_bytes(&Report { version: VersionOne, test: (**test).into(), files });
+        let bytes =
+            json::to_bytes(&TestReport { version: VersionOne, test: (**test).into(), files });
         folder.push((writer.list(test, test, &bytes).path.clone(), bytes));
     }
     folder.extend(writer.close(None));
@@ -272,12 +273,12 @@ pub(crate) fn write_report(coverage: &Coverage, output: &mut dyn Write) -> io::R
     json::write(&whole_report(test, coverage), output)
 }
 
-fn whole_report<'a>(test: &'a str, coverage: &'a Coverage) -> Report<'a> {
+fn whole_report<'a>(test: &'a str, coverage: &'a Coverage) -> TestReport<'a> {
     let files = coverage.files.iter();
     let files = files.filter_map(|(path, file)| {
         entry(path, file.executable_count(), file.covered_lines().collect())
     });
-    Report { version: VersionOne, test: test.into(), files: files.collect() }
+    TestReport { version: VersionOne, test: test.into(), files: files.collect() }
 }
 
 /// `None` for a file with no executable line, which the contract cannot list.

@@ -5,36 +5,42 @@ use std::collections::BTreeSet;
 use super::Layout;
 use crate::ProjectPath;
 use crate::base::gitignore::Gitignore;
-use crate::source::helpers::{is_loaded_by_runner, is_test_data};
+use crate::source::helpers::{is_loaded_by_runner, is_manifest, is_test_data};
 use crate::source::imports::named_by;
 use crate::source::language::Language;
 
 impl<'a> Layout<'a> {
-    /// What the runner loads by itself, the code and data among the tests, the scripts that a
-    /// command names, and the other code that any of these or a test imports.
+    /// What the runner loads by itself, the code and data among the tests, the files that a command
+    /// or a runner's settings name, and whatever any of these or a test imports or names.
     pub(crate) fn helpers(&self) -> BTreeSet<&'a ProjectPath> {
-        let in_commands = self.words_of_commands();
-        let is_data = |path: &ProjectPath| {
-            let mut folders = self.config.structures.iter().map(|one| &one.test_folder);
-            folders.any(|folder| path.beneath(folder).is_some_and(is_test_data))
-        };
+        let named = self.named_by_settings();
+        let test_folders = || self.config.structures.iter().map(|one| &one.test_folder);
         let is_code = |path: &ProjectPath| Language::of(path) != Language::Unknown;
-        let is_plain_helper = |path: &ProjectPath| {
+        let is_sure = |path: &ProjectPath| {
             self.is_set_up(path)
-                || is_data(path)
-                || (is_code(path) && (self.is_test_code(path) || in_commands.contains(path)))
+                || named.contains(path)
+                || (is_code(path) && self.is_test_code(path))
+                || (is_manifest(path) && test_folders().any(|folder| path.parent().holds(folder)))
+                || test_folders().any(|folder| path.beneath(folder).is_some_and(is_test_data))
         };
-        let mut others = self.possible_helpers(|path| is_code(path) || is_plain_helper(path));
-        let mut helpers: BTreeSet<_> =
-            others.extract_if(.., |path| is_plain_helper(path)).collect();
-        let starts = self.running_tests().chain(helpers.iter().copied());
-        helpers.extend(named_by(self.project, starts, others));
+        let found = self.possible_helpers(|path| {
+            (is_code(path) || self.is_test_code(path) || is_sure(path))
+                && (is_in_sight(path) || named.contains(path))
+        });
+        let (mut helpers, others): (BTreeSet<_>, _) =
+            found.into_iter().partition(|path| is_sure(path));
+        let code = helpers.iter().copied().filter(|path| is_code(path));
+        helpers.extend(named_by(
+            self.project,
+            self.running_tests().chain(code).collect::<Vec<_>>(),
+            others,
+        ));
         helpers
     }
 
     /// The helpers that take effect just by being there.
     pub(super) fn set_up_files(&self) -> Vec<&'a ProjectPath> {
-        self.possible_helpers(|path| self.is_set_up(path))
+        self.possible_helpers(|path| self.is_set_up(path) && is_in_sight(path))
     }
 
     /// A runner looks in the test folders, and in the folders above them.
@@ -50,23 +56,44 @@ impl<'a> Layout<'a> {
             self.project.files().iter().filter(|path| wanted(path)).collect();
         self.files().for_each(|path| _ = found.remove(path));
         let mut gitignore = Gitignore::of(self.project.folder());
-        let is_litter = |folder: &str| folder.starts_with('.') || folder == "__pycache__";
         found.retain(|path| {
-            !path.parent().as_str().split('/').any(is_litter)
-                && !self.config.cache.ignore.matches(path.as_str())
-                && !gitignore.ignores_file(path)
+            !self.config.cache.ignore.matches(path.as_str()) && !gitignore.ignores_file(path)
         });
         found.into_iter().collect()
     }
 
-    fn words_of_commands(&self) -> BTreeSet<ProjectPath> {
+    /// The paths in the commands, and those of code in files such as `phpunit.xml`.
+    fn named_by_settings(&self) -> BTreeSet<ProjectPath> {
         let runners =
             self.config.structures.iter().map(|one| &one.runner).chain([&self.config.runner]);
-        let texts = runners.flat_map(|runner| runner.command.iter().chain(runner.env.values()));
-        let words = texts
-            .flat_map(|text| text.split(|c: char| c.is_whitespace() || "=;&|<>()'\"".contains(c)));
-        words
-            .filter_map(|word| ProjectPath::parse(word.trim_start_matches("{project_root}/")))
-            .collect()
+        let commands = runners.flat_map(|runner| runner.command.iter().chain(runner.env.values()));
+        let mut named: BTreeSet<_> = commands.flat_map(|text| paths_in(text)).collect();
+        for settings in
+            self.set_up_files().into_iter().filter(|path| Language::of(path) == Language::Unknown)
+        {
+            let text = self.project.read_text(settings).unwrap_or_default();
+            let code = paths_in(&text).filter(|path| Language::of(path) != Language::Unknown);
+            named.extend(code.map(|path| settings.parent().join(&path)));
+        }
+        named
     }
+}
+
+fn is_in_sight(path: &ProjectPath) -> bool {
+    !path
+        .parent()
+        .as_str()
+        .split('/')
+        .any(|folder| folder.starts_with('.') || folder == "__pycache__")
+}
+
+/// Each word that could be a path, less a variable or a placeholder at its start.
+fn paths_in(text: &str) -> impl Iterator<Item = ProjectPath> {
+    let words = text.split(|c: char| c.is_whitespace() || "=;,&|<>()[]'\"".contains(c));
+    words.filter_map(|word| match word.split_once('/') {
+        Some((start, rest)) if start.is_empty() || start.starts_with(['$', '{']) => {
+            ProjectPath::parse(rest)
+        }
+        _ => ProjectPath::parse(word),
+    })
 }

@@ -29,7 +29,8 @@ pub(super) fn require_fresh(
     if let Some(evidence) = &reading.evidence {
         evidence.require_whole()?;
         if let Some(error) = find(layout.project, Some(layout), evidence)? {
-            let help = "run `parity test` again, or pass --allow-stale to use the old reports";
+            let again = "run `parity test` again, or pass --allow-stale to use the old reports";
+            let help = error.help.as_ref().map_or(again.into(), |also| format!("{again}; {also}"));
             accept(error.with_help(help), Code::StaleReports)?;
         }
     }
@@ -42,17 +43,22 @@ pub(crate) fn find(
     layout: Option<&Layout<'_>>,
     evidence: &Evidence,
 ) -> Result<Option<Diagnostic>, Diagnostic> {
-    let mut changes = Vec::new();
+    let (mut changes, mut help) = (Vec::new(), None);
     if let Some(recorded) = &evidence.snapshot {
         changes.extend(changed(project, recorded, layout.into_iter().flat_map(Layout::files))?);
     }
     if let Some(recorded) = &evidence.helpers {
         let found = changed(project, recorded, layout.into_iter().flat_map(Layout::set_up_files))?;
-        // Data and hidden settings are often left behind when a project is copied.
+        // A program may hand over only the code, and no data or settings at all.
+        let is_data = |path: &ProjectPath| Language::of(path) == Language::Unknown;
+        let has_data = project.root().is_some()
+            || recorded.paths().any(|path| is_data(path) && project.contains(path.as_str()));
         let counts = |(path, change): &(ProjectPath, Change)| {
-            *change != Change::Deleted || Language::of(path) != Language::Unknown
+            *change != Change::Deleted || has_data || !is_data(path)
         };
-        changes.extend(found.into_iter().filter(counts));
+        let found: Vec<_> = found.into_iter().filter(counts).collect();
+        help = (!found.is_empty()).then(|| "if the tests themselves write such a file, list it in `.gitignore` or `test.cache.ignore`".into());
+        changes.extend(found);
     }
     changes.sort_by(|one, other| one.0.cmp(&other.0));
     changes.dedup_by(|one, other| one.0 == other.0);
@@ -64,7 +70,10 @@ pub(crate) fn find(
     let reason = (!changes.is_empty())
         .then(|| some_of(described))
         .or_else(|| changed_config(layout?, evidence));
-    Ok(reason.map(|reason| Code::StaleReports.error(format!("the reports are stale: {reason}"))))
+    Ok(reason.map(|reason| Diagnostic {
+        help,
+        ..Code::StaleReports.error(format!("the reports are stale: {reason}"))
+    }))
 }
 
 /// How the `recorded` files, and those that are `expected` among them, differ now.

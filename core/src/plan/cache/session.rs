@@ -10,6 +10,9 @@ use crate::judge::ownership::Layout;
 use crate::plan::runs::PlannedTest;
 use crate::{Diagnostic, Digest, ProjectPath, Snapshot};
 
+/// A path in a per-test folder, and the bytes to write there.
+type SetFile = (ProjectPath, Vec<u8>);
+
 /// The caller's view of the files that can affect a test.
 pub trait Watch {
     /// The files that git does not ignore and Parity did not write.
@@ -104,7 +107,7 @@ impl FinishedCache<'_> {
         &self,
         test: &PlannedTest<'_>,
         writer: &mut SetWriter,
-    ) -> Result<(Vec<(ProjectPath, Vec<u8>)>, u64), Diagnostic> {
+    ) -> Result<(Vec<SetFile>, u64), Diagnostic> {
         let cache = &self.0.cache;
         Ok((cache.replay(test, writer)?, cache.duration_ms(test.file).unwrap_or_default()))
     }

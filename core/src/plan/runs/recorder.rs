@@ -37,13 +37,15 @@ impl<'a> Recorder<'a> {
         before.record(project, measured())?;
         let snapshot = before.of(layout.files().chain(measured()));
 
-        // Data that the tests have rewritten is their output.
+        // Data that the run has rewritten is its output, and what it has deleted was left over.
         let is_data = |path: &ProjectPath| {
             Language::of(path) == Language::Unknown && !is_loaded_by_runner(path)
         };
         let mut after = Snapshot::default();
-        after.record(project, helpers.paths().filter(|path| is_data(path)))?;
-        helpers.retain(|path| !is_data(path) || after.get(path) == before.get(path));
+        after.record(project, helpers.paths())?;
+        helpers.retain(|path| {
+            after.get(path).is_some_and(|now| !is_data(path) || Some(now) == before.get(path))
+        });
 
         writer.describe(helpers, |test| layout.command_digest(test));
         writer.outline(project, &snapshot);

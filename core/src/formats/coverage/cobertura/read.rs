@@ -21,14 +21,14 @@ pub(crate) fn read(
     input: &mut dyn BufRead,
     problems: &mut Problems,
 ) -> Result<Recording, Diagnostic> {
-    let mut reader = Reader { fields: Fields::new(problems), report: Report::default() };
+    let mut reader = Reader { fields: Fields::new(problems), report: Gathered::default() };
     xml::walk(input, &mut reader)?;
     Ok(reader.report.finish())
 }
 
 struct Reader<'a> {
     fields: Fields<'a>,
-    report: Report,
+    report: Gathered,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -47,7 +47,7 @@ enum Place {
 }
 
 #[derive(Default)]
-struct Report {
+struct Gathered {
     rate: Option<Ratio>,
     states_no_lines: bool,
     sources: Vec<String>,
@@ -221,7 +221,7 @@ impl Method {
     }
 }
 
-impl Report {
+impl Gathered {
     fn close_source(&mut self) -> Result<(), Diagnostic> {
         let source = mem::take(&mut self.source).trim().to_owned();
         // The Maven plugin lets its own flag slip into the list.

@@ -1,6 +1,6 @@
 //! The one path resolver: where in the project each recorded file belongs.
 //!
-//! A file put in the wrong place lends its coverage to another, so whatever stays in doubt is
+//! A file put in the wrong place gives its coverage to another, so whatever stays in doubt is
 //! dropped with a warning. `docs/paths.md` gives the rules.
 
 mod anchor;
