@@ -2,11 +2,13 @@
 
 mod commands;
 mod console;
+mod custom_rule;
 mod disk;
 mod exit;
 mod git;
 mod go;
 mod input;
+mod outline;
 mod project;
 mod publish;
 mod runner;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use parity_core::artifact::Artifact;
 use parity_core::config::Config;
-use parity_core::internal::FileList;
+use parity_core::internal::{FileList, Parser, RuleCall, Tools, Tracked};
 use parity_core::{Diagnostic, Folder, Problems, ProjectFolder, ProjectPath, Workspace};
 
 use crate::disk::{self, DiskFolder};
-use crate::input;
+use crate::git::Git;
+use crate::{custom_rule, input, outline};
 
 /// The flag that names the config, and so the project.
 #[derive(clap::Args)]
@@ -103,9 +104,24 @@ impl ProjectFolder for DiskProject {
                 for entry in place.read_dir()? {
                     let entry = entry?;
                     let (name, kind) = (entry.file_name(), entry.file_type()?);
-                    let Some(path) = ProjectPath::parse(&format!("{folder}/{}", name.display()))
-                    else {
-                        continue;
+                    let written = if folder.is_root() {
+                        name.display().to_string()
+                    } else {
+                        format!("{folder}/{}", name.display())
+                    };
+                    let path = match ProjectPath::try_from(written.clone()) {
+                        Ok(path) => path,
+                        Err(_) if kind.is_dir() => {
+                            let inside = DiskFolder(entry.path()).files()?;
+                            found
+                                .misnamed
+                                .extend(inside.iter().map(|rest| format!("{written}/{rest}")));
+                            continue;
+                        }
+                        Err(_) => {
+                            found.misnamed.push(written);
+                            continue;
+                        }
                     };
                     let target = match kind.is_symlink() {
                         true => entry.path().metadata().map_or(kind, |target| target.file_type()),
@@ -128,9 +144,38 @@ impl ProjectFolder for DiskProject {
         Ok(found)
     }
 
+    fn tracked(&self) -> Tracked {
+        let listing =
+            ["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"];
+        match Git::new(self.path()).run_in_checkout(&listing) {
+            Ok(Some(listed)) => Tracked::Files(
+                listed
+                    .split_terminator('\0')
+                    .filter_map(|name| name.to_owned().try_into().ok())
+                    .collect(),
+            ),
+            Ok(None) => Tracked::Unknown,
+            Err(error) => Tracked::Refused(error),
+        }
+    }
+
+    fn tools(&self) -> &dyn Tools {
+        self
+    }
+
     /// The config may name a path outside the project.
     fn artifact(&self, name: &str) -> Result<Option<Artifact<'_>>, Diagnostic> {
         let path = self.path().join(name);
         path.exists().then(|| input::artifact(&path, name)).transpose()
+    }
+}
+
+impl Tools for DiskProject {
+    fn parser(&self) -> Option<Parser> {
+        Some(outline::parse)
+    }
+
+    fn run_rule(&self, call: &RuleCall<'_>) -> Result<Vec<u8>, Diagnostic> {
+        custom_rule::run(self.path(), call)
     }
 }

@@ -2,6 +2,7 @@
 
 /** @import { Files } from "../dist/types.js" */
 
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,7 +39,7 @@ export function readArtifact(path) {
 export function readProject(path) {
   return reading(path, (name) => {
     const root = realpathSync(name);
-    const listing = { root, links: [], unreadable: [] };
+    const listing = { root, links: [], unreadable: [], misnamed: [], tracked: trackedThoughIgnored(root) };
     const lazily = (/** @type {string} */ file) => [file, { enumerable: true, get: () => readFileSync(join(root, file)) }];
     // Enumerable, so that `{ ...files }` keeps it.
     const files = { [Symbol.for("parity-evidence.listing")]: listing };
@@ -65,7 +66,7 @@ function reading(path, read) {
 /**
  * The files at any depth. As on the command line, links to files count and links to folders are not followed.
  * @param {string} root
- * @param {{links: string[], unreadable: [string, string][]}} [project] For a project: where to note the folders that are not listed.
+ * @param {{links: string[], unreadable: [string, string][], misnamed: string[]}} [project] For a project: where to note the folders that are not listed.
  * @returns {string[]}
  */
 function list(root, project, prefix = "") {
@@ -75,6 +76,11 @@ function list(root, project, prefix = "") {
     if (!entry.isDirectory()) {
       const target = entry.isSymbolicLink() ? targetOf(join(root, path)) : entry;
       if (target?.isDirectory()) project?.links.push(path);
+      if (project && path.includes("\\")) {
+        // The name would be read as a Windows path, and stand for another file.
+        project.misnamed.push(path);
+        return [];
+      }
       // In an artifact, a link that leads nowhere may stand for a report. It is listed, and reads as empty.
       return target?.isFile() || (!target && !project) ? [path] : [];
     }
@@ -87,6 +93,16 @@ function list(root, project, prefix = "") {
       return [];
     }
   });
+}
+
+/**
+ * The files that git tracks though a `.gitignore` names them, or undefined if git cannot tell.
+ * @param {string} root
+ */
+function trackedThoughIgnored(root) {
+  const listing = ["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"];
+  const { status, stdout } = spawnSync("git", listing, { cwd: root, encoding: "utf8", maxBuffer: Infinity });
+  return status === 0 ? stdout.split("\0").filter(Boolean) : undefined;
 }
 
 /** @param {string} link */

@@ -290,6 +290,36 @@ test("check, trace and the viewer: what git ignores is no source", () => {
   assert.equal(passes(root).passed, true);
 });
 
+test("check: outlines, functions and tracked files travel with the reports", () => {
+  const root = join(work, "outlined");
+  cpSync(join(FIXTURES, "demo"), root, { recursive: true });
+  writeFileSync(join(root, "parity.yaml"), readFileSync(join(root, "parity.yaml"), "utf8").replace(/^structure:/m, "min_matched_functions: 100\nmin_matched_branches: 100\nstructure:"));
+  writeFileSync(join(root, ".gitignore"), "stray.js\n");
+  writeFileSync(join(root, "stray.js"), "f();\n");
+  for (const args of [["init"], ["add", "--force", "stray.js"]]) run("git", args, root);
+  binary(["test"], root);
+  const verdict = sameCheck(root);
+  assert.match(JSON.stringify(verdict), /never called by its own tests/);
+  assert.deepEqual(verdict.notices.map(({ file }) => file), ["stray.js"]);
+  // A dropped folder comes with no git to ask.
+  assert.deepEqual(parity.check({ files: Object.fromEntries(Object.entries(readProject(root))) }), verdict);
+  writeFileSync(join(root, "src/d\\a.js"), "");
+  assert.equal(sameCheck(root), undefined);
+});
+
+test("check: a function stands in for a custom rule's command", () => {
+  const rule = ({ files }) => files.map(({ source, coverage }) => ({ source, passed: source !== "b.sh", value: coverage }));
+  const root = fragile({ "rule.cjs": `console.log(JSON.stringify((${rule})(JSON.parse(require("fs").readFileSync(0)))))` });
+  writeFileSync(join(root, "parity.yaml"), readFileSync(join(root, "parity.yaml"), "utf8").replace("80]", "80, {name: custom, id: no-b, command: node rule.cjs}]"));
+  binary(["test"], root);
+  const files = readProject(root);
+  assert.equal(same(["check", "--format=json"], root, (onWarning) => parity.check({ files, onWarning, rules: { "no-b": rule } })).passed, false);
+  for (const rules of [undefined, { "no-b": () => [] }, { "no-b": async () => [] }, { "no-b": () => assert.fail() }]) {
+    assert.throws(() => parity.check({ files, rules }), { code: "custom-rule-failed" });
+  }
+  assert.equal(parity.inspect(files).headline, "error");
+});
+
 test("validate: a Go bundle, whole and with each file changed", () => {
   const bundle = join(FIXTURES, "stored/go-bundle-v1");
   const changed = Object.keys(readArtifact(bundle)).map((file, index) => {

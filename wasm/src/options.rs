@@ -115,6 +115,10 @@ pub struct CheckOptions {
     pub(crate) root: Option<String>,
     /// Where the project was when the coverage was written, if it cannot be inferred.
     pub(crate) recorded_root: Option<String>,
+    /// For each `custom` rule of the config, by its `id`: a function that stands in for its command.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Readonly<Record<string, (input: {files: {source: string, tests: string[], coverage: number | null, matched_coverage: number | null, matched_functions: number | null, matched_branches: number | null, changed_coverage: number | null, missed_lines: number[]}[]}) => {source: string, passed: boolean, message?: string, value?: string | number}[]>>"))]
+    pub(crate) rules: Value,
     /// Lists the tests that cover each file.
     #[serde(default)]
     pub(crate) show_tests: bool,

@@ -21,7 +21,12 @@ pub(crate) fn check(
     options: &CheckOptions,
     problems: &mut Problems,
 ) -> Result<Verdict, Diagnostic> {
-    let files = ProjectFiles::new("options.files", &options.files.0, options.root.as_deref())?;
+    let mut files = ProjectFiles::new("options.files", &options.files.0, options.root.as_deref())?;
+    files.rules = if is_absent(&options.rules.0) {
+        js_sys::Object::new().into()
+    } else {
+        options.rules.0.clone()
+    };
     let mut coverage = coverage(&options.coverage.0)?;
     coverage.recorded_root = options.recorded_root.as_deref();
     let config = config(&options.config.0, &files, problems)?.ok_or_else(|| {

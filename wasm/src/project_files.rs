@@ -2,18 +2,21 @@
 
 use std::io::{self, BufRead};
 
-use js_sys::Array;
-use parity_core::internal::FileList;
+use js_sys::{Array, Function, JSON, Reflect};
+use parity_core::internal::{FileList, RuleCall, Tools, Tracked};
 use parity_core::{Diagnostic, Folder, ProjectFolder, ProjectPath};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{invalid, is_absent};
 use crate::files::{Files, hidden};
+use crate::reply::describe;
 
 pub(crate) struct ProjectFiles {
     all: Files,
     listing: Listing,
+    /// An object of id → function, for custom rules.
+    pub(crate) rules: JsValue,
 }
 
 /// What `readProject` learnt of a project on disk, beside its files.
@@ -25,6 +28,10 @@ pub(crate) struct Listing {
     links: Vec<String>,
     /// Each folder that could not be listed, and why.
     unreadable: Vec<(String, String)>,
+    /// The files with a backslash in their name.
+    misnamed: Vec<String>,
+    /// What git tracks though a `.gitignore` names it, if git could be asked.
+    tracked: Option<Vec<String>>,
 }
 
 impl Listing {
@@ -60,6 +67,7 @@ impl ProjectFiles {
         Ok(Self {
             all,
             listing: Listing { root: root.map(Into::into).or(listing.root), ..listing },
+            rules: JsValue::UNDEFINED,
         })
     }
 }
@@ -80,7 +88,7 @@ impl ProjectFolder for ProjectFiles {
     }
 
     fn list(&self, _: &mut dyn FnMut(&ProjectPath, bool) -> bool) -> io::Result<FileList> {
-        let Listing { links, unreadable, .. } = &self.listing;
+        let Listing { links, unreadable, misnamed, .. } = &self.listing;
         let unreadable = unreadable
             .iter()
             .filter_map(|(path, cause)| Some((ProjectPath::parse(path)?, cause.clone())));
@@ -88,6 +96,35 @@ impl ProjectFolder for ProjectFiles {
             files: self.files()?,
             links: links.iter().filter_map(|link| ProjectPath::parse(link)).collect(),
             unreadable: unreadable.collect(),
+            misnamed: misnamed.clone(),
         })
+    }
+
+    fn tracked(&self) -> Tracked {
+        let paths = |names: &Vec<String>| {
+            names.iter().filter_map(|name| name.clone().try_into().ok()).collect()
+        };
+        self.listing.tracked.as_ref().map(paths).map_or(Tracked::Unknown, Tracked::Files)
+    }
+
+    fn tools(&self) -> &dyn Tools {
+        self
+    }
+}
+
+impl Tools for ProjectFiles {
+    fn run_rule(&self, call: &RuleCall<'_>) -> Result<Vec<u8>, Diagnostic> {
+        let rule = Reflect::get(&self.rules, &call.id.into()).unwrap_or_default();
+        let Some(rule) = rule.dyn_ref::<Function>() else {
+            return Err(call
+                .error("cannot be run here")
+                .with_help("pass a function for it in `rules`"));
+        };
+        let answer =
+            JSON::parse(&call.input).and_then(|input| rule.call1(&JsValue::UNDEFINED, &input));
+        let text = answer
+            .and_then(|answer| JSON::stringify(&answer))
+            .map_err(|cause| call.error(format_args!("threw: {}", describe(&cause))))?;
+        Ok(text.as_string().unwrap_or_default().into_bytes())
     }
 }

@@ -9,6 +9,7 @@ use crate::Diagnostic;
 pub(crate) enum Code {
     AmbiguousPath,
     AmbiguousRoot,
+    ConfigUnknownKey,
     DamagedRecord,
     Empty,
     FreshnessUnchecked,
@@ -40,6 +41,7 @@ impl Code {
         match self {
             Self::AmbiguousPath => "ambiguous-path",
             Self::AmbiguousRoot => "ambiguous-root",
+            Self::ConfigUnknownKey => "config-unknown-key",
             Self::DamagedRecord => "damaged-record",
             Self::Empty => "empty",
             Self::FreshnessUnchecked => "freshness-unchecked",

@@ -17,6 +17,8 @@ pub struct Project<'a> {
     root: Option<&'a str>,
     folder: &'a dyn Folder,
     files: BTreeSet<ProjectPath>,
+    /// Those of them that git tracks though a `.gitignore` names them.
+    tracked: BTreeSet<ProjectPath>,
 }
 
 impl<'a> Project<'a> {
@@ -24,7 +26,7 @@ impl<'a> Project<'a> {
     pub fn new(root: Option<&'a str>, folder: &'a dyn Folder) -> Result<Self, Diagnostic> {
         let files =
             folder.files().map_err(|cause| Diagnostic::unreadable(root.unwrap_or("."), &cause))?;
-        Ok(Self { root, folder, files: files.into_iter().collect() })
+        Ok(Self { root, folder, files: files.into_iter().collect(), tracked: BTreeSet::new() })
     }
 
     pub(crate) fn of_files(
@@ -32,7 +34,17 @@ impl<'a> Project<'a> {
         folder: &'a dyn Folder,
         files: BTreeSet<ProjectPath>,
     ) -> Self {
-        Self { root, folder, files }
+        Self { root, folder, files, tracked: BTreeSet::new() }
+    }
+
+    /// Adds files that git tracks though a `.gitignore` names them.
+    pub(crate) fn track(&mut self, files: impl IntoIterator<Item = ProjectPath>) {
+        self.tracked.extend(files);
+        self.files.extend(self.tracked.iter().cloned());
+    }
+
+    pub(crate) fn tracked(&self) -> &BTreeSet<ProjectPath> {
+        &self.tracked
     }
 
     pub(crate) fn root(&self) -> Option<&str> {

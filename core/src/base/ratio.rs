@@ -23,6 +23,9 @@ enum Basis {
 impl Ratio {
     pub(crate) const ZERO: Self = Self { covered: 0, total: 1, basis: Basis::Counts };
 
+    /// The total of a ratio that is made from a percentage. A stored figure is known for one by it.
+    pub(crate) const PERCENTAGE_TOTAL: u64 = 10_u64.pow(17);
+
     /// `None` when there is nothing to cover, which is neither 0% nor 100%.
     pub fn new(covered: u64, total: u64) -> Option<Self> {
         (total > 0).then_some(Self { covered: covered.min(total), total, basis: Basis::Counts })
@@ -30,7 +33,7 @@ impl Ratio {
 
     /// A percentage that a producer states, cut off after 15 decimals. `None` outside 0 to 100.
     pub(crate) fn from_percent(percent: f64) -> Option<Self> {
-        const SCALE: u64 = 10_u64.pow(15);
+        const SCALE: u64 = Ratio::PERCENTAGE_TOTAL / 100;
         let Threshold { whole, decimals } = Threshold::from_number(percent)?;
         let decimals: u64 = format!("{decimals:0<15.15}").parse().ok()?;
         let ratio = Self::new(u64::from(whole) * SCALE + decimals, 100 * SCALE)?;
@@ -62,6 +65,13 @@ impl Ratio {
             }
         }
         true
+    }
+
+    /// The mean of percentages, each as it is shown.
+    pub(crate) fn mean(ratios: impl Iterator<Item = Self>) -> Option<Self> {
+        let (sum, count) =
+            ratios.fold((0, 0), |(sum, count), one| (sum + one.hundredths(None), count + 1));
+        Some(Self { basis: Basis::Percentage, ..Self::new(sum, count * 10_000)? })
     }
 
     /// Orders two ratios by value.
@@ -99,7 +109,8 @@ impl fmt::Display for Ratio {
 }
 
 /// A percentage from 0 to 100, kept in the decimal digits that it was written with.
-#[derive(Clone, Debug, PartialEq, Eq)]
+// With no trailing zeros, the digits sort as the numbers do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Threshold {
     whole: u8,
     decimals: Box<str>,

@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use crate::base::text;
-use crate::{Diagnostic, Problems};
+use crate::{Code, Diagnostic, Problems};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 /// The parser's time grows with the square of bracket depth.
@@ -142,8 +142,7 @@ impl Document {
                 } else {
                     nearest(name, &known)
                 };
-                let warning =
-                    Diagnostic::warning("config-unknown-key", "unknown key, which is ignored");
+                let warning = Code::ConfigUnknownKey.warning("unknown key, which is ignored");
                 problems.push(self.blame(&key, warning.with_help(help)));
             } else if taken != Value::Array(Vec::new()) {
                 // PHP writes an empty mapping as `[]`, so that one passes for absent.
@@ -153,6 +152,10 @@ impl Document {
         problems
             .push(self.invalid(&Key::default(), format!("gave up after {PROBLEM_LIMIT} problems")));
         T::default()
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
     }
 
     pub(crate) fn invalid(&self, key: &Key, message: impl Into<String>) -> Diagnostic {

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::RuleName;
 use super::rule_entry::RuleEntry;
 use super::speed::{CacheEntry, Jobs};
 use super::values::{Flag, Percent, Scalar, Seconds, Text, Texts};
+use crate::Threshold;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a mapping with a `structure` key")]
@@ -20,6 +22,18 @@ pub(super) struct File {
     pub(super) min_coverage: Option<Percent>,
     /// Least coverage by a file's own tests, for structures without `rules`.
     pub(super) min_matched_coverage: Option<Percent>,
+    /// Least share of a file's functions that its own tests enter, for structures without `rules`.
+    pub(super) min_matched_functions: Option<Percent>,
+    /// Least share of a file's branches that its own tests take, for structures without `rules`.
+    pub(super) min_matched_branches: Option<Percent>,
+    /// With `--since`: least share of a file's changed lines that its own tests run, for structures without `rules`.
+    pub(super) min_changed_coverage: Option<Percent>,
+    /// Makes each notice fail the check, and an unknown key an error. Default: false.
+    pub(super) strict: Option<Flag>,
+    /// Project-relative globs of code that no structure judges, and of tests that never run, on purpose.
+    pub(super) ignore: Option<Texts>,
+    /// A source with no test needs none while it only declares or re-exports. Default: false.
+    pub(super) skip_declarations: Option<Flag>,
     /// Least coverage of the whole project.
     pub(super) min_coverage_global: Option<Percent>,
     pub(super) test: Option<TestBlock>,
@@ -96,6 +110,12 @@ pub(super) struct StructureBlock {
     pub(super) min_coverage: Option<Percent>,
     /// Without `rules`: replaces the top-level value.
     pub(super) min_matched_coverage: Option<Percent>,
+    /// Without `rules`: replaces the top-level value.
+    pub(super) min_matched_functions: Option<Percent>,
+    /// Without `rules`: replaces the top-level value.
+    pub(super) min_matched_branches: Option<Percent>,
+    /// Without `rules`: replaces the top-level value.
+    pub(super) min_changed_coverage: Option<Percent>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -103,4 +123,45 @@ pub(super) struct StructureBlock {
 pub(super) struct Paths {
     pub(super) source: Option<Text>,
     pub(super) test: Option<Text>,
+}
+
+impl File {
+    /// The value of the rule's [`RuleName::key`].
+    pub(super) fn minimum(&self, rule: &RuleName) -> Option<&Threshold> {
+        pick(
+            rule,
+            [
+                &self.min_coverage,
+                &self.min_matched_coverage,
+                &self.min_matched_functions,
+                &self.min_matched_branches,
+                &self.min_changed_coverage,
+            ],
+        )
+    }
+}
+
+impl StructureBlock {
+    /// The value of the rule's [`RuleName::key`].
+    pub(super) fn minimum(&self, rule: &RuleName) -> Option<&Threshold> {
+        pick(
+            rule,
+            [
+                &self.min_coverage,
+                &self.min_matched_coverage,
+                &self.min_matched_functions,
+                &self.min_matched_branches,
+                &self.min_changed_coverage,
+            ],
+        )
+    }
+}
+
+fn pick<'a>(rule: &RuleName, minimums: [&'a Option<Percent>; 5]) -> Option<&'a Threshold> {
+    use RuleName::{
+        ChangedCoverage, MatchedBranches, MatchedCoverage, MatchedFunctions, MinimumCoverage,
+    };
+    let rules =
+        [MinimumCoverage, MatchedCoverage, MatchedFunctions, MatchedBranches, ChangedCoverage];
+    Some(&rules.iter().zip(minimums).find(|(one, _)| *one == rule)?.1.as_ref()?.0)
 }

@@ -21,17 +21,20 @@ pub(crate) use self::speed::CacheRules;
 pub use self::speed::Jobs;
 pub use self::values::timeout;
 use crate::config::pattern::TestPattern;
-use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
+use crate::{Code, Diagnostic, Globs, Problems, ProjectPath, Severity, Threshold};
 
 /// A valid configuration.
 #[derive(Debug)]
 pub struct Config {
     /// Where coverage may be. The first that exists is read.
-    coverage_paths: Vec<String>,
+    pub(crate) coverage_paths: Vec<String>,
     reports: String,
     jobs: Jobs,
     pub(crate) cache: CacheRules,
     pub(crate) min_coverage_global: Option<Threshold>,
+    pub(crate) is_strict: bool,
+    pub(crate) skips_declarations: bool,
+    pub(crate) ignore: Globs,
     pub(crate) settings: Settings,
     pub(crate) runner: Runner,
     pub(crate) structures: Vec<Structure>,
@@ -51,7 +54,20 @@ pub(crate) struct Structure {
     pub(crate) rules: Vec<Rule>,
     pub(crate) key: Key,
     pub(crate) source_key: Key,
-    pub(crate) matched_minimum_key: Key,
+    /// Whether it has `rules`, in place of keys such as `min_coverage`.
+    pub(crate) lists_rules: bool,
+    rule_keys: BTreeMap<RuleName, Key>,
+}
+
+impl Structure {
+    /// Where the config sets a rule, or would.
+    pub(crate) fn key_of(&self, rule: &RuleName) -> Key {
+        self.rule_keys.get(rule).cloned().unwrap_or_else(|| self.key.child("rules"))
+    }
+
+    pub(crate) fn rule(&self, name: &RuleName) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.name() == *name)
+    }
 }
 
 /// How files are named and paired.
@@ -86,7 +102,19 @@ impl Config {
         problems: &mut Problems,
     ) -> Result<Self, Diagnostic> {
         let (document, value) = Document::parse(name, input)?;
-        let file = document.read(value, problems);
+        let mut found = Problems::default();
+        let file: file::File = document.read(value, &mut found);
+        let is_strict = file.strict.as_ref().is_some_and(|flag| flag.0);
+        problems.extend(found.into_vec().into_iter().map(|problem| {
+            match is_strict && problem.is(Code::ConfigUnknownKey) {
+                true => Diagnostic {
+                    severity: Severity::Error,
+                    message: problem.message.replace("is ignored", "`strict` forbids").into(),
+                    ..problem
+                },
+                false => problem,
+            }
+        }));
         problems.take_error()?;
         let config = resolve::config(file, document, problems);
         problems.take_error()?;
@@ -103,6 +131,11 @@ impl Config {
                 Diagnostic::error("no-coverage", message).with_help(help),
             )
         })
+    }
+
+    /// The file's name, as messages give it.
+    pub(crate) fn name(&self) -> &str {
+        self.document.name()
     }
 
     /// Where `parity test` writes, unless told otherwise.

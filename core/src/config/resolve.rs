@@ -8,7 +8,7 @@ use super::file::{File, SettingsBlock, StructureBlock, TestBlock};
 use super::rule_entry::LinkOptions;
 use super::speed::CacheEntry;
 use super::values::{Text, Texts};
-use super::{CacheRules, Config, Rule, Runner, Settings, Structure};
+use super::{CacheRules, Config, Rule, RuleName, Runner, Settings, Structure};
 use crate::config::pattern::TestPattern;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
 
@@ -41,6 +41,8 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
     let reports = reports.unwrap_or_else(|| REPORTS.to_owned());
     let jobs = resolver.run_wide("jobs", |test| test.jobs).unwrap_or_default();
     let cache = resolver.cache();
+    let ignore = Globs::new(file.ignore.iter().flat_map(|globs| &globs.0));
+    let ignore = resolver.accept(&top.child("ignore"), ignore).unwrap_or_default();
     let coverage_paths = match file.coverage_xml {
         Some(Texts(paths)) => paths.iter().map(|path| path.replace('\\', "/")).collect(),
         // `check` should find what `test` wrote.
@@ -55,6 +57,9 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
         jobs,
         cache,
         min_coverage_global,
+        is_strict: file.strict.is_some_and(|flag| flag.0),
+        skips_declarations: file.skip_declarations.is_some_and(|flag| flag.0),
+        ignore,
         settings,
         runner,
         structures,
@@ -99,11 +104,15 @@ impl Resolver<'_> {
                 .collect();
             file_map.insert(self.path(&key, &format!("{source_folder}/{source}")), tests);
         }
-        let matched_minimum_key = match (&block.rules, &block.min_matched_coverage) {
-            (Some(_), _) => key.child("rules"),
-            (None, Some(_)) => key.child("min_matched_coverage"),
-            (None, None) => Key::default().child("min_matched_coverage"),
-        };
+        let rule_keys = RuleName::ALL.iter().filter_map(|name| {
+            let owner = match block.minimum(name) {
+                _ if block.rules.is_some() => return Some((name.clone(), key.child("rules"))),
+                None if *name != RuleName::CoverageLink => &Key::default(),
+                _ => &key,
+            };
+            Some((name.clone(), owner.child(name.key()?)))
+        });
+        let rule_keys = rule_keys.collect();
         Structure {
             name: block.name.as_ref().map_or("Unnamed", |name| &name.0).to_owned(),
             source_folder,
@@ -114,7 +123,8 @@ impl Resolver<'_> {
             rules: self.rules(block, &key),
             key,
             source_key,
-            matched_minimum_key,
+            rule_keys,
+            lists_rules: block.rules.is_some(),
         }
     }
 
@@ -163,14 +173,15 @@ impl Resolver<'_> {
                 Err(error) => self.problems.push(error),
             }
         }
-        let overruled = [
-            ("min_coverage", block.min_coverage.is_some()),
-            ("min_matched_coverage", block.min_matched_coverage.is_some()),
+        let minimums = RuleName::ALL.iter().filter_map(|name| block.minimum(name).and(name.key()));
+        let links = [
             ("enforce_coverage_link", block.enforce_coverage_link.is_some()),
             ("enforce_attribute", block.enforce_attribute.is_some()),
             ("linkers", block.linkers.is_some()),
         ];
-        for (name, _) in overruled.into_iter().filter(|(_, given)| *given) {
+        for name in
+            minimums.chain(links.into_iter().filter_map(|(name, given)| given.then_some(name)))
+        {
             let warning = Diagnostic::warning("config-unused-key", "has no effect beside `rules`");
             self.problems.push(
                 self.document.blame(&key.child(name), warning.with_help("say it in `rules`")),
@@ -183,25 +194,13 @@ impl Resolver<'_> {
     fn warn_of_idle_minimums(&mut self, structures: &[Structure]) {
         let all_have_rules =
             self.file.structure.iter().flatten().all(|block| block.rules.is_some());
-        let lacks = |is_gate: fn(&Rule) -> bool| {
-            structures.iter().any(|one| !one.rules.iter().any(is_gate))
+        let is_idle = |name: &&RuleName| {
+            let gates = |rule: &Rule| rule.name() == **name && rule.minimum().is_some();
+            all_have_rules
+                && self.file.minimum(name).is_some()
+                && structures.iter().any(|one| !one.rules.iter().any(gates))
         };
-        let minimums = [
-            (
-                "min_coverage",
-                &self.file.min_coverage,
-                lacks(|rule| matches!(rule, Rule::MinimumCoverage(_))),
-            ),
-            (
-                "min_matched_coverage",
-                &self.file.min_matched_coverage,
-                lacks(|rule| matches!(rule, Rule::MatchedCoverage(Some(_)))),
-            ),
-        ];
-        for (name, _, _) in minimums
-            .iter()
-            .filter(|(_, given, lacking)| all_have_rules && given.is_some() && *lacking)
-        {
+        for name in RuleName::ALL.iter().filter(is_idle).filter_map(RuleName::key) {
             let warning = Diagnostic::warning(
                 "config-unused-key",
                 "has no effect, since every structure lists its `rules`",
@@ -224,16 +223,21 @@ impl Resolver<'_> {
                 options.resolve(key, self.document).map_err(|error| self.problems.push(error)),
             );
         }
-        let minimum = block.min_coverage.as_ref().or(self.file.min_coverage.as_ref());
+        let minimum = |name| block.minimum(&name).or(self.file.minimum(&name)).cloned();
         rules.extend(
-            minimum
-                .map(|min| min.0.clone())
+            minimum(RuleName::MinimumCoverage)
                 .or(Threshold::from_number(80.0))
                 .map(Rule::MinimumCoverage),
         );
-        let matched =
-            block.min_matched_coverage.as_ref().or(self.file.min_matched_coverage.as_ref());
-        rules.extend(matched.map(|min| Rule::MatchedCoverage(Some(min.0.clone()))));
+        let optional = [
+            Rule::MatchedCoverage,
+            Rule::MatchedFunctions,
+            Rule::MatchedBranches,
+            Rule::ChangedCoverage,
+        ];
+        rules.extend(
+            optional.iter().filter_map(|rule| Some(rule(Some(minimum(rule(None).name())?)))),
+        );
         rules
     }
 

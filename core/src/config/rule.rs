@@ -14,8 +14,11 @@ pub(crate) enum Rule {
     CoverageLink(Links),
     MinimumCoverage(Threshold),
     MatchedCoverage(Option<Threshold>),
+    MatchedFunctions(Option<Threshold>),
+    MatchedBranches(Option<Threshold>),
     ChangedCoverage(Option<Threshold>),
     Attribution,
+    Custom { id: String, command: String },
 }
 
 /// Which rule it is.
@@ -25,8 +28,12 @@ pub(crate) enum RuleName {
     CoverageLink,
     MinimumCoverage,
     MatchedCoverage,
+    MatchedFunctions,
+    MatchedBranches,
     ChangedCoverage,
     Attribution,
+    /// With its `id`.
+    Custom(String),
 }
 
 impl Rule {
@@ -37,17 +44,36 @@ impl Rule {
             Self::MinimumCoverage(_) => RuleName::MinimumCoverage,
             Self::MatchedCoverage(_) => RuleName::MatchedCoverage,
             Self::ChangedCoverage(_) => RuleName::ChangedCoverage,
+            Self::MatchedFunctions(_) => RuleName::MatchedFunctions,
+            Self::MatchedBranches(_) => RuleName::MatchedBranches,
             Self::Attribution => RuleName::Attribution,
+            Self::Custom { id, .. } => RuleName::Custom(id.clone()),
+        }
+    }
+
+    pub(crate) fn minimum(&self) -> Option<&Threshold> {
+        match self {
+            Self::MinimumCoverage(minimum) => Some(minimum),
+            Self::MatchedCoverage(minimum)
+            | Self::MatchedFunctions(minimum)
+            | Self::MatchedBranches(minimum)
+            | Self::ChangedCoverage(minimum) => minimum.as_ref(),
+            Self::TestExists | Self::CoverageLink(_) | Self::Attribution | Self::Custom { .. } => {
+                None
+            }
         }
     }
 }
 
 impl RuleName {
+    /// Those that are built in.
     pub(super) const ALL: &[Self] = &[
         Self::TestExists,
         Self::CoverageLink,
         Self::MinimumCoverage,
         Self::MatchedCoverage,
+        Self::MatchedFunctions,
+        Self::MatchedBranches,
         Self::ChangedCoverage,
         Self::Attribution,
     ];
@@ -64,8 +90,24 @@ impl RuleName {
             Self::MinimumCoverage => "minimum-coverage",
             Self::MatchedCoverage => "matched-coverage",
             Self::ChangedCoverage => "changed-coverage",
+            Self::MatchedFunctions => "matched-functions",
+            Self::MatchedBranches => "matched-branches",
             Self::Attribution => "coverage-attribution",
+            Self::Custom(id) => id,
         }
+    }
+
+    /// The key that sets the rule in a structure with no `rules`.
+    pub(crate) fn key(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::CoverageLink => "enforce_coverage_link",
+            Self::MinimumCoverage => "min_coverage",
+            Self::MatchedCoverage => "min_matched_coverage",
+            Self::MatchedFunctions => "min_matched_functions",
+            Self::MatchedBranches => "min_matched_branches",
+            Self::ChangedCoverage => "min_changed_coverage",
+            Self::TestExists | Self::Attribution | Self::Custom(_) => return None,
+        })
     }
 }
 

@@ -44,6 +44,17 @@ struct AttributionOptions {
     _show_names: Option<Value>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CustomOptions {
+    /// The rule's name in results and in the baseline.
+    id: Text,
+    /// Run by `sh -c` in the project root, once for each check.
+    command: Text,
+}
+
+const CUSTOM: &str = "custom";
+
 impl RuleEntry {
     pub(super) fn resolve(&self, key: &Key, document: &Document) -> Result<Rule, Diagnostic> {
         let (name, options) = self.split(key, document)?;
@@ -57,14 +68,28 @@ impl RuleEntry {
                 min()?.map(Rule::MinimumCoverage).ok_or_else(|| options.needs_min(name))
             }
             Some(RuleName::MatchedCoverage) => min().map(Rule::MatchedCoverage),
+            Some(RuleName::MatchedFunctions) => min().map(Rule::MatchedFunctions),
+            Some(RuleName::MatchedBranches) => min().map(Rule::MatchedBranches),
             Some(RuleName::ChangedCoverage) => min().map(Rule::ChangedCoverage),
             Some(RuleName::Attribution) => {
                 options.read::<AttributionOptions>().map(|_| Rule::Attribution)
             }
-            None => {
-                let names: Vec<_> = RuleName::ALL.iter().map(RuleName::as_str).collect();
-                let message =
-                    format!("unknown rule `{name}`; rule plugins written in PHP cannot be loaded");
+            None if name == CUSTOM => {
+                let CustomOptions { id: Text(id), command: Text(command) } = options.read()?;
+                match RuleName::parse(&id) {
+                    Some(_) => Err(document.invalid(
+                        &options.key.child("id"),
+                        format!("`{id}` is the name of a built-in rule"),
+                    )),
+                    None => Ok(Rule::Custom { id, command }),
+                }
+            }
+            Some(RuleName::Custom(_)) | None => {
+                let names: Vec<_> =
+                    RuleName::ALL.iter().map(RuleName::as_str).chain([CUSTOM]).collect();
+                let message = format!(
+                    "unknown rule `{name}`; a PHP plugin cannot be loaded, and can be rewritten as a `custom` rule"
+                );
                 let error = Diagnostic::error("config-unknown-rule", message);
                 Err(document.blame(key, error.with_help(nearest(name, &names))))
             }
@@ -169,6 +194,9 @@ impl JsonSchema for RuleEntry {
             (RuleName::CoverageLink, LinkOptions::json_schema(generator)),
             (RuleName::MinimumCoverage, MinimumOptions::json_schema(generator)),
             (RuleName::MatchedCoverage, MinimumOptions::json_schema(generator)),
+            (RuleName::MatchedFunctions, MinimumOptions::json_schema(generator)),
+            (RuleName::MatchedBranches, MinimumOptions::json_schema(generator)),
+            (RuleName::Custom(CUSTOM.into()), CustomOptions::json_schema(generator)),
             (RuleName::ChangedCoverage, MinimumOptions::json_schema(generator)),
             (RuleName::Attribution, AttributionOptions::json_schema(generator)),
         ];

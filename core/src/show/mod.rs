@@ -1,6 +1,7 @@
 //! Results for people: terminal text, Markdown, CSV and pages. Nothing here decides a verdict.
 
 mod artifacts;
+pub mod failed_run;
 pub(crate) mod go;
 pub(crate) mod init;
 pub(crate) mod markdown;

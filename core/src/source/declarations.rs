@@ -1,7 +1,7 @@
 //! Whether a source holds only declarations, and so needs no test.
 //!
-//! These are guesses, and each ends up in the config for the user to see. In doubt, a source needs
-//! a test.
+//! These scanners read words, not syntax, so that they also run where there is no parser. In doubt, a
+//! source needs a test.
 
 use super::language::Language;
 use crate::ProjectPath;
@@ -12,31 +12,38 @@ use crate::base::words::is_among;
 const OTHER_SYSTEMS: &str = "aix android dragonfly freebsd illumos ios js netbsd openbsd plan9 \
     solaris wasip1 wasm windows zos";
 
-/// Whether a source only declares or re-exports, is generated, or is never built here.
-pub(crate) fn needs_no_test(language: Language, path: &ProjectPath, text: &str) -> bool {
+/// Whether a source is generated, or is never built here.
+pub(crate) fn is_not_written_for_here(path: &ProjectPath, text: &str) -> bool {
     let is_generated =
         text.lines().take(20).any(|line| line.contains("enerated") && line.contains("DO NOT EDIT"));
-    (is_generated && language != Language::Php)
-        || match language {
-            Language::JavaScript => {
-                statements(text, "//").iter().all(|statement| is_declaration(statement))
-            }
-            Language::Python => {
-                is_among("__init__ __version__ _version __about__", path.stem())
-                    && statements(text, "#").iter().all(|statement| is_import(statement))
-            }
-            Language::Php => {
-                let declares = |kind| text.lines().any(|line| line.starts_with(kind));
-                let is_class = declares("class ") || declares("final class ");
-                if is_class { !text.contains("function") } else { declares("interface ") }
-            }
-            Language::Go => is_never_built(path, text) || !has_function_body(text),
-            Language::Rust => {
-                let code = without_comments_and_strings(text, "//");
-                !code.contains(['!', '|']) && !words(&code).any(|word| word == "fn")
-            }
-            Language::Java | Language::Script | Language::Unknown => false,
+    match Language::of(path) {
+        Language::Php => false,
+        language => is_generated || (language == Language::Go && is_never_built(path, text)),
+    }
+}
+
+/// Whether a source only declares or re-exports.
+pub(crate) fn only_declares(path: &ProjectPath, text: &str) -> bool {
+    match Language::of(path) {
+        Language::JavaScript => {
+            statements(text, "//").iter().all(|statement| is_declaration(statement))
         }
+        Language::Python => {
+            is_among("__init__ __version__ _version __about__", path.stem())
+                && statements(text, "#").iter().all(|statement| is_import(statement))
+        }
+        Language::Php => {
+            let declares = |kind| text.lines().any(|line| line.starts_with(kind));
+            let is_class = declares("class ") || declares("final class ");
+            if is_class { !text.contains("function") } else { declares("interface ") }
+        }
+        Language::Go => !has_function_body(text),
+        Language::Rust => {
+            let code = without_comments_and_strings(text, "//");
+            !code.contains(['!', '|']) && !words(&code).any(|word| word == "fn")
+        }
+        Language::Java | Language::Script | Language::Unknown => false,
+    }
 }
 
 fn is_never_built(path: &ProjectPath, text: &str) -> bool {

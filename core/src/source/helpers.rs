@@ -37,3 +37,17 @@ pub(crate) fn is_manifest(path: &ProjectPath) -> bool {
 pub(crate) fn is_test_data(rest: &str) -> bool {
     rest.split('/').rev().skip(1).any(|folder| is_among(DATA_FOLDERS, &folder.to_lowercase()))
 }
+
+/// Whether the file's name is one that the usual runner of its language takes for a test.
+pub(crate) fn is_named_as_test(path: &ProjectPath) -> bool {
+    let stem = path.stem();
+    match Language::of(path) {
+        Language::JavaScript => stem.ends_with(".test") || stem.ends_with(".spec"),
+        Language::Python => stem.starts_with("test_") || stem.ends_with("_test"),
+        Language::Php | Language::Java => stem.ends_with("Test"),
+        Language::Go => stem.ends_with("_test"),
+        Language::Script => stem.ends_with("_spec") || stem.ends_with("_test"),
+        Language::Rust => path.parent().file_name() == "tests" && stem != "mod",
+        Language::Unknown => false,
+    }
+}

@@ -7,6 +7,8 @@ pub(crate) mod go_tests;
 pub(crate) mod helpers;
 pub(crate) mod imports;
 pub(crate) mod language;
+pub(crate) mod outline;
 pub(crate) mod php_links;
+pub(crate) mod pragmas;
 pub(crate) mod skeleton;
 pub(crate) mod test_names;

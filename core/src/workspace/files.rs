@@ -6,7 +6,11 @@ use crate::base::folder::Subfolder;
 use crate::base::gitignore::Gitignore;
 use crate::config::Config;
 use crate::formats::artifact::Artifact;
-use crate::{Diagnostic, FOREIGN_FOLDERS, Folder, MemoryFolder, Problems, Project, ProjectPath};
+use crate::formats::per_test::Evidence;
+use crate::judge::tools::{NoTools, Tools};
+use crate::{
+    Diagnostic, FOREIGN_FOLDERS, Folder, MemoryFolder, Problems, Project, ProjectPath, Severity,
+};
 
 /// The folder that holds a project, with its reports. An empty `impl` is enough.
 pub trait ProjectFolder: Folder {
@@ -20,6 +24,16 @@ pub trait ProjectFolder: Folder {
     #[doc(hidden)]
     fn list(&self, _enter: &mut dyn FnMut(&ProjectPath, bool) -> bool) -> io::Result<FileList> {
         Ok(FileList { files: self.files()?, ..FileList::default() })
+    }
+
+    #[doc(hidden)]
+    fn tracked(&self) -> Tracked {
+        Tracked::Unknown
+    }
+
+    #[doc(hidden)]
+    fn tools(&self) -> &dyn Tools {
+        &NoTools
     }
 
     /// The file or folder that the config calls `name`, if it is there.
@@ -48,6 +62,17 @@ pub struct FileList {
     pub links: Vec<ProjectPath>,
     /// Each folder that could not be listed, and why.
     pub unreadable: Vec<(ProjectPath, String)>,
+    /// The files with a backslash in their name, which no [`ProjectPath`] can hold.
+    pub misnamed: Vec<String>,
+}
+
+/// Which files git tracks though a `.gitignore` names them.
+pub enum Tracked {
+    /// There is no checkout here, or no git to ask.
+    Unknown,
+    Files(Vec<ProjectPath>),
+    /// There is a checkout, and git failed.
+    Refused(Diagnostic),
 }
 
 /// The project's own files: all that its `.gitignore` files leave, and all in the `named` folders,
@@ -56,25 +81,63 @@ pub fn list_project<'a>(
     folder: &'a dyn ProjectFolder,
     named: &[ProjectPath],
 ) -> Result<Project<'a>, Diagnostic> {
-    Ok(list(folder, named)?.0)
+    let mut project = list(folder, named)?.0;
+    if let Tracked::Files(files) = folder.tracked() {
+        track(&mut project, files);
+    }
+    Ok(project)
 }
 
-/// As [`list_project`] for a config's folders, with a warning for each link that may hide a source.
+/// As [`list_project`] for a config's folders. It also reports whatever may hide a source.
 pub(super) fn list_for<'a>(
     folder: &'a dyn ProjectFolder,
     config: Option<&Config>,
     problems: &mut Problems,
 ) -> Result<Project<'a>, Diagnostic> {
-    let (project, links) = list(folder, &config.map(Config::folders).unwrap_or_default())?;
-    problems.extend(links.iter().filter_map(|link| config?.unfollowed_link(link)));
+    let Some(config) = config else { return list_project(folder, &[]) };
+    let (mut project, FileList { links, misnamed, .. }) = list(folder, &config.folders())?;
+    problems.extend(links.iter().filter_map(|link| config.unfollowed_link(link)));
+    let is_source_like = |name: &&String| {
+        config.structures.iter().any(|one| one.settings.without_source_extension(name).is_some())
+    };
+    if let Some(name) = misnamed.iter().find(is_source_like) {
+        let message =
+            "has a backslash in its name, so coverage cannot tell it from a file in a folder";
+        return Err(Diagnostic::error("invalid-path", message)
+            .in_file(name)
+            .with_help("rename it"));
+    }
+    let recorded = || {
+        let reports = folder.artifact(config.reports()).ok()??;
+        Some(Evidence::tracked_files(reports.as_folder()?.1).into_iter().collect())
+    };
+    let tracked = match folder.tracked() {
+        Tracked::Files(files) => files,
+        Tracked::Unknown => recorded().unwrap_or_default(),
+        Tracked::Refused(cause) => {
+            let message =
+                format!("a tracked file that `.gitignore` names would be overlooked: {cause}");
+            let severity = if config.is_strict { Severity::Error } else { Severity::Warning };
+            problems.push(Diagnostic { severity, message: message.into(), ..cause });
+            recorded().unwrap_or_default()
+        }
+    };
+    track(&mut project, tracked);
     Ok(project)
 }
 
-/// Also gives the links to folders in the named folders, hidden ones aside.
+fn track(project: &mut Project<'_>, mut files: Vec<ProjectPath>) {
+    let is_foreign =
+        |path: &ProjectPath| path.as_str().split('/').any(|name| FOREIGN_FOLDERS.contains(&name));
+    files.retain(|path| !is_foreign(path) && project.folder().open(path).is_ok());
+    project.track(files);
+}
+
+/// Also gives the links to folders in the named folders, hidden ones aside, and the misnamed files.
 fn list<'a>(
     folder: &'a dyn ProjectFolder,
     named: &[ProjectPath],
-) -> Result<(Project<'a>, Vec<ProjectPath>), Diagnostic> {
+) -> Result<(Project<'a>, FileList), Diagnostic> {
     let mut gitignore = Gitignore::of(folder);
     let mut is_own = |path: &ProjectPath, is_folder: bool| {
         let within = named.iter().filter(|one| !one.is_root()).filter_map(|one| path.beneath(one));
@@ -90,7 +153,7 @@ fn list<'a>(
     let leads_to_named = |path: &ProjectPath| named.iter().any(|one| path.holds(one));
     let listed =
         folder.list(&mut |path, is_link| leads_to_named(path) || (!is_link && is_own(path, true)));
-    let FileList { files, mut links, unreadable } =
+    let FileList { files, mut links, unreadable, mut misnamed } =
         listed.map_err(|cause| Diagnostic::unreadable(folder.root().unwrap_or("."), &cause))?;
 
     // Someone else's folder, such as a container's volume, matters only where sources may be.
@@ -111,6 +174,13 @@ fn list<'a>(
         named.iter().any(|one| link.beneath(one).is_some_and(is_shown)) && is_own(link, false)
     });
     links.sort();
+    misnamed.retain(|name| {
+        ProjectPath::parse(&name.replace('\\', "_")).is_some_and(|path| is_own(&path, false))
+    });
+    misnamed.sort();
     let files = files.into_iter().filter(|path| is_own(path, false)).collect();
-    Ok((Project::of_files(folder.root(), folder, files), links))
+    Ok((
+        Project::of_files(folder.root(), folder, files),
+        FileList { links, misnamed, ..FileList::default() },
+    ))
 }

@@ -1,5 +1,10 @@
 //! Finds and reads a project's coverage, with how the last run ended.
 
+use crate::Folder;
+use crate::config::{RuleName, Structure};
+use crate::formats::per_test::details::TestDetails;
+use std::collections::BTreeMap;
+
 use super::Workspace;
 use crate::base::folder::Subfolder;
 use crate::formats::artifact::{Artifact, Reading, read_coverage};
@@ -45,7 +50,8 @@ impl<'a> Workspace<'a> {
             Some((_, folder)) => {
                 let borrowed =
                     Artifact::folder(&name, Subfolder::new(folder, &ProjectPath::default()));
-                let reading = read_coverage(borrowed, project, recorded_root, problems)?;
+                let mut reading = read_coverage(borrowed, project, recorded_root, problems)?;
+                self.add_details(&mut reading, folder)?;
                 (reading, Some(artifact))
             }
             None => (read_coverage(artifact, project, recorded_root, problems)?, None),
@@ -57,6 +63,39 @@ impl<'a> Workspace<'a> {
                 Some(reading.require_passed_run().and_then(|()| self.require_passed_run()));
         }
         Ok(LoadedCoverage { reading, name, folder })
+    }
+
+    /// Reads the functions and branches of the own tests, where a rule needs them.
+    fn add_details(&self, reading: &mut Reading, folder: &dyn Folder) -> Result<(), Diagnostic> {
+        let (Ok(layout), Some(evidence)) = (self.layout(), &reading.evidence) else {
+            return Ok(());
+        };
+        let needs_them = |structure: &Structure| {
+            [RuleName::MatchedFunctions, RuleName::MatchedBranches]
+                .iter()
+                .any(|name| structure.rule(name).is_some())
+        };
+        let mut owned = BTreeMap::<_, Vec<_>>::new();
+        for source in layout
+            .structures()
+            .filter(|(structure, _)| needs_them(structure))
+            .flat_map(|(_, sources)| sources)
+        {
+            source.tests.iter().for_each(|test| owned.entry(*test).or_default().push(source.path));
+        }
+        for report in &evidence.reports {
+            let sources = report.file.as_ref().and_then(|test| owned.get(test));
+            let Some((sources, kept)) = sources.zip(report.details.as_ref()) else { continue };
+            let mut details = TestDetails::read(folder, kept)?;
+            for source in sources {
+                if let Some((file, details)) =
+                    reading.coverage.files.get_mut(*source).zip(details.take(source))
+                {
+                    file.details.insert((*report.test).into(), details);
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn find_coverage(&self) -> Result<Artifact<'a>, Diagnostic> {

@@ -15,6 +15,7 @@ use self::loading::LoadedCoverage;
 use crate::config::Config;
 use crate::formats::artifact::Artifact;
 use crate::judge::ownership::{self, CheckOptions, Coverers, Layout, Verdict};
+use crate::judge::tools::Tools;
 use crate::judge::trace::{self, Matrix, Request};
 use crate::show::page::Page;
 use crate::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath};
@@ -65,6 +66,7 @@ pub struct Workspace<'a> {
 struct Listed<'a> {
     config: Option<Config>,
     project: Project<'a>,
+    tools: &'a dyn Tools,
 }
 
 type MaybeLayout<'a> = Option<Layout<'a>>;
@@ -109,9 +111,16 @@ impl<'a> Workspace<'a> {
         problems: &mut Problems,
     ) -> Result<Self, Diagnostic> {
         let project = files::list_for(folder, config.as_ref(), problems)?;
-        let paired = Paired::try_new(Listed { config, project }, |Listed { config, project }| {
-            config.as_ref().map(|config| Layout::new(config, project, problems)).transpose()
-        })?;
+        let paired = Paired::try_new(
+            Listed { config, project, tools: folder.tools() },
+            |Listed { config, project, tools }| {
+                let layout = config
+                    .as_ref()
+                    .map(|config| Layout::new(config, project, problems))
+                    .transpose()?;
+                Ok(layout.map(|layout| Layout { tools: *tools, ..layout }))
+            },
+        )?;
         Ok(Self { folder, has_files: true, paired })
     }
 
@@ -138,7 +147,7 @@ impl<'a> Workspace<'a> {
         Self {
             folder: &NOTHING,
             has_files: false,
-            paired: Paired::new(Listed { config: None, project }, |_| None),
+            paired: Paired::new(Listed { config: None, project, tools: NOTHING.tools() }, |_| None),
         }
     }
 

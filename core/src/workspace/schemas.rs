@@ -7,6 +7,7 @@ use crate::formats::artifact::Validation;
 use crate::formats::bundle;
 use crate::formats::bundle::{RunStatus, Summary};
 use crate::formats::coverage::parity_json::ParityJson;
+use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::manifest::Manifest;
 use crate::formats::per_test::report::TestReport;
 use crate::formats::per_test::{Evidence, RunOutcome};
@@ -23,6 +24,7 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("baseline.schema.json", written::<Baseline>()),
         ("check.schema.json", or_refusal::<Verdict>()),
         ("config.schema.json", crate::config::schema()),
+        ("details.schema.json", written::<TestDetails>()),
         ("evidence.schema.json", written::<Evidence>()),
         ("files.schema.json", or_refusal::<Listing>()),
         ("go-manifest.schema.json", written::<bundle::Manifest>()),

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::check::conclude;
 use crate::console;
 use crate::exit::Exit;
-use crate::git::Git;
+use crate::git::{Git, WorkingDiff};
 use crate::project::{self, ConfigArgument, DiskProject};
 use crate::runner::cache;
 use crate::runner::inputs::{self, DiskWatch, Stamp};
@@ -79,7 +79,7 @@ fn affected(
     workspace: &Workspace<'_>,
     problems: &mut Problems,
 ) -> Result<Vec<Decision>, Diagnostic> {
-    let (root, config, git) = (folder.path(), workspace.config()?, Git::new(folder.path()));
+    let (root, config) = (folder.path(), workspace.config()?);
     let watch = DiskWatch::start(root)?;
     let listed = watch.listed();
     let mut named = BTreeSet::new();
@@ -95,22 +95,21 @@ fn affected(
         }
         named.insert(path);
     }
-    let base = arguments.since.as_ref().map(|revision| git.merge_base(revision)).transpose()?;
-    let earlier = |path: &ProjectPath| {
-        git.run(&["cat-file", "blob", &format!("{}:./{path}", base.as_ref()?)]).ok()
-    };
-    let since = |base: &String| {
-        let changed = git.changed_files(base)?.into_iter();
+    let diff = arguments
+        .since
+        .as_ref()
+        .map(|revision| WorkingDiff::since(Git::new(root), revision))
+        .transpose()?;
+    let earlier = |path: &ProjectPath| diff.as_ref()?.earlier(path.as_str()).ok()?;
+    let since = |diff: &WorkingDiff<'_>| {
+        let changed = diff.changed_files()?.into_iter();
         let mut changed: BTreeSet<_> =
             changed.flat_map(|file| file.was.into_iter().chain([file.path])).collect();
         let is_gone = |path: &ProjectPath| !root.join(path.as_str()).exists();
         changed.retain(|path| {
             !inputs::is_litter(path.as_str()) || listed.contains(path) || is_gone(path)
         });
-        let differs = |name: &String| {
-            git.run(&["diff", "--quiet", "--no-relative", base, "--", name]).is_err()
-        };
-        let above = inputs::above(root)?.into_keys().filter(differs).collect();
+        let above = inputs::above(root)?.into_keys().filter(|name| diff.differs(name)).collect();
         Ok(ChangesSince {
             files: inputs::without_our_output(root, changed),
             above,
@@ -119,7 +118,7 @@ fn affected(
     };
     let assumed = AssumedChanges {
         files: inputs::without_our_output(root, named),
-        since: base.as_ref().map(since).transpose()?,
+        since: diff.as_ref().map(since).transpose()?,
     };
     let reports = Stamp::of(&root.join(config.reports()).join("evidence.json"));
     workspace.affected(

@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::Write;
 
+use parity_core::internal::failed_run::{self, FailedTest};
 use parity_core::ownership::{BASELINE, CheckOptions, Refusal, Verdict};
 use parity_core::{CoverageChoice, Diagnostic, Problems, Workspace, render};
 
 use crate::exit::Exit;
-use crate::git::Git;
+use crate::git::{Git, WorkingDiff};
 use crate::project::{self, ConfigArgument, DiskProject};
 use crate::publish::{self, Access};
 use crate::{console, disk};
@@ -87,7 +88,7 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     let shown = match (&result, output.format) {
         (Ok(verdict), Format::Json) => console::print_json(verdict),
         (Err(error), Format::Json) => console::print_json(&Refusal::from(error.clone())),
-        (result, _) => output.show(judging, result.as_ref()),
+        (result, _) => output.show(judging, result.as_ref(), &[]),
     };
     conclude(result.map(|verdict| verdict.passed()), shown)
 }
@@ -103,11 +104,12 @@ impl Judging {
         let mut options = CheckOptions::default();
         options.allow_stale = self.allow_stale;
         options.update_baseline = self.update_baseline;
-        options.changes = self
-            .since
-            .as_ref()
-            .map(|revision| Git::new(folder.path()).changes(revision, layout))
-            .transpose()?;
+        let config = self.project.config.file_name().unwrap_or_default().to_string_lossy();
+        let changes = |revision: &String| {
+            WorkingDiff::since(Git::new(folder.path()), revision)?
+                .changes(revision, layout, &config)
+        };
+        options.changes = self.since.as_ref().map(changes).transpose()?;
         options.foresee(layout)?;
         Ok(options)
     }
@@ -139,13 +141,17 @@ pub(super) fn judge(
 }
 
 impl Output {
-    /// Prints the result in a format for people.
+    /// Prints the result in a format for people. `failed` is the tests that kept a run from a verdict.
     pub(super) fn show(
         &self,
         judging: &Judging,
         result: Result<&Verdict, &Diagnostic>,
+        failed: &[FailedTest],
     ) -> Result<(), Diagnostic> {
-        let markdown = || result.map_or_else(render::markdown::refusal, render::verdict::markdown);
+        let markdown = || match result {
+            Err(_) if !failed.is_empty() => failed_run::markdown(failed),
+            _ => result.map_or_else(render::markdown::refusal, render::verdict::markdown),
+        };
         match self.format {
             Format::Markdown => console::print(&markdown()),
             Format::Github => {
@@ -153,6 +159,7 @@ impl Output {
                 console::print(&result.map_or_else(render::verdict::github_refusal, |verdict| {
                     render::verdict::github(verdict, &prefix)
                 }))?;
+                console::print(&failed_run::github(failed, &prefix))?;
                 let Some(path) =
                     std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
                 else {

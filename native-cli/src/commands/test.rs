@@ -7,14 +7,14 @@ use parity_core::config::{Config, Jobs};
 use parity_core::impact::Decision;
 use parity_core::ownership::Verdict;
 use parity_core::render::terminal::{CAUTION, FAINT, GOOD, count, inert, paint};
-use parity_core::runs::{self, RunSummary, Shard, TestOutcome};
+use parity_core::runs::{self, RunSummary, Shard};
 use parity_core::{Diagnostic, Problems, Workspace, config};
 
 use super::check::{Format, Judging, Output, conclude, judge};
 use crate::console;
 use crate::exit::Exit;
 use crate::project::{self, DiskProject};
-use crate::runner::{Caching, Destination, Run, cache};
+use crate::runner::{Caching, Destination, Outcomes, Run, cache};
 use crate::supervisor::Supervisor;
 
 const EXAMPLES: &str = "\
@@ -76,7 +76,7 @@ enum Done {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Exit {
-    let mut outcomes = Vec::new();
+    let mut outcomes = Outcomes::default();
     let (result, signal) = match Supervisor::start() {
         Ok(supervisor) => {
             let result = console::reporting(|problems| {
@@ -96,8 +96,8 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     };
     let verdict = result.as_ref().map(Option::as_deref);
     let shown = match (arguments.shown.format, verdict.transpose()) {
-        (Format::Json, _) => console::print_json(&RunSummary::new(verdict, &outcomes)),
-        (_, Some(verdict)) => arguments.shown.show(&arguments.judging, verdict),
+        (Format::Json, _) => console::print_json(&RunSummary::new(verdict, &outcomes.tests)),
+        (_, Some(verdict)) => arguments.shown.show(&arguments.judging, verdict, &outcomes.failed),
         (_, None) => Ok(()),
     };
     let exit =
@@ -108,7 +108,7 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 fn test(
     arguments: &Arguments,
     supervisor: &Supervisor,
-    outcomes: &mut Vec<TestOutcome>,
+    outcomes: &mut Outcomes,
     problems: &mut Problems,
 ) -> Result<Done, Diagnostic> {
     let timeout = flag("--timeout", arguments.timeout.as_deref(), config::timeout)?;
@@ -133,7 +133,7 @@ fn run_and_check(
     supervisor: &Supervisor,
     folder: &DiskProject,
     workspace: &Workspace<'_>,
-    outcomes: &mut Vec<TestOutcome>,
+    outcomes: &mut Outcomes,
     problems: &mut Problems,
 ) -> Result<Done, Diagnostic> {
     let (root, config, layout) = (folder.path(), workspace.config()?, workspace.layout()?);
@@ -142,6 +142,7 @@ fn run_and_check(
     let tests = runs::plan(layout, &named)?;
     let mut options = arguments.judging.options(folder, workspace)?;
     options.show_tests = arguments.shown.show_tests;
+    options.named.clone_from(&named);
     options.only_tests =
         (!named.is_empty()).then(|| tests.iter().map(|test| test.file.clone()).collect());
     // A misspelt key is better known before a long run than after it.

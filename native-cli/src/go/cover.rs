@@ -5,14 +5,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use parity_core::Diagnostic;
 use parity_core::bundle::{BundleFile, Comparison, Report};
-use parity_core::ownership::ChangedLines;
+use parity_core::{Diagnostic, ProjectPath};
 use tokio::process::Command;
 
 use super::Job;
 use super::folder::BundleFolder;
-use crate::git::Git;
+use crate::git::{Git, WorkingDiff};
 use crate::supervisor::Supervisor;
 
 /// The one local commit that `--coverage-diff-base` named when the command began.
@@ -33,20 +32,12 @@ impl Base {
 
     /// `sources` gives the profile's name for each file on disk.
     fn compare(&self, sources: &BTreeMap<PathBuf, &str>) -> Result<Comparison, Diagnostic> {
-        let git = Git::new(&self.repository);
-        let tracked = git.run(&["ls-files", "-z"])?;
-        let tracked: BTreeSet<_> = tracked.split_terminator('\0').collect();
-        let mut files = BTreeMap::new();
-        for file in git.changed_files(&self.commit)? {
-            let Some(&name) = sources.get(&self.repository.join(file.path.as_str())) else {
-                continue;
-            };
-            let lines = match tracked.contains(file.path.as_str()) {
-                true => ChangedLines::of_patch(&git.patch(&self.commit, &file)?),
-                false => ChangedLines::whole(),
-            };
-            files.insert(name.into(), lines);
-        }
+        let diff = WorkingDiff::new(Git::new(&self.repository), self.commit.clone())?;
+        let name = |path: &ProjectPath| sources.get(&self.repository.join(path.as_str()));
+        let changed = diff.changed_lines(|path| name(path).is_some())?.into_iter();
+        let files = changed
+            .filter_map(|(file, lines)| Some(((*name(&file.path)?).into(), lines)))
+            .collect();
         Ok(Comparison { revision: self.revision.clone(), commit: self.commit.clone(), files })
     }
 }

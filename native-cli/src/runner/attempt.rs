@@ -6,8 +6,9 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-use parity_core::artifact::{self, Reading};
-use parity_core::internal::{require_no_failed_case, unusable};
+use parity_core::artifact::{self};
+use parity_core::coverage::Coverage;
+use parity_core::internal::{CaseResults, FailedCase, Pass, judge_exit, unusable};
 use parity_core::runs::{self, Invocation, PlannedTest, Status, TestOutcome};
 use parity_core::{Diagnostic, Problems, Project};
 use tokio::process::Command;
@@ -36,9 +37,17 @@ pub(super) struct Ended<'a> {
 
 /// What a passing test left.
 pub(super) struct Harvest {
-    pub(super) reading: Reading,
+    pub(super) coverage: Coverage,
+    pub(super) ran_no_case: bool,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) junit: Option<Vec<u8>>,
+}
+
+pub(super) struct Concluded {
+    pub(super) outcome: TestOutcome,
+    /// Both ends of what it printed.
+    pub(super) output: String,
+    pub(super) cases: Vec<FailedCase>,
 }
 
 impl<'a> Attempt<'a> {
@@ -65,18 +74,43 @@ impl<'a> Attempt<'a> {
         Ended { attempt: self, duration_ms, finished }
     }
 
-    fn harvest(&self, project: &Project<'_>) -> Result<Harvest, Diagnostic> {
-        // A failure in the results may be the reason why there is no coverage, so they come first.
-        let junit = self.scratch.junit.as_ref().map(|path| {
-            require_no_failed_case(self.left_behind("junit", path)?)?;
-            std::fs::read(path)
-                .map_err(|cause| unusable(Diagnostic::unreadable(path.display(), &cause)))
+    /// The results of its cases, where the config asks for them.
+    fn results(&self) -> Option<Result<CaseResults, Diagnostic>> {
+        let read = |path: &Path| {
+            self.left_behind("junit", path)?;
+            let name = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy();
+            let bytes = std::fs::read(path)
+                .map_err(|cause| unusable(Diagnostic::unreadable(&name, &cause)))?;
+            CaseResults::read(&name, bytes, self.test)
+        };
+        self.scratch.junit.as_deref().map(read)
+    }
+
+    /// What the test left, if it passed with this exit status.
+    fn harvest(
+        &self,
+        project: &Project<'_>,
+        status: i32,
+        results: Option<Result<CaseResults, Diagnostic>>,
+    ) -> Result<Harvest, Diagnostic> {
+        let pass = judge_exit(
+            self.test,
+            project,
+            status,
+            results.as_ref().and_then(|read| read.as_ref().ok()),
+        )?;
+        let junit = results.transpose()?.map(|results| results.junit);
+        let (ran_no_case, mut found) = (pass == Pass::RanNoCase, Problems::default());
+        let read = self.left_behind("coverage", &self.scratch.coverage).and_then(|coverage| {
+            artifact::read_coverage(coverage, project, None, &mut found).map_err(unusable)
         });
-        let (junit, mut found) = (junit.transpose()?, Problems::default());
-        let coverage = self.left_behind("coverage", &self.scratch.coverage)?;
-        let reading =
-            artifact::read_coverage(coverage, project, None, &mut found).map_err(unusable)?;
-        Ok(Harvest { reading, warnings: found.into_vec(), junit })
+        let (coverage, warnings) = match read {
+            Ok(reading) => (reading.coverage, found.into_vec()),
+            // With no case to run, a runner may have measured nothing.
+            Err(_) if ran_no_case => Default::default(),
+            Err(error) => return Err(error),
+        };
+        Ok(Harvest { coverage, warnings, junit, ran_no_case })
     }
 
     fn left_behind(
@@ -97,28 +131,42 @@ impl<'a> Attempt<'a> {
 }
 
 impl Ended<'_> {
-    /// Hands a pass's artifacts and output to `keep`. Gives the outcome and the output.
+    /// Hands a pass's artifacts and output to `keep`.
     ///
     /// A fault of the test's is its outcome; an error is a fault that no further test could get past.
     pub(super) fn conclude(
         &mut self,
         project: &Project<'_>,
         keep: impl FnOnce(Harvest, &str) -> Result<(), Diagnostic>,
-    ) -> Result<(TestOutcome, String), Diagnostic> {
-        let output = self.attempt.logs.excerpt();
+    ) -> Result<Concluded, Diagnostic> {
+        let mut output = self.attempt.logs.excerpt();
         let (attempt, test) = (&self.attempt, self.attempt.test.file);
         let Finished { ending, status: exit, .. } = *self.finished.as_ref().map_err(|cause| {
             let message = format!("cannot be run, or its output cannot be logged: {cause}");
             Diagnostic::error("cannot-run", message).in_file(test)
         })?;
+        let results = attempt.results().filter(|_| ending == Ending::Exited);
+        let cases = results.iter().flatten().flat_map(CaseResults::failures).collect::<Vec<_>>();
+        // Go, Cargo and Mocha print their results to the file alone.
+        output.extend(
+            results
+                .iter()
+                .flatten()
+                .filter(|_| !cases.iter().all(|case| output.contains(&case.name)))
+                .map(CaseResults::transcript)
+                .collect::<Vec<_>>(),
+        );
         let (status, error) = match ending {
-            Ending::Exited if exit.success() => {
-                match attempt.harvest(project).and_then(|harvest| keep(harvest, &output)) {
+            Ending::Exited => {
+                let harvest = exit
+                    .code()
+                    .ok_or_else(|| killed(exit))
+                    .and_then(|status| attempt.harvest(project, status, results));
+                match harvest.and_then(|harvest| keep(harvest, &output)) {
                     Ok(()) => (Status::Passed, None),
                     Err(error) => (Status::Failed, Some(error)),
                 }
             }
-            Ending::Exited => (Status::Failed, Some(failed(exit))),
             Ending::TimedOut => (Status::TimedOut, Some(timed_out(attempt.timeout))),
             Ending::Cancelled => (Status::Cancelled, None),
         };
@@ -127,16 +175,16 @@ impl Ended<'_> {
             None => error.in_file(test),
         });
         let duration_ms = self.duration_ms;
-        Ok((TestOutcome { test: test.clone(), status, reused: false, duration_ms, error }, output))
+        let outcome = TestOutcome { test: test.clone(), status, reused: false, duration_ms, error };
+        Ok(Concluded { outcome, output, cases })
     }
 }
 
-fn failed(exit: ExitStatus) -> Diagnostic {
-    let message = match exit.code() {
-        Some(code) => format!("failed with exit status {code}"),
-        None => format!("was killed by signal {}", exit.signal().unwrap_or_default()),
-    };
-    Diagnostic::error("test-failed", message)
+fn killed(exit: ExitStatus) -> Diagnostic {
+    Diagnostic::error(
+        "test-failed",
+        format!("was killed by signal {}", exit.signal().unwrap_or_default()),
+    )
 }
 
 fn timed_out(timeout: Duration) -> Diagnostic {

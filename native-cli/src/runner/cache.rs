@@ -20,7 +20,7 @@ use crate::publish::{self, Access, Lock};
 use crate::{console, disk};
 
 /// Raised whenever a pass comes to mean more, so that older passes are not reused.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 /// The stored cache, if there is a sound one.
 pub(crate) fn load(root: &Path) -> Option<Cache> {

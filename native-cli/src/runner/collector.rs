@@ -3,19 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use parity_core::impact::{Decision, Passed};
+use parity_core::internal::failed_run::FailedTest;
 use parity_core::internal::{FinishedCache, RunningCache, unusable};
 use parity_core::per_test::{SetWriter, TestRun};
 use parity_core::runs::{PlannedTest, Status, TestOutcome};
 use parity_core::{Diagnostic, Problems, ProjectPath};
 
-use super::attempt::{Attempt, Ended, Harvest};
+use super::attempt::{Attempt, Concluded, Ended, Harvest};
 use super::inputs::DiskWatch;
 use super::journal::Journal;
 use super::pool::{self, Work};
 use super::progress::Progress;
 use super::scratch::{Scratch, Slots};
 use super::withdrawn::Withdrawn;
-use super::{Caching, Destination, Run, cache};
+use super::{Caching, Destination, Outcomes, Run, cache};
 use crate::supervisor::Supervisor;
 
 pub(super) struct Collector<'a, 'c> {
@@ -24,7 +25,7 @@ pub(super) struct Collector<'a, 'c> {
     withdrawn: Withdrawn<'a>,
     journal: &'c mut Journal<'a>,
     destination: &'c mut Destination,
-    outcomes: &'c mut Vec<TestOutcome>,
+    outcomes: &'c mut Outcomes,
     problems: &'c mut Problems,
     writer: SetWriter,
     progress: Progress,
@@ -45,7 +46,7 @@ impl<'a, 'c> Collector<'a, 'c> {
         withdrawn: Withdrawn<'a>,
         journal: &'c mut Journal<'a>,
         destination: &'c mut Destination,
-        outcomes: &'c mut Vec<TestOutcome>,
+        outcomes: &'c mut Outcomes,
         problems: &'c mut Problems,
     ) -> Self {
         if cache.is_some() {
@@ -84,11 +85,12 @@ impl<'a, 'c> Collector<'a, 'c> {
                 .and_then(|()| waiting.into_values().try_for_each(|test| self.reuse(&cache, test)));
             cache::save(self.run.root, cache, &watch, self.withdrawn);
         }
-        self.outcomes.sort_by(|one, other| one.test.cmp(&other.test));
+        self.outcomes.tests.sort_by(|one, other| one.test.cmp(&other.test));
+        self.outcomes.failed.sort_by(|one, other| one.test.cmp(&other.test));
         result?;
-        self.progress.finish(self.outcomes, tests.len());
+        self.progress.finish(&self.outcomes.tests, tests.len());
         self.run.supervisor.require_no_signal()?;
-        TestOutcome::require_all_passed(self.outcomes)?;
+        TestOutcome::require_all_passed(&self.outcomes.tests)?;
         Ok(self.writer)
     }
 
@@ -115,7 +117,7 @@ impl<'a, 'c> Collector<'a, 'c> {
             let Some((cache, _)) = &mut self.cache else { return Ok(()) };
             let mut next = cache.next_round(waiting.keys().copied());
             let is_cancelled = self.run.supervisor.signal().is_some();
-            if is_cancelled || TestOutcome::require_all_passed(self.outcomes).is_err() {
+            if is_cancelled || TestOutcome::require_all_passed(&self.outcomes.tests).is_err() {
                 // The run failed, so skip tests that were needed only to refresh line counts.
                 let go_on = self.run.keep_going && !is_cancelled;
                 let dropped = next.extract_if(.., |(_, may_fail)| !go_on || !*may_fail);
@@ -153,23 +155,17 @@ impl<'a, 'c> Collector<'a, 'c> {
         harvest: Harvest,
         output: &str,
     ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
-        let Harvest { reading, warnings, junit } = harvest;
+        let Harvest { coverage, warnings, junit, ran_no_case } = harvest;
         let run =
             TestRun { test: test.identifier.to_owned(), file: test.file.clone(), duration_ms };
-        let mut files = vec![self.writer.add(run, &reading.coverage).map_err(unusable)?];
-        if let Some(bytes) = junit.clone() {
-            files.push(self.writer.add_junit(test.file, bytes).map_err(unusable)?);
-        }
+        let files =
+            self.writer.add_whole(run, &coverage, junit.clone(), ran_no_case).map_err(unusable)?;
         if let Some((cache, _)) = &mut self.cache {
-            let (coverage, junit) = (&reading.coverage, junit.as_deref());
-            cache.passed(Passed {
-                test,
-                duration_ms,
-                coverage,
-                warnings: &warnings,
-                junit,
-                output,
-            })?;
+            let (coverage, junit) = (&coverage, junit.as_deref());
+            cache.passed(
+                Passed { test, duration_ms, coverage, warnings: &warnings, junit, output },
+                ran_no_case,
+            )?;
         }
         self.problems
             .extend(warnings.into_iter().filter(|warning| self.warned.insert(warning.code)));
@@ -178,7 +174,7 @@ impl<'a, 'c> Collector<'a, 'c> {
 
     fn record(&mut self, outcome: TestOutcome) -> Result<(), Diagnostic> {
         let recorded = self.journal.record(&outcome);
-        self.outcomes.push(outcome);
+        self.outcomes.tests.push(outcome);
         recorded
     }
 
@@ -219,15 +215,21 @@ impl<'a> Work for Collector<'a, '_> {
 
     fn end(&mut self, mut ended: Ended<'a>) -> Result<bool, Diagnostic> {
         let (test, duration_ms, mut files) = (ended.attempt.test, ended.duration_ms, Vec::new());
-        let (outcome, output) = ended.conclude(self.run.project, |harvest, output| {
-            self.keep(test, duration_ms, harvest, output).map(|kept| files = kept)
-        })?;
+        let Concluded { outcome, output, cases } =
+            ended.conclude(self.run.project, |harvest, output| {
+                self.keep(test, duration_ms, harvest, output).map(|kept| files = kept)
+            })?;
         let has_passed = outcome.status == Status::Passed;
         let marked = self.withdrawn.ended(test.file, has_passed);
         self.warn_once(marked);
         let reason =
             self.reasons.remove(test.file).filter(|_| matches!(self.run.caching, Caching::Reuse));
         self.progress.end(&outcome, reason.as_deref(), &ended.attempt.invocation.command, &output);
+        self.outcomes.failed.extend(outcome.error.clone().map(|error| FailedTest {
+            test: test.file.clone(),
+            error,
+            cases,
+        }));
         self.record(outcome)?;
         // A folder that cannot be written is Parity's error, not the test's.
         files.into_iter().try_for_each(|file| self.destination.write(file))?;

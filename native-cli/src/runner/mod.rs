@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use parity_core::config::{Config, Jobs};
 use parity_core::impact::Decision;
+use parity_core::internal::failed_run::FailedTest;
 use parity_core::internal::{CacheSession, Recorder, RunningCache};
 use parity_core::ownership::Layout;
 use parity_core::per_test::Evidence;
@@ -50,6 +51,13 @@ pub(crate) struct Run<'a> {
     pub(crate) shard: Option<Shard>,
 }
 
+/// How the tests ended, in path order.
+#[derive(Default)]
+pub(crate) struct Outcomes {
+    pub(crate) tests: Vec<TestOutcome>,
+    pub(crate) failed: Vec<FailedTest>,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Caching {
     Off,
@@ -76,7 +84,7 @@ impl<'a> Run<'a> {
         &'a self,
         everything: &'a [PlannedTest<'a>],
         destination: &mut Destination,
-        outcomes: &mut Vec<TestOutcome>,
+        outcomes: &mut Outcomes,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
         let tests = self.share(everything, destination.path())?;

@@ -99,13 +99,25 @@ impl Supervisor {
     /// However this returns, the group is gone. Several threads may call it at once.
     pub(crate) fn run(
         &self,
+        command: Command,
+        timeout: Option<Duration>,
+        stdout: &mut dyn Write,
+        stderr: &mut dyn Write,
+    ) -> io::Result<Finished> {
+        self.run_with(command, Stdio::null(), timeout, stdout, stderr)
+    }
+
+    /// As [`Self::run`], with a standard input.
+    pub(crate) fn run_with(
+        &self,
         mut command: Command,
+        stdin: Stdio,
         timeout: Option<Duration>,
         stdout: &mut dyn Write,
         stderr: &mut dyn Write,
     ) -> io::Result<Finished> {
         self.runtime.block_on(async {
-            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
             let mut child = command.process_group(0).spawn()?;
             let group = Group::led_by(&child, &self.watchdog);
             let pipes = (child.stdout.take(), child.stderr.take());

@@ -119,3 +119,67 @@ fn a_check_that_cannot_run_leaves_the_baseline_alone() {
     scratch.parity(&["check", "--update-baseline", "--since=main"]).exits(2);
     assert_eq!(scratch.read(BASELINE), before);
 }
+
+/// Checks `src/b.js` with so many lines covered of so many, and with a test or none.
+fn sized(
+    scratch: &crate::support::Scratch,
+    (covered, total): (u32, u32),
+    has_test: bool,
+    flags: &[&str],
+) -> Option<i32> {
+    super::cover(scratch, &[("a", &[1, 2, 3, 4])]);
+    let lines: String =
+        (1..=total).map(|line| format!("DA:{line},{}\n", u8::from(line <= covered))).collect();
+    scratch.write(
+        "coverage.lcov",
+        scratch.read("coverage.lcov")
+            + &format!("TN:test/b.test.js\nSF:src/b.js\n{lines}end_of_record\n"),
+    );
+    scratch.write("src/b.js", "f();\n".repeat(total as usize));
+    has_test.then(|| scratch.write("test/b.test.js", ""));
+    scratch.parity(&[&["check"], flags].concat()).status
+}
+
+#[test]
+fn a_failure_is_worse_only_if_it_misses_more_and_its_percentage_does_not_rise() {
+    for (recorded, had_test, now, has_test, status) in [
+        ((5, 10), true, (4, 9), true, 0),
+        ((5, 10), true, (14, 20), true, 0),
+        ((5, 10), true, (10, 20), true, 1),
+        ((5, 10), true, (4, 10), true, 1),
+        ((0, 10), false, (3, 10), true, 0),
+        ((0, 10), false, (0, 11), false, 1),
+    ] {
+        let scratch = project(&[("a", &[])]);
+        scratch.edit("parity.yaml", "75}]", "75}, {minimum-coverage: 75}]");
+        assert_eq!(sized(&scratch, recorded, had_test, &["--update-baseline"]), Some(0));
+        assert_eq!(sized(&scratch, now, has_test, &[]), Some(status), "{recorded:?} to {now:?}");
+    }
+}
+
+#[test]
+fn a_source_that_the_coverage_never_mentions_may_not_grow() {
+    let scratch = project(&[("a", &[1, 2, 3, 4])]);
+    scratch.edit("parity.yaml", "matched-coverage", "minimum-coverage");
+    scratch.write("src/b.js", "f();\n");
+    scratch.parity(&["check", "--update-baseline"]).exits(0);
+    scratch.write("src/b.js", "// Why.\nf();\n");
+    scratch.parity(&["check"]).exits(0);
+    scratch.write("src/b.js", "f();\ng();\n");
+    scratch.parity(&["check"]).exits(1).prints("worse than the baseline's");
+}
+
+#[test]
+fn a_repeated_entry_is_an_error() {
+    let scratch = project(&[("a", &[1])]);
+    for entries in [
+        r#""src/a.js": {}, "src/a.js": {}"#,
+        r#""src/a.js": {"test-exists": null, "test-exists": null}"#,
+    ] {
+        scratch.write(
+            "parity-baseline.json",
+            format!(r#"{{"version": 1, "failures": {{{entries}}}}}"#),
+        );
+        scratch.parity(&["check"]).exits(1).says("is listed twice");
+    }
+}

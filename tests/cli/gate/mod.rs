@@ -2,9 +2,13 @@
 
 mod baseline;
 mod compatibility;
+mod custom;
 mod formats;
+mod functions;
 mod gitignore;
 mod help;
+mod loosening;
+mod notices;
 mod since;
 mod who;
 

@@ -4,7 +4,7 @@ use super::{cover, project, values};
 use crate::support::{Run, Scratch};
 
 /// On a branch off `main`. `a` passes with line 4 missed, and `b` fails.
-fn branch() -> Scratch {
+pub(super) fn branch() -> Scratch {
     let scratch = project(&[("a", &[1, 2, 3]), ("b", &[1])]);
     scratch.edit("parity.yaml", "75}]", "75}, {changed-coverage: 100}]");
     scratch.git(&["init", "--initial-branch=main"]);
@@ -187,4 +187,63 @@ fn a_source_that_is_a_link_is_always_judged() {
     scratch.git(&["branch", "--force", "main"]);
     scratch.edit("real.js", "a 4", "a four");
     assert_eq!(changed(&scratch, 1), json!({"src/a.js": "75%"}));
+}
+
+#[test]
+fn a_change_inside_a_statement_is_a_change_of_that_statement() {
+    let source = "f(\n  1,\n  2,\n  // Why.\n);\ng(() => {\n  // Why.\n  h();\n});\n";
+    for (old, new, expected) in [("1,", "3,", "0%"), ("  2,\n", "", "0%"), ("Why", "How", "-")] {
+        let scratch = branch();
+        scratch.write("src/a.js", source);
+        scratch.commit();
+        scratch.git(&["branch", "--force", "main"]);
+        scratch.edit("src/a.js", old, new);
+        scratch.write(
+            "coverage.lcov",
+            "TN:test/a.test.js\nSF:src/a.js\nDA:1,0\nDA:6,1\nDA:8,1\nend_of_record\n",
+        );
+        assert_eq!(changed(&scratch, 1)["src/a.js"], expected, "{old}");
+    }
+}
+
+#[test]
+fn an_edit_that_git_is_told_to_overlook_is_seen() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let scratch = branch();
+        scratch.git(&["update-index", flag, "src/a.js"]);
+        assert_eq!(changed(&scratch, 0), json!({}));
+        scratch.edit("src/a.js", "a 4", "a 5");
+        assert_eq!(changed(&scratch, 1), json!({"src/a.js": "0%"}));
+    }
+}
+
+#[test]
+fn a_name_that_is_a_tag_and_a_branch_is_refused() {
+    let scratch = branch();
+    scratch.git(&["tag", "main"]);
+    scratch
+        .parity(&["check", "--since=main"])
+        .exits(1)
+        .says("names both refs/heads/main and refs/tags/main");
+    scratch.parity(&["check", "--since=refs/heads/main"]).exits(0);
+}
+
+#[test]
+fn a_blobless_clone_is_told_what_to_run() {
+    let scratch = branch();
+    scratch.edit("src/a.js", "a 1", "a 0");
+    scratch.commit();
+    scratch.git(&["config", "uploadpack.allowFilter", "true"]);
+    scratch.git(&[
+        "clone",
+        "--filter=blob:none",
+        &format!("file://{}", scratch.root.display()),
+        "../clone",
+    ]);
+    scratch.write("../clone/coverage.lcov", scratch.read("coverage.lcov"));
+    let check =
+        || scratch.parity(&["check", "--config=../clone/parity.yaml", "--since=origin/main"]);
+    check().exits(1).says("this is a partial clone: run `git diff ");
+    scratch.git(&["-C", "../clone", "diff", "origin/main"]);
+    check().exits(0);
 }

@@ -50,7 +50,7 @@ fn what_git_ignores_is_neither_source_nor_test() {
     }
     project.parity(&["init"]).exits(0).prints("Paired 1 of 2 sources");
     let config = project.read("parity.yaml");
-    assert!(config.contains(r#"["**/__init__.py", shop/built.py, shop/made]"#), "{config}");
+    assert!(config.contains("exclude: [shop/built.py, shop/made]"), "{config}");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! owns nothing takes it. So Match reaches 100% only if runs mix, and Cov only if that test runs.
 
 mod advice;
+mod cases;
 mod command;
 mod monorepo;
 mod one_run;

@@ -26,11 +26,6 @@ fn coverage_py_contexts_give_the_figures_of_separate_runs() {
 fn phpunit_xml_gives_the_figures_of_separate_runs() {
     assert_eq!(
         follow_the_docs(&project("phpunit"), "### PHPUnit XML", "classes"),
-        [
-            "classes/Cart.php 100% 100%",
-            "classes/Pricing/Tax.php 100% 75%",
-            "classes/Totals.php - -",
-            "100"
-        ]
+        ["classes/Cart.php 100% 100%", "classes/Pricing/Tax.php 100% 75%", "100"]
     );
 }

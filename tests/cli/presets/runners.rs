@@ -113,7 +113,6 @@ fn phpunit_outside_the_folders_that_pcov_watches() {
         "classes/Cart.php 100% 100%",
         "classes/Old.php 0% -",
         "classes/Pricing/Tax.php 100% 75%",
-        "classes/Totals.php - -",
         "83.33",
     ];
     run("phpunit", ("classes/Old.php", "<?php\nfunction old() {\n    return 1;\n}\n"), &expected);

@@ -199,3 +199,11 @@ fn a_staging_folder_that_cannot_be_written_is_no_failure_of_a_test() {
     assert_eq!(run.json()["tests"][0]["status"], "passed");
     scratch.parity(&["check"]).exits(1);
 }
+
+#[test]
+fn a_named_folder_includes_its_sources_with_no_test() {
+    let scratch = scripted();
+    scratch.write("src/untested.sh", "true\n");
+    scratch.parity(&["test", "src/a.sh"]).exits(0);
+    scratch.parity(&["test", "src"]).exits(1).prints("untested.sh");
+}

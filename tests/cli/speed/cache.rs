@@ -89,7 +89,11 @@ fn it_holds_in_another_checkout_with_its_junit_files() {
         "  junit: .parity/tmp/{job}.xml\n  env: {RESULTS: '{junit}', HERE: '{project_root}'}",
     );
     for name in ["a", "b"] {
-        script(&project, name, &format!("echo '<testsuite name=\"{name}\"/>' > \"$RESULTS\""));
+        script(
+            &project,
+            name,
+            &format!("echo '<testsuite><testcase name=\"{name}\"/></testsuite>' > \"$RESULTS\""),
+        );
     }
     runs(&project, BOTH);
     let elsewhere = Scratch::copy_of(&project.root);
@@ -100,7 +104,7 @@ fn it_holds_in_another_checkout_with_its_junit_files() {
         elsewhere.json(".parity/per-test/evidence.json")["reports"][1]["junit"]["path"].clone();
     assert_eq!(
         elsewhere.read(format!(".parity/per-test/{}", kept.as_str().unwrap())),
-        "<testsuite name=\"b\"/>\n"
+        "<testsuite><testcase name=\"b\"/></testsuite>\n"
     );
 }
 

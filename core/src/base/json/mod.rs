@@ -3,6 +3,7 @@
 mod outline;
 mod stream;
 mod tree;
+mod unique;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -19,6 +20,7 @@ use serde_path_to_error::{Segment, Track};
 pub(crate) use outline::Outline;
 pub(crate) use stream::{Each, Within};
 pub(crate) use tree::{Json, Node};
+pub(crate) use unique::Unique;
 
 use crate::Diagnostic;
 use crate::base::text;

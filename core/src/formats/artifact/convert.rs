@@ -93,7 +93,7 @@ impl<'a> Conversion<'a> {
         let Writer::Coverage(needs, _) = self.writer else {
             return self.add_results(artifact, problems);
         };
-        let reading = read::read_as(artifact, from, self.project, recorded_root, problems)?;
+        let reading = read::read_as(artifact, from, self.project, recorded_root, |_| {}, problems)?;
         // No other format can say that the last run failed.
         reading.require_passed_run()?;
         let mut coverage = reading.coverage;

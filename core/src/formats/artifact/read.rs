@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::request::{Request, Subject};
 use super::visit::{Parsed, visit_sound};
 use super::{Artifact, Format};
+use crate::formats::coverage::recording::Recording;
 use crate::formats::coverage::{Coverage, paths};
 use crate::formats::per_test::Evidence;
 use crate::formats::results::Strictness;
@@ -41,7 +42,8 @@ pub fn read_coverage(
     problems: &mut Problems,
 ) -> Result<Reading, Diagnostic> {
     let name = artifact.name.clone();
-    let reading = read_as(artifact, None, project, recorded_root, problems)?;
+    let reading =
+        read_as(artifact, None, project, recorded_root, Recording::keep_details, problems)?;
     if reading.sets > 1 {
         // One snapshot cannot speak for them all, so stale reports would go unnoticed.
         return Err(Diagnostic::error("several-sets", "the folder holds several per-test folders")
@@ -52,11 +54,13 @@ pub fn read_coverage(
 }
 
 /// As [`read_coverage`]. `from` stands in for detection, or picks among a folder's reports.
+/// `prepare` sees each report before its paths are placed.
 pub(super) fn read_as(
     artifact: Artifact<'_>,
     from: Option<Format>,
     project: &Project<'_>,
     recorded_root: Option<&str>,
+    prepare: fn(&mut Recording),
     problems: &mut Problems,
 ) -> Result<Reading, Diagnostic> {
     let name = artifact.name.clone();
@@ -65,7 +69,8 @@ pub(super) fn read_as(
     let request = Request { subject: Subject::Coverage, from, strictness: Strictness::default() };
     visit_sound(artifact, request, problems, &mut |format, parsed, problems| {
         let (coverage, evidence) = match parsed {
-            Parsed::Recording(recording) => {
+            Parsed::Recording(mut recording) => {
+                prepare(&mut recording);
                 (paths::place(recording, project, recorded_root, problems)?, None)
             }
             Parsed::Placed(coverage, evidence, outcome) => {

@@ -68,6 +68,11 @@ impl FileCoverage {
         for (test, numbers) in other.tests {
             join(self.tests.entry(test).or_default(), numbers);
         }
+        for (test, details) in other.details {
+            let known = self.details.entry(test).or_default();
+            known.functions.extend(details.functions);
+            known.branches.extend(details.branches);
+        }
         self.set_executable(self.executable.max(other.executable));
         // With no lines to count, the better figure is all that is known: two runs together cover
         // at least that much. Dropping both would make the file look as if it needed no test.

@@ -49,6 +49,15 @@ pub(crate) struct FileCoverage {
     pub(crate) branches: Vec<Branch>,
     pub(crate) functions: Vec<Function>,
     pub(crate) blocks: Vec<Block>,
+    /// The functions and branches as single tests saw them. Only a check fills this in.
+    pub(crate) details: BTreeMap<TestName, Details>,
+}
+
+/// One test's record of a file's functions and branches.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Details {
+    pub(crate) functions: Vec<Function>,
+    pub(crate) branches: Vec<Branch>,
 }
 
 /// An executable line. A format without counts gives a covered line one hit.
@@ -95,6 +104,12 @@ impl FileCoverage {
 
     pub(crate) fn covered_lines(&self) -> impl Iterator<Item = u32> {
         self.lines.iter().filter(|line| line.hits > 0).map(|line| line.number)
+    }
+
+    /// Whether any line from the first to the last is known to be executable.
+    pub(crate) fn lists_any(&self, (first, last): (u32, u32)) -> bool {
+        let at = self.lines.partition_point(|line| line.number < first);
+        self.lines.get(at).is_some_and(|line| line.number <= last)
     }
 
     /// Coverage by all tests, the producer's figure first. `None` with no executable line.

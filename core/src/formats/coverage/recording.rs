@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::model::{Attribution, FileCoverage, TestName};
+use super::model::{Attribution, Details, FileCoverage, TestName};
 use crate::Ratio;
 
 /// The content of one artifact, with paths as its producer wrote them.
@@ -28,4 +28,16 @@ pub(crate) enum PathKind {
     GoImports,
     /// A Java package and file name, with no source root.
     Packages,
+}
+
+impl Recording {
+    /// Where each record is one test's, as in LCOV with `TN:`, keeps its functions and branches
+    /// apart from those of the other records of that file.
+    pub(crate) fn keep_details(&mut self) {
+        for (_, file) in self.files.iter_mut().filter(|_| self.attribution == Attribution::Labels) {
+            let details =
+                Details { functions: file.functions.clone(), branches: file.branches.clone() };
+            file.details.extend(file.tests.keys().next().cloned().zip(Some(details)));
+        }
+    }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::ShardEvidence;
 use crate::base::json;
 use crate::base::json::{Object, VersionOne};
+use crate::source::outline::Outline;
 use crate::source::skeleton::Skeleton;
 use crate::{Diagnostic, Digest, Folder, ProjectPath, Snapshot};
 
@@ -34,6 +35,12 @@ pub struct Evidence {
     /// For `parity affected`: each source in a language where loading a file runs none of its lines.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) outlines: BTreeMap<ProjectPath, Skeleton>,
+    /// The outline of each source. Null for one that could not be parsed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) source_outlines: BTreeMap<ProjectPath, Option<Outline>>,
+    /// The files that git tracks though a `.gitignore` names them, for a check that cannot ask git.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) tracked: BTreeSet<ProjectPath>,
     /// Present in a folder that holds only a share of a run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) shard: Option<ShardEvidence>,
@@ -61,9 +68,21 @@ pub(crate) struct ReportEvidence {
     /// The JUnit file that `test.junit` kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) junit: Option<KeptFile>,
+    /// The file with its functions and branches, where the runner gives any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) details: Option<KeptFile>,
+    /// The file has no case, or each was skipped. It is then no source's own test.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) ran_no_case: bool,
 }
 
-/// A file kept in the folder as the runner wrote it.
+impl ReportEvidence {
+    pub(super) fn kept_files(&self) -> impl Iterator<Item = &KeptFile> {
+        self.junit.iter().chain(&self.details)
+    }
+}
+
+/// A file that is kept beside a report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct KeptFile {
     pub(crate) path: ProjectPath,
@@ -102,6 +121,19 @@ impl Evidence {
             format!("the reports are only shard {shard} of a run"),
         )
         .with_help("join the shards with `parity merge DIR... -o DIR` first"))
+    }
+
+    /// The member `tracked` alone, from a folder that may be missing or damaged.
+    pub(crate) fn tracked_files(folder: &dyn Folder) -> BTreeSet<ProjectPath> {
+        #[derive(Deserialize)]
+        struct Part {
+            tracked: BTreeSet<ProjectPath>,
+        }
+        let bytes = super::load(folder, &super::named(super::EVIDENCE)).ok().flatten();
+        bytes
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .map(|part: Part| part.tracked)
+            .unwrap_or_default()
     }
 
     /// How long each test file took, from a folder that may be missing or damaged.

@@ -29,8 +29,8 @@ pub fn merge(
     let (mut writer, mut snapshot, mut tests) = (SetWriter::new(), Snapshot::default(), 0);
     for Part { name, folder, mut evidence, .. } in parts {
         for report in &evidence.reports {
-            let junit = report.junit.iter().map(|kept| (&kept.path, kept.digest));
-            for (path, digest) in junit.chain([(&report.path, report.digest)]) {
+            let kept = report.kept_files().map(|kept| (&kept.path, kept.digest));
+            for (path, digest) in kept.chain([(&report.path, report.digest)]) {
                 let bytes = load(folder, path)?.filter(|bytes| Digest::of(bytes) == digest);
                 let changed = || Diagnostic::error("digest-mismatch", "changed while it was read");
                 write(path, &bytes.ok_or_else(|| changed().in_file(format!("{name}/{path}")))?)?;

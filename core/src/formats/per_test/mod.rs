@@ -3,6 +3,7 @@
 //! The manifest and the reports are version 1 of the contract that the PHP tool shares.
 //! Whatever else Parity needs goes in the other two files, which are optional.
 
+pub(crate) mod details;
 pub(crate) mod evidence;
 pub(crate) mod manifest;
 mod merge;
@@ -34,6 +35,7 @@ const INDEX: &str = "index.json";
 const EVIDENCE: &str = "evidence.json";
 const OUTCOME: &str = "outcome.json";
 const REPORTS: &str = "reports";
+const DETAILS: &str = "details";
 const JUNIT: &str = "junit";
 
 /// The largest file of a set. Each is held in memory whole.

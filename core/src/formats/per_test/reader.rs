@@ -49,10 +49,10 @@ pub(crate) fn read(
         read.unwrap_or_else(|error| problems.push(error));
     }
     let reports = evidence.iter().flat_map(|evidence| &evidence.reports);
-    for kept in reports.filter_map(|report| report.junit.as_ref()) {
+    for kept in reports.flat_map(|report| report.kept_files()) {
         let read = problems.in_file(&kept.path, |problems| {
             verify(
-                &load(folder, &kept.path)?.ok_or_else(|| missing("JUnit file"))?,
+                &load(folder, &kept.path)?.ok_or_else(|| missing("file"))?,
                 kept.digest,
                 problems,
             );

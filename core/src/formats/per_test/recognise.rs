@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{EVIDENCE, FILE_LIMIT, INDEX, JUNIT, OUTCOME, REPORTS, RunOutcome, manifest, named};
+use super::{
+    DETAILS, EVIDENCE, FILE_LIMIT, INDEX, JUNIT, OUTCOME, REPORTS, RunOutcome, manifest, named,
+};
 use crate::base::text;
 use crate::formats::artifact::belongs_to_report_set;
 use crate::{Folder, ProjectPath};
@@ -46,10 +48,11 @@ pub fn is_report_set(folder: &dyn Folder) -> bool {
         |stem: &str| stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_ours = |path: &ProjectPath| match (path.parent().as_str(), path.file_name()) {
         // Finder leaves this in every folder that it has shown.
-        ("" | REPORTS | JUNIT, ".DS_Store") | ("", INDEX | EVIDENCE | OUTCOME) => true,
+        ("" | REPORTS | JUNIT | DETAILS, ".DS_Store") | ("", INDEX | EVIDENCE | OUTCOME) => true,
         (REPORTS, name) => name
             .strip_suffix(".json")
             .is_some_and(|stem| is_slug(stem) || index.contains(&format!("/{name}\""))),
+        (DETAILS, name) => name.strip_suffix(".json").is_some_and(is_slug),
         (JUNIT, name) => name.strip_suffix(".xml").is_some_and(is_slug),
         _ => false,
     };

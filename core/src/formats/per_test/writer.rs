@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 
+use super::details::TestDetails;
 use super::evidence::{FileEvidence, KeptFile, ReportEvidence};
 use super::manifest::{self, Listing};
 use super::report::{Entry, TestReport};
-use super::{EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, ShardEvidence, named};
+use super::{DETAILS, EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, ShardEvidence, named};
 use crate::base::json;
 use crate::base::json::{Object, VersionOne};
 use crate::formats::coverage::model::{Coverage, FileCoverage};
+use crate::source::outline::Outline;
 use crate::source::skeleton::Skeleton;
 use crate::{Diagnostic, Digest, Project, ProjectPath, Snapshot, slug};
 
@@ -32,6 +34,8 @@ pub struct SetWriter {
     files: BTreeMap<ProjectPath, FileEvidence>,
     outlines: BTreeMap<ProjectPath, Skeleton>,
     helpers: Option<Snapshot>,
+    pub(crate) source_outlines: BTreeMap<ProjectPath, Option<Outline>>,
+    pub(crate) tracked: BTreeSet<ProjectPath>,
     shard: Option<ShardEvidence>,
 }
 
@@ -46,8 +50,54 @@ impl SetWriter {
         run: TestRun,
         coverage: &Coverage,
     ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
-        self.require_new(&run.test, &run.file)?;
         crate::formats::artifact::require_executable_line(coverage)?;
+        self.add_any(run, coverage)
+    }
+
+    /// As [`Self::add`], with all else that the test left. A test that ran no case may cover nothing.
+    #[doc(hidden)]
+    pub fn add_whole(
+        &mut self,
+        run: TestRun,
+        coverage: &Coverage,
+        junit: Option<Vec<u8>>,
+        ran_no_case: bool,
+    ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
+        let test = run.file.clone();
+        let report =
+            if ran_no_case { self.add_any(run, coverage) } else { self.add(run, coverage) }?;
+        let others =
+            self.add_others(&test, junit, TestDetails::of(coverage).as_ref(), ran_no_case)?;
+        Ok([report].into_iter().chain(others).collect())
+    }
+
+    /// Keeps what goes beside the report of a test that was added.
+    pub(crate) fn add_others(
+        &mut self,
+        test: &ProjectPath,
+        junit: Option<Vec<u8>>,
+        details: Option<&TestDetails>,
+        ran_no_case: bool,
+    ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
+        let details = details.map(|details| {
+            (named(&format!("{DETAILS}/{}.json", slug(test.as_str()))), json::to_bytes(details))
+        });
+        if let Some(report) = self.reports.get_mut(test.as_str()) {
+            report.details = details
+                .as_ref()
+                .map(|(path, bytes)| KeptFile { path: path.clone(), digest: Digest::of(bytes) });
+            report.ran_no_case = ran_no_case;
+        }
+        let junit = junit.map(|bytes| self.add_junit(test, bytes)).transpose()?;
+        Ok(junit.into_iter().chain(details).collect())
+    }
+
+    fn add_any(
+        &mut self,
+        run: TestRun,
+        coverage: &Coverage,
+    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
+        self.require_new(&run.test, &run.file)?;
         self.measure(coverage);
         let bytes = json::to_bytes(&whole_report(&run.test, coverage));
         Ok((self.list_run(run, &bytes).path.clone(), bytes))
@@ -84,6 +134,8 @@ impl SetWriter {
         shard.files.iter().for_each(|(path, lines)| self.unite(path, lines));
         shard.empty_files.iter().for_each(|path| self.unite(path, &FileEvidence::default()));
         self.outlines.extend(shard.outlines);
+        self.source_outlines.extend(shard.source_outlines);
+        self.tracked.extend(shard.tracked);
         shard
             .helpers
             .into_iter()
@@ -184,6 +236,8 @@ impl SetWriter {
             duration_ms: None,
             reused: false,
             junit: None,
+            details: None,
+            ran_no_case: false,
         })
     }
 
@@ -204,6 +258,8 @@ impl SetWriter {
             empty_files: empty.into_keys().collect(),
             snapshot,
             helpers: self.helpers,
+            source_outlines: self.source_outlines,
+            tracked: self.tracked,
             outlines: self.outlines,
             shard: self.shard,
         };

@@ -1,8 +1,10 @@
 //! What tests did: the [`Results`] model, and the JUnit and JSON forms of it.
 
 mod handshake;
+mod jest;
 mod json;
 mod junit;
+mod libtest;
 mod links;
 mod model;
 mod status;
@@ -10,8 +12,10 @@ mod status;
 mod tests;
 
 pub use handshake::Strictness;
+pub(crate) use jest::{EMPTY_FILE as JEST_EMPTY_FILE, read as read_jest};
 pub(crate) use json::{Record, read as read_json, write as write_json};
 pub(crate) use junit::{read as read_junit, write as write_junit};
+pub(crate) use libtest::read as read_libtest;
 pub(crate) use links::{Attachment, Links, Mcap};
 pub(crate) use model::{Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource};
 pub(crate) use status::{Counts, NoteKind, Status};

@@ -1,16 +1,18 @@
 //! `parity-baseline.json`: failures that a project has accepted, each for as long as it gets no worse.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Read};
 use std::num::NonZeroU64;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::loosening::loosened;
 use super::rules::Outcome;
-use crate::base::json::{Object, VersionOne};
-use crate::base::{json, text};
+use super::{Changes, FileVerdict, Verdict};
+use crate::base::json::{self, Object, Unique, VersionOne};
+use crate::base::text;
+use crate::base::words::first_of;
 use crate::config::RuleName;
 use crate::{Diagnostic, Project, ProjectPath, Ratio};
 
@@ -28,7 +30,8 @@ pub(crate) struct Baseline {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     global: Option<Figure>,
     /// By source, then by rule. Null for a rule that has no figure.
-    failures: BTreeMap<ProjectPath, BTreeMap<String, Option<Figure>>>,
+    #[schemars(with = "BTreeMap<ProjectPath, BTreeMap<String, Option<Figure>>>")]
+    failures: Unique<ProjectPath, Unique<String, Option<Figure>>>,
 }
 
 /// So many lines of so many.
@@ -36,6 +39,10 @@ pub(crate) struct Baseline {
 struct Figure {
     covered: u64,
     total: NonZeroU64,
+    /// For a source that the coverage never mentions, and so has no count of lines: how many
+    /// statements it has. 0 if that is not known either.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    statements: Option<u32>,
 }
 
 /// What the baseline did to a verdict.
@@ -63,9 +70,7 @@ pub(crate) struct Improvement {
 impl Baseline {
     pub(super) fn read(project: &Project<'_>) -> Result<Option<Self>, Diagnostic> {
         let read = match project.folder().open(&ProjectPath::parse(BASELINE).unwrap_or_default()) {
-            Ok(input) => {
-                json::read(text::decode(input, None)).map(|Object(baseline)| Some(baseline))
-            }
+            Ok(input) => Self::parse(input).map(Some),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(Diagnostic::unreadable(BASELINE, &cause)),
         };
@@ -76,23 +81,24 @@ impl Baseline {
         })
     }
 
+    fn parse(input: impl Read) -> Result<Self, Diagnostic> {
+        json::read(text::decode(input, None)).map(|Object(baseline)| baseline)
+    }
+
     /// The failures of a verdict to which no baseline has been applied.
     pub(super) fn of(verdict: &Verdict) -> Self {
-        let mut failures = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let mut failures = BTreeMap::<_, Unique<_, _>>::new();
         for file in verdict.files() {
             for (rule, outcome) in file.rules.iter().filter(|(_, outcome)| !outcome.passed) {
-                let figure = outcome.ratio().and_then(Figure::of);
+                let figure = Figure::of_rule(file, outcome);
                 // Two structures can judge one source, and both must pass.
                 let known = failures
                     .entry(file.source.clone())
                     .or_default()
+                    .0
                     .entry(rule.to_string())
                     .or_insert(figure);
-                if outcome
-                    .ratio()
-                    .zip(*known)
-                    .is_some_and(|(now, known): (_, Figure)| known.beats(now))
-                {
+                if figure.zip(*known).is_some_and(|(now, known)| now.is_worse_than(known)) {
                     *known = figure;
                 }
             }
@@ -101,7 +107,7 @@ impl Baseline {
         Self {
             version: VersionOne,
             global: global.and_then(|(ratio, _)| Figure::of(*ratio)),
-            failures,
+            failures: Unique(failures),
         }
     }
 
@@ -113,64 +119,123 @@ impl Baseline {
     }
 
     /// Lets each recorded failure pass, unless it has got worse.
-    pub(super) fn apply(&self, verdict: &mut Verdict) -> BaselineEffect {
+    pub(super) fn apply(&self, verdict: &mut Verdict, changes: Option<&Changes>) -> BaselineEffect {
         let mut effect = BaselineEffect::default();
-        let mut judged = BTreeSet::new();
         for file in verdict.structures.iter_mut().flat_map(|structure| &mut structure.files) {
-            // New code is never excused.
-            for (rule, outcome) in
-                file.rules.iter_mut().filter(|(rule, _)| *rule != RuleName::ChangedCoverage)
+            self.excuse(file, &mut effect);
+            let old_name = changes.and_then(|changes| changes.renamed.get(&file.source));
+            if let Some((old_name, recorded)) =
+                old_name.and_then(|path| self.failures.0.get_key_value(path))
             {
-                let Some((source, recorded)) = self.failures.get_key_value(&file.source) else {
-                    break;
-                };
-                let Some((rule, recorded)) = recorded.get_key_value(rule.as_str()) else {
-                    continue;
-                };
-                judged.insert((source, rule.as_str()));
-                let is_better = outcome.passed
-                    || outcome.ratio().zip(*recorded).is_some_and(|(now, was)| was.trails(now));
-                if is_better {
-                    effect.improve(Some(source), rule, *recorded, Some(outcome.value.to_string()));
-                }
-                effect.accepted += usize::from(!outcome.passed && excuse(outcome, *recorded));
+                let known = file
+                    .rules
+                    .iter_mut()
+                    .filter(|(rule, _)| recorded.0.contains_key(rule.as_str()));
+                known.for_each(|(_, outcome)| outcome.explain(format_args!("; the baseline has it as {old_name}, so run `parity check --update-baseline`")));
             }
         }
         if !verdict.partial && verdict.since.is_none() {
-            for (source, rules) in &self.failures {
-                let gone =
-                    rules.iter().filter(|(rule, _)| !judged.contains(&(source, rule.as_str())));
-                gone.for_each(|(rule, recorded)| {
-                    effect.improve(Some(source), rule, *recorded, None)
-                });
+            let judged = verdict
+                .files()
+                .flat_map(|file| file.rules.iter().map(|(rule, _)| (&file.source, rule.as_str())));
+            let judged: std::collections::BTreeSet<_> = judged.collect();
+            for (source, rule, recorded) in
+                self.entries().filter(|(source, rule, _)| !judged.contains(&(source, rule)))
+            {
+                effect.improve(Some(source), rule, recorded, None);
             }
         }
-        if let Some((recorded, (now, _))) = self.global.zip(verdict.global.as_ref()) {
-            effect.global_accepted = verdict.misses_global_minimum() && !recorded.beats(*now);
+        let now = verdict.global.as_ref().and_then(|(ratio, _)| Figure::of(*ratio));
+        if let Some((recorded, now)) = self.global.zip(now) {
+            effect.global_accepted =
+                verdict.misses_global_minimum() && !now.is_worse_than(recorded);
             effect.accepted += usize::from(effect.global_accepted);
-            if recorded.trails(*now) {
-                effect.improve(None, GLOBAL, Some(recorded), Some(now.to_string()));
+            if now.rises_above(recorded) {
+                effect.improve(None, GLOBAL, Some(recorded), Some(now.ratio().to_string()));
             }
         }
         effect
     }
+
+    /// Turns each of a source's failures into a pass, if it is no worse than recorded.
+    pub(super) fn excuse(&self, file: &mut FileVerdict, effect: &mut BaselineEffect) {
+        let Some(Unique(recorded)) = self.failures.0.get(&file.source) else { return };
+        let figures: Vec<_> =
+            file.rules.iter().map(|(_, outcome)| Figure::of_rule(file, outcome)).collect();
+        for ((rule, outcome), now) in file.rules.iter_mut().zip(figures) {
+            let is_excused = match (recorded.get(rule.as_str()).copied(), now) {
+                // New code is never excused.
+                _ if *rule == RuleName::ChangedCoverage => continue,
+                (None, _) => is_of_first_test(recorded, rule.as_str()),
+                (Some(Some(was)), Some(now)) if now.is_worse_than(was) => {
+                    outcome.explain(format_args!(
+                        ", and worse than the baseline's {}",
+                        was.describe()
+                    ));
+                    false
+                }
+                // An entry of the wrong shape cannot show that nothing got worse.
+                (Some(was), _) => was.is_some() == now.is_some(),
+            };
+            if let Some(&was) = recorded.get(rule.as_str())
+                && (outcome.passed || now.zip(was).is_some_and(|(now, was)| now.rises_above(was)))
+            {
+                effect.improve(
+                    Some(&file.source),
+                    rule.as_str(),
+                    was,
+                    Some(outcome.value.to_string()),
+                );
+            }
+            if is_excused && !outcome.passed {
+                (outcome.passed, outcome.baselined) = (true, outcome.error.take());
+                effect.accepted += 1;
+            }
+        }
+    }
+
+    /// What it accepts and the baseline before the `changes` did not.
+    pub(super) fn growth_since(&self, changes: &Changes) -> Option<Diagnostic> {
+        let earlier =
+            changes.earlier_baseline.as_ref().and_then(|text| Self::parse(text.as_bytes()).ok());
+        let is_new = |was: Option<Option<Figure>>, now: Option<Figure>| match (was, now) {
+            (Some(Some(was)), Some(now)) => now.is_worse_than(was),
+            (was, now) => was.is_none_or(|was| was.is_some() != now.is_some()),
+        };
+        let grown = self.entries().filter(|(source, rule, now)| {
+            let source = changes.renamed.get(*source).unwrap_or(source);
+            earlier.as_ref().and_then(|earlier| earlier.failures.0.get(source)).is_none_or(
+                |Unique(recorded)| match recorded.get(*rule) {
+                    None => !is_of_first_test(recorded, rule),
+                    was => is_new(was.copied(), *now),
+                },
+            )
+        });
+        let global = self.global.filter(|now| {
+            is_new(earlier.as_ref().and_then(|one| one.global).map(Some), Some(*now))
+        });
+        let names = grown
+            .map(|(source, rule, _)| format!("{source} (`{rule}`)"))
+            .chain(global.map(|_| format!("`{GLOBAL}`")));
+        let names = first_of(names, 20);
+        (!names.is_empty())
+            .then(|| loosened(format!("accepts new or worse failures: {names}")).in_file(BASELINE))
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&ProjectPath, &str, Option<Figure>)> {
+        self.failures.0.iter().flat_map(|(source, rules)| {
+            rules.0.iter().map(move |(rule, figure)| (source, &**rule, *figure))
+        })
+    }
 }
 
-/// Turns a failure into a pass if it is no worse than recorded, and says whether it did.
-fn excuse(outcome: &mut Outcome, recorded: Option<Figure>) -> bool {
-    match (outcome.ratio(), recorded) {
-        (Some(now), Some(was)) if was.beats(now) => {
-            let worse = format!(", and worse than the baseline's {}", was.ratio());
-            outcome.error.iter_mut().for_each(|error| error.push_str(&worse));
-        }
-        (Some(_), Some(_)) | (None, None) => {
-            outcome.passed = true;
-            outcome.baselined = outcome.error.take();
-        }
-        // An entry of the wrong shape cannot show that nothing got worse.
-        _ => {}
-    }
-    outcome.passed
+/// A source that is recorded as having no test had 0% by these rules, so any first test is no worse.
+fn is_of_first_test(recorded: &BTreeMap<String, Option<Figure>>, rule: &str) -> bool {
+    use RuleName::{MatchedBranches, MatchedCoverage, MatchedFunctions, TestExists};
+    recorded.contains_key(TestExists.as_str())
+        && [MatchedCoverage, MatchedFunctions, MatchedBranches]
+            .iter()
+            .any(|one| one.as_str() == rule)
 }
 
 impl BaselineEffect {
@@ -193,18 +258,49 @@ impl BaselineEffect {
 
 impl Figure {
     fn of(ratio: Ratio) -> Option<Self> {
-        Some(Self { covered: ratio.covered(), total: NonZeroU64::new(ratio.total())? })
+        Some(Self {
+            covered: ratio.covered(),
+            total: NonZeroU64::new(ratio.total())?,
+            statements: None,
+        })
+    }
+
+    fn of_rule(file: &FileVerdict, outcome: &Outcome) -> Option<Self> {
+        let statements = (!file.measure.mentioned).then(|| file.statements.unwrap_or(0));
+        Some(Self { statements, ..Self::of(outcome.ratio()?)? })
     }
 
     fn ratio(self) -> Ratio {
         Ratio::new(self.covered, self.total.get()).unwrap_or(Ratio::ZERO)
     }
 
-    fn beats(self, other: Ratio) -> bool {
-        self.ratio().compare(other).is_gt()
+    /// How many lines it misses. `None` for a figure that holds only the digits of a percentage.
+    fn missed(self) -> Option<u64> {
+        (self.total.get() != Ratio::PERCENTAGE_TOTAL)
+            .then(|| self.total.get().saturating_sub(self.covered))
     }
 
-    fn trails(self, other: Ratio) -> bool {
-        self.ratio().compare(other).is_lt()
+    /// It misses more, and its percentage does not rise.
+    fn is_worse_than(self, was: Self) -> bool {
+        let order = self.ratio().compare(was.ratio());
+        match (self.statements, was.statements, self.missed().zip(was.missed())) {
+            _ if order.is_gt() => false,
+            (Some(now), Some(before), _) => before > 0 && now > before,
+            (None, None, Some((now, before))) => now > before,
+            // The two count different things, so only the percentages can be compared.
+            _ => order.is_lt(),
+        }
+    }
+
+    fn rises_above(self, was: Self) -> bool {
+        self.ratio().compare(was.ratio()).is_gt()
+    }
+
+    fn describe(self) -> String {
+        match (self.statements, self.missed()) {
+            (Some(statements), _) => format!("0% of {statements} statements"),
+            (_, Some(missed)) => format!("{}, which missed {missed}", self.ratio()),
+            _ => self.ratio().to_string(),
+        }
     }
 }

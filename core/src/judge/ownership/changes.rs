@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::layout::Source;
 use crate::config::Structure;
+use crate::source::pragmas::hides_code;
 use crate::{Project, ProjectPath};
 
 /// The files that differ from one commit.
@@ -15,6 +16,11 @@ use crate::{Project, ProjectPath};
 pub struct Changes {
     pub(super) since: Since,
     files: BTreeMap<ProjectPath, ChangedLines>,
+    /// The earlier path of each renamed file, by its present one.
+    pub(super) renamed: BTreeMap<ProjectPath, ProjectPath>,
+    /// The texts in that commit, where it has the files.
+    pub(super) earlier_config: Option<String>,
+    pub(super) earlier_baseline: Option<String>,
 }
 
 /// What the project was compared with.
@@ -28,19 +34,45 @@ pub(crate) struct Since {
 
 /// The new and edited lines of one file, by their present numbers.
 #[derive(Debug)]
-pub struct ChangedLines(Vec<RangeInclusive<u32>>);
+pub struct ChangedLines {
+    added: Vec<RangeInclusive<u32>>,
+    /// Each line before which others were deleted, with nothing in their place.
+    after_deletions: Vec<u32>,
+    /// How many of the deleted lines hid code from coverage.
+    pub(super) removed_pragmas: usize,
+}
 
 impl Changes {
     pub fn new(revision: &str, commit: &str) -> Self {
         Self {
             since: Since { revision: revision.into(), commit: commit.into() },
             files: BTreeMap::new(),
+            renamed: BTreeMap::new(),
+            earlier_config: None,
+            earlier_baseline: None,
         }
     }
 
     /// Records a file, which may be gone, or a folder, which stands for all that it holds.
     pub fn add(&mut self, path: ProjectPath, lines: ChangedLines) {
         self.files.insert(path, lines);
+    }
+
+    #[doc(hidden)]
+    pub fn rename(&mut self, from: ProjectPath, to: ProjectPath) {
+        self.add(from.clone(), ChangedLines::whole());
+        self.renamed.insert(to, from);
+    }
+
+    /// Gives the config and the baseline as they are in the commit.
+    #[doc(hidden)]
+    pub fn set_earlier_gate(&mut self, config: Option<String>, baseline: Option<String>) {
+        (self.earlier_config, self.earlier_baseline) = (config, baseline);
+    }
+
+    /// The changed files that the project no longer has.
+    pub(super) fn gone(&self, project: &Project<'_>) -> Vec<&ProjectPath> {
+        self.files.keys().filter(|path| !project.contains(path.as_str())).collect()
     }
 
     pub(super) fn lines(&self, path: &ProjectPath) -> Option<&ChangedLines> {
@@ -51,21 +83,18 @@ impl Changes {
     /// Whether the source or one of its own tests changed. Deleting a test is a change too.
     pub(super) fn touch(
         &self,
-        project: &Project<'_>,
+        gone: &[&ProjectPath],
         structure: &Structure,
         source: &Source<'_>,
     ) -> bool {
         [source.path].iter().chain(&source.tests).any(|path| self.lines(path).is_some())
-            || source.would_pair_with(
-                structure,
-                self.files.keys().filter(|path| !project.contains(path.as_str())),
-            )
+            || (!gone.is_empty() && source.would_pair_with(structure, gone.iter().copied()))
     }
 }
 
 impl ChangedLines {
     pub fn whole() -> Self {
-        Self(vec![1..=u32::MAX])
+        Self { added: vec![1..=u32::MAX], after_deletions: Vec::new(), removed_pragmas: 0 }
     }
 
     /// From a unified diff of one file. A hunk that cannot be read makes every line count as changed.
@@ -77,15 +106,27 @@ impl ChangedLines {
             Some(start.max(1)..=start.checked_add(length.parse().ok()?)?.saturating_sub(1))
         };
         let hunks = patch.lines().filter_map(|line| line.strip_prefix("@@ ")).map(added);
-        hunks.collect::<Option<Vec<_>>>().map_or_else(Self::whole, Self)
+        let Some(added) = hunks.collect::<Option<Vec<_>>>() else { return Self::whole() };
+        let deletions = added.iter().filter(|range| range.is_empty());
+        let removed = patch.lines().filter_map(|line| line.strip_prefix('-'));
+        Self {
+            after_deletions: deletions.map(|range| range.start().saturating_add(1)).collect(),
+            removed_pragmas: removed.filter(|line| hides_code(line)).count(),
+            added,
+        }
     }
 
     pub fn contains(&self, line: u32) -> bool {
-        self.0.iter().any(|range| range.contains(&line))
+        self.added.iter().any(|range| range.contains(&line))
+    }
+
+    /// Whether a line is changed, or lines were deleted between it and the line `previous`.
+    pub(super) fn disturbs(&self, previous: u32, line: u32) -> bool {
+        self.contains(line) || self.after_deletions.iter().any(|at| previous < *at && *at <= line)
     }
 
     pub(super) fn count(&self) -> u64 {
-        self.0
+        self.added
             .iter()
             .filter(|range| !range.is_empty())
             .map(|range| u64::from(range.end() - range.start()) + 1)

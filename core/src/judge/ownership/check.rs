@@ -1,16 +1,15 @@
-//! Judges each source by its structure's rules.
+//! The steps of a check, from coverage to a verdict on the project.
 
 use std::collections::BTreeSet;
 
-use super::baseline::Baseline;
-use super::layout::Source;
+use super::baseline::{Baseline, BaselineEffect};
 use super::measure::Measurer;
-use super::near_miss::Strays;
-use super::rules::Facts;
+use super::rules::custom;
+use super::sources::Judge;
 use super::verdict::{FileVerdict, StructureVerdict, Verdict, number};
-use super::{Changes, Layout, overrun, staleness};
+use super::{Changes, Layout, loosening, notices, overrun, staleness};
 use crate::base::words::{count, some_of};
-use crate::config::{Key, Rule, Structure};
+use crate::config::{Key, Structure};
 use crate::formats::artifact::Reading;
 use crate::{Diagnostic, Problems, ProjectPath};
 
@@ -27,6 +26,10 @@ pub struct CheckOptions {
     /// Says that only these test files ran. Just their sources are judged, and only by the rules
     /// that do not depend on other tests.
     pub only_tests: Option<BTreeSet<ProjectPath>>,
+    /// With `only_tests`: the files and folders that the user named. A source among them is
+    /// judged even if it has no test to run.
+    #[doc(hidden)]
+    pub named: Vec<ProjectPath>,
     /// Judges only the sources that these changes touch, and their changed lines.
     pub changes: Option<Changes>,
     /// Accepts today's failures in place of those that the project's baseline records.
@@ -68,12 +71,17 @@ pub fn check(
         return Err(Diagnostic::error("nothing-to-check", message)
             .with_help("is the runner's coverage driver on?"));
     }
-    let judge = Judge { layout, measurer, strays: Strays::of(layout), options };
-    let mut structures = Vec::new();
+    let baseline = if options.update_baseline { None } else { Baseline::read(layout.project)? };
+    let judge = Judge::new(layout, reading, measurer, options, baseline.is_some());
+    let mut judged = Vec::new();
     for (structure, sources) in layout.structures() {
-        let verdict = judge.structure(structure, sources, problems)?;
-        structures.extend(Some(verdict).filter(|verdict| !verdict.files.is_empty()));
+        judged.push((structure, judge.structure(structure, sources, problems)?));
     }
+    if !partial {
+        custom::run(layout, &mut judged)?;
+    }
+    problems.extend(taken_on_trust(&judged));
+    let (structures, mut untouched) = split_by_change(layout, judged, options.changes.as_ref());
 
     let minimum = layout.config.min_coverage_global.clone().filter(|_| !partial);
     let global = judge.measurer.global().filter(|_| !partial);
@@ -95,138 +103,78 @@ pub fn check(
         min_coverage_global: minimum.as_ref().and_then(|minimum| number(minimum.to_number())),
         structures,
         stale,
+        notices: Vec::new(),
+        loosened: Vec::new(),
+        is_strict: layout.config.is_strict,
+        names_tests: judge.measurer.names_tests(),
         global: global.map(|global| (global, minimum)),
         partial,
         since: options.changes.as_ref().map(|changes| changes.since.clone()),
         baseline: None,
         new_baseline: None,
     };
-    let baseline = if options.update_baseline {
-        Some(Baseline::of(&verdict))
-    } else {
-        Baseline::read(layout.project)?
-    };
+    let baseline = baseline.or_else(|| options.update_baseline.then(|| Baseline::of(&verdict)));
     verdict.new_baseline =
         baseline.as_ref().filter(|_| options.update_baseline).map(Baseline::to_bytes);
-    verdict.baseline = baseline.map(|baseline| baseline.apply(&mut verdict));
+    if let Some(baseline) = &baseline {
+        verdict.baseline = Some(baseline.apply(&mut verdict, options.changes.as_ref()));
+        untouched.iter_mut().for_each(|file| baseline.excuse(file, &mut BaselineEffect::default()));
+    }
+    if !partial {
+        let unaccounted = layout.unaccounted(|path| reading.coverage.files.contains_key(path));
+        verdict.notices.extend(unaccounted.into_iter().map(|(_, notice)| notice));
+        verdict.notices.extend(untouched.iter().filter_map(notices::unchanged_failure));
+        verdict.notices.sort_by_key(|notice| notice.code);
+    }
+    if let Some(changes) = &options.changes {
+        verdict.loosened =
+            loosening::find(layout, changes, baseline.as_ref(), &reading.coverage, &judge.outlines);
+    }
     verdict.conclude();
     problems.extend(unmeasured(&verdict));
     Ok(verdict)
 }
 
-struct Judge<'a> {
-    layout: &'a Layout<'a>,
-    measurer: Measurer<'a>,
-    strays: Strays<'a>,
-    options: &'a CheckOptions,
-}
-
-impl Judge<'_> {
-    fn structure(
-        &self,
-        structure: &Structure,
-        sources: &[Source<'_>],
-        problems: &mut Problems,
-    ) -> Result<StructureVerdict, Diagnostic> {
-        let rules = self.rules(structure)?;
-        let mut files = Vec::new();
-        let changes = self.options.changes.as_ref();
-        let is_judged = |source: &&Source<'_>| {
-            changes.is_none_or(|changes| changes.touch(self.layout.project, structure, source))
-        };
-        for source in sources.iter().filter(is_judged) {
-            if let Some(ran) = &self.options.only_tests {
-                let left_out: Vec<_> =
-                    source.tests.iter().filter(|test| !ran.contains(**test)).collect();
-                if left_out.len() == source.tests.len() {
-                    continue;
-                }
-                if !left_out.is_empty() {
-                    let message =
-                        format!("its Match leaves out {}, which did not run", some_of(left_out));
-                    let warning =
-                        Diagnostic::warning("partial-match", message).in_file(source.path);
-                    problems.push(warning.with_help("name the source to run all of its tests"));
-                }
-            }
-            files.push(self.file(structure, &rules, source)?);
+/// The sources that the changes touch, by structure, and the others.
+fn split_by_change(
+    layout: &Layout<'_>,
+    judged: Vec<(&Structure, Vec<FileVerdict>)>,
+    changes: Option<&Changes>,
+) -> (Vec<StructureVerdict>, Vec<FileVerdict>) {
+    let gone = changes.map(|changes| changes.gone(layout.project)).unwrap_or_default();
+    let (mut structures, mut untouched) = (Vec::new(), Vec::new());
+    for ((structure, mut files), sources) in judged.into_iter().zip(&layout.sources) {
+        if let Some(changes) = changes {
+            let touched = sources.iter().filter(|source| changes.touch(&gone, structure, source));
+            let touched: BTreeSet<_> = touched.map(|source| source.path).collect();
+            untouched.extend(files.extract_if(.., |file| !touched.contains(&file.source)));
         }
-        Ok(StructureVerdict {
+        structures.extend((!files.is_empty()).then(|| StructureVerdict {
             name: structure.name.clone(),
             source_path: structure.source_folder.to_string(),
             test_path: structure.test_folder.to_string(),
             files,
-        })
+        }));
     }
+    (structures, untouched)
+}
 
-    /// The structure's rules, fitted to what the coverage can tell.
-    fn rules(&self, structure: &Structure) -> Result<Vec<Rule>, Diagnostic> {
-        let mut rules = structure.rules.clone();
-        let has_changes = self.options.changes.is_some();
-        let needs_names = |rule: &&Rule| match rule {
-            Rule::MatchedCoverage(minimum) => minimum.is_some(),
-            Rule::ChangedCoverage(minimum) => minimum.is_some() && has_changes,
-            _ => false,
-        };
-        if self.measurer.names_tests() {
-            let changed = has_changes.then_some(Rule::ChangedCoverage(None));
-            for added in [Some(Rule::MatchedCoverage(None)), changed, Some(Rule::Attribution)]
-                .into_iter()
-                .flatten()
-            {
-                if !rules.iter().any(|rule| rule.name() == added.name()) {
-                    rules.push(added);
-                }
-            }
-        } else if let Some(rule) = rules.iter().find(needs_names) {
-            let message = format!(
-                "a `{}` minimum needs coverage that names tests, and this names none",
-                rule.name()
-            );
-            let error = Diagnostic::error("no-attribution", message).with_help(NAMING_COVERAGE);
-            return Err(self.layout.config.blame(&structure.matched_minimum_key, error));
-        }
-        if self.options.only_tests.is_some() {
-            rules.retain(|rule| !rule.needs_every_test());
-        }
-        Ok(rules)
-    }
-
-    fn file(
-        &self,
-        structure: &Structure,
-        rules: &[Rule],
-        source: &Source<'_>,
-    ) -> Result<FileVerdict, Diagnostic> {
-        let changes = self.options.changes.as_ref().filter(|_| self.measurer.names_tests());
-        let measure =
-            self.measurer.measure(source, changes.and_then(|changes| changes.lines(source.path)));
-        let facts = Facts {
-            project: self.layout.project,
-            settings: &structure.settings,
-            source,
-            measure: &measure,
-            strays: &self.strays,
-        };
-        let rules = rules.iter().map(|rule| Ok((rule.name(), rule.judge(&facts)?)));
-        let rules: Vec<_> = rules.collect::<Result<_, Diagnostic>>()?;
-        let names = measure.own_tests.iter().chain(&measure.other_tests);
-        Ok(FileVerdict {
-            source: source.path.clone(),
-            test: source
-                .tests
-                .first()
-                .map(ToString::to_string)
-                .or(source.missing_test.clone())
-                .unwrap_or_default(),
-            tests: source.tests.iter().copied().cloned().collect(),
-            passed: false,
-            rules,
-            missed_lines: None,
-            covered_by: self.options.show_tests.then(|| names.map(ToString::to_string).collect()),
-            measure,
-        })
-    }
+/// The warning for sources that need no test only because the coverage lists no line of theirs.
+fn taken_on_trust(judged: &[(&Structure, Vec<FileVerdict>)]) -> Option<Diagnostic> {
+    let files = judged.iter().flat_map(|(_, files)| files);
+    let trusted = files.filter(|file| {
+        file.measure.all.is_none() && file.tests.is_empty() && file.statements.is_none()
+    });
+    let sources: BTreeSet<_> = trusted.map(|file| &file.source).collect();
+    let message = format!(
+        "{} could not be parsed here, and passed with no test on the coverage's word that there is no code: {}",
+        count(sources.len(), "source"),
+        some_of(&sources)
+    );
+    (!sources.is_empty()).then(|| {
+        Diagnostic::warning("no-outline", message)
+            .with_help("list those that need no test in `settings.exclude`")
+    })
 }
 
 fn unmeasured(verdict: &Verdict) -> Option<Diagnostic> {

@@ -57,7 +57,8 @@ impl<'a> Layout<'a> {
         self.files().for_each(|path| _ = found.remove(path));
         let mut gitignore = Gitignore::of(self.project.folder());
         found.retain(|path| {
-            !self.config.cache.ignore.matches(path.as_str()) && !gitignore.ignores_file(path)
+            !self.config.cache.ignore.matches(path.as_str())
+                && (self.project.tracked().contains(*path) || !gitignore.ignores_file(path))
         });
         found.into_iter().collect()
     }

@@ -6,6 +6,7 @@ use super::pairing::{Pairing, in_test_folder, subject};
 use crate::base::json;
 use crate::config::pattern::Subject;
 use crate::config::{Config, Runner, Settings, Structure};
+use crate::judge::tools::{NoTools, Tools};
 use crate::source::test_names::TestFiles;
 use crate::{Diagnostic, Digest, Problems, Project, ProjectPath};
 use std::collections::BTreeSet;
@@ -14,11 +15,13 @@ use std::collections::BTreeSet;
 pub struct Layout<'a> {
     pub(crate) config: &'a Config,
     pub(crate) project: &'a Project<'a>,
+    pub(crate) tools: &'a dyn Tools,
     /// The sources of each of the config's structures, in path order.
     pub(crate) sources: Vec<Vec<Source<'a>>>,
     pub(crate) tests: BTreeMap<&'a ProjectPath, TestFile<'a>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Source<'a> {
     pub(crate) path: &'a ProjectPath,
     /// The own tests that exist.
@@ -48,7 +51,19 @@ impl<'a> Layout<'a> {
         project: &'a Project<'a>,
         problems: &mut Problems,
     ) -> Result<Self, Diagnostic> {
-        let mut layout = Self { config, project, sources: Vec::new(), tests: BTreeMap::new() };
+        let layout = Self::of_any(config, project, problems);
+        problems.take_error()?;
+        Ok(layout)
+    }
+
+    /// Goes on past errors, which it pushes.
+    pub(super) fn of_any(
+        config: &'a Config,
+        project: &'a Project<'a>,
+        problems: &mut Problems,
+    ) -> Self {
+        let mut layout =
+            Self { config, project, tools: &NoTools, sources: Vec::new(), tests: BTreeMap::new() };
         // Tests are found first, since a test file is never a source. A later role replaces an earlier one.
         for structure in &config.structures {
             layout.find_tests(structure);
@@ -84,8 +99,7 @@ impl<'a> Layout<'a> {
             layout.sources.push(sources);
         }
         layout.refuse_shared_identifiers(problems);
-        problems.take_error()?;
-        Ok(layout)
+        layout
     }
 
     /// Every source and every test that runs.
@@ -184,7 +198,9 @@ impl<'a> Layout<'a> {
                 if glob.names(path.as_str())
                     || (glob.matches(path.as_str()) && self.is_named_like_a_test(path))
                 {
-                    self.add_test(path, Role::Included, structure.or(known.flatten()));
+                    if !self.config.ignore.matches(path.as_str()) {
+                        self.add_test(path, Role::Included, structure.or(known.flatten()));
+                    }
                     matched = true;
                 }
             }
@@ -198,7 +214,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn is_named_like_a_test(&self, path: &ProjectPath) -> bool {
+    pub(super) fn is_named_like_a_test(&self, path: &ProjectPath) -> bool {
         let mut patterns =
             self.config.structures.iter().flat_map(|structure| &structure.settings.test_patterns);
         self.tests.contains_key(path) || patterns.any(|pattern| pattern.has_shape_of(path.as_str()))

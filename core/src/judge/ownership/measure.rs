@@ -6,6 +6,7 @@ use super::layout::Source;
 use super::{ChangedLines, Layout};
 use crate::formats::coverage::Coverage;
 use crate::formats::coverage::model::{Attribution, FileCoverage, TestName};
+use crate::source::outline::Outline;
 use crate::source::test_names::Owner;
 use crate::{Diagnostic, Lookup, Problems, ProjectPath, Ratio};
 
@@ -31,6 +32,8 @@ pub(crate) struct Measure {
     pub(crate) own: Option<Ratio>,
     /// Whether it is mostly other files' tests that cover it. See [`LOOKS_COVERED_GAP`].
     pub(crate) only_looks_covered: bool,
+    /// The lines that the own tests run, ascending.
+    pub(super) own_lines: Vec<u32>,
     pub(crate) own_tests: Vec<TestName>,
     pub(crate) other_tests: Vec<TestName>,
     /// The lines that the own tests miss; where no tests are named, those that all tests miss.
@@ -51,11 +54,33 @@ pub(crate) struct ChangedMeasure {
 }
 
 impl ChangedMeasure {
-    fn new(file: &FileCoverage, own_lines: &[u32], changed: &ChangedLines) -> Option<Self> {
-        let listed =
-            file.lines.iter().map(|line| line.number).filter(|line| changed.contains(*line));
+    fn new(
+        file: &FileCoverage,
+        own_lines: &[u32],
+        changed: &ChangedLines,
+        outline: Option<&Outline>,
+    ) -> Option<Self> {
+        let numbers: Vec<_> = file.lines.iter().map(|line| line.number).collect();
+        let mut listed: BTreeSet<_> =
+            numbers.iter().copied().filter(|line| changed.contains(*line)).collect();
+        // Most runners list one line of a statement, which stands for all its lines.
+        let mut earlier = (0, 0);
+        for &(start, first, last) in outline.iter().flat_map(|outline| &outline.continuations) {
+            // Only comments and blank lines lie between two stretches of one statement.
+            let gap = if earlier.0 == start { earlier.1 } else { first.saturating_sub(1) };
+            earlier = (start, last);
+            let previous = |line: u32| if line == first { gap } else { line - 1 };
+            for line in (first..=last).filter(|line| changed.disturbs(previous(*line), *line)) {
+                let after = numbers.partition_point(|number| *number <= line);
+                let before = numbers[..after].last().filter(|number| **number >= first);
+                let opening = numbers.binary_search(&start).ok().map(|_| &start);
+                listed.extend(
+                    before.or(opening).or(numbers.get(after).filter(|number| **number <= last)),
+                );
+            }
+        }
         let (covered, missed): (Vec<_>, Vec<_>) =
-            listed.partition(|line| own_lines.binary_search(line).is_ok());
+            listed.into_iter().partition(|line| own_lines.binary_search(line).is_ok());
         let known = (covered.len() + missed.len()) as u64;
         // A file with a stated figure and no lines hides at least one.
         let hidden = executable_lines(file)
@@ -121,7 +146,12 @@ impl<'a> Measurer<'a> {
         self.owners.get(name).copied()
     }
 
-    pub(crate) fn measure(&self, source: &Source<'_>, changed: Option<&ChangedLines>) -> Measure {
+    pub(crate) fn measure(
+        &self,
+        source: &Source<'_>,
+        changed: Option<&ChangedLines>,
+        outline: Option<&Outline>,
+    ) -> Measure {
         let judges_own = self.names_tests() && !source.tests.is_empty();
         let Some(file) = self.coverage.files.get(source.path) else {
             return Measure {
@@ -155,7 +185,7 @@ impl<'a> Measurer<'a> {
         own_lines.dedup();
 
         measure.changed =
-            changed.and_then(|changed| ChangedMeasure::new(file, &own_lines, changed));
+            changed.and_then(|changed| ChangedMeasure::new(file, &own_lines, changed, outline));
         let executable = executable_lines(file);
         if judges_own {
             // A file with a stated figure and no lines cannot show that its own test ran anything.
@@ -174,7 +204,11 @@ impl<'a> Measurer<'a> {
         if !file.lines.is_empty() || measure.all.is_some_and(|all| all.covered() == 0) {
             measure.missed_unlisted = executable.saturating_sub(file.lines.len() as u64);
         }
-        measure
+        Measure { own_lines, ..measure }
+    }
+
+    pub(super) fn file(&self, source: &Source<'_>) -> Option<&'a FileCoverage> {
+        self.coverage.files.get(source.path)
     }
 
     /// Covered lines over executable lines, in every measured file that is not test code.

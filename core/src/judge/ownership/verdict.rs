@@ -20,6 +20,17 @@ pub struct Verdict {
     pub(crate) global_coverage: Option<serde_json::Number>,
     pub(crate) min_coverage_global: Option<serde_json::Number>,
     pub(crate) structures: Vec<StructureVerdict>,
+    /// Files that no rule accounts for: `unjudged-code`, `unrun-test` and, with `--since`,
+    /// `unchanged-failure`. With `strict` in the config, each fails the check.
+    pub(crate) notices: Vec<Diagnostic>,
+    /// With `--since`: each way in which the branch makes the check easier to pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) loosened: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub(crate) is_strict: bool,
+    /// Whether the coverage tells a source's own tests from the others.
+    #[serde(skip)]
+    pub(super) names_tests: bool,
     /// With `--allow-stale`: why the reports would otherwise have been refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stale: Option<String>,
@@ -67,6 +78,9 @@ pub(crate) struct FileVerdict {
     pub(crate) covered_by: Option<Vec<String>>,
     #[serde(skip)]
     pub(crate) measure: Measure,
+    /// How many statements it has, where it has an outline.
+    #[serde(skip)]
+    pub(super) statements: Option<u32>,
 }
 
 impl Verdict {
@@ -90,9 +104,24 @@ impl Verdict {
             file.passed = file.rules.iter().all(|(_, outcome)| outcome.passed);
             file.missed_lines = (!file.passed || self.partial).then(|| file.measure.missed.clone());
         }
-        let excused = self.baseline.as_ref().is_some_and(|baseline| baseline.global_accepted);
-        self.passed =
-            (excused || !self.misses_global_minimum()) && self.files().all(|file| file.passed);
+        self.passed = !self.fails_globally()
+            && !self.fails_by_notices()
+            && self.files().all(|file| file.passed);
+    }
+
+    pub(crate) fn fails_globally(&self) -> bool {
+        self.misses_global_minimum()
+            && !self.baseline.as_ref().is_some_and(|baseline| baseline.global_accepted)
+    }
+
+    pub(crate) fn fails_by_notices(&self) -> bool {
+        self.is_strict && !self.notices.is_empty()
+    }
+
+    /// Each source's Match, where one with no test has 0%.
+    pub(crate) fn matches(&self) -> impl Iterator<Item = (Ratio, &ProjectPath)> {
+        let measured = self.files().filter(|file| self.names_tests && file.measure.all.is_some());
+        measured.map(|file| (file.measure.own.unwrap_or(Ratio::ZERO), &file.source))
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &FileVerdict> {

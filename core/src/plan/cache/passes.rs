@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::rules::{Edit, Rules};
 use super::table::Table;
 use crate::base::snapshot::Change;
+use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::evidence::FileEvidence;
 use crate::judge::ownership::Layout;
 use crate::source::skeleton;
@@ -58,6 +59,10 @@ pub(super) struct Pass {
     /// In base 64.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) junit: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) details: Option<TestDetails>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) ran_no_case: bool,
     /// Why it no longer holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) void: Option<String>,

@@ -9,6 +9,7 @@ use super::decide::Conditions;
 use super::passes::{Cache, Measure, Pass};
 use crate::formats::coverage::model::Coverage;
 use crate::formats::per_test;
+use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::{SetWriter, TestRun};
 use crate::plan::runs::PlannedTest;
 use crate::source::language;
@@ -108,6 +109,8 @@ impl Cache {
             covered,
             trimmed: language::discarded_coverage(test.file, output),
             junit: junit.map(|bytes| BASE64.encode(bytes)),
+            details: TestDetails::of(coverage),
+            ran_no_case: false,
             void: is_partial.then(|| "its coverage names files that are not in the project".into()),
         };
         self.tests.insert(test.file.clone(), pass);
@@ -136,9 +139,17 @@ impl Cache {
             duration_ms: pass.duration_ms,
         };
         let mut written = vec![writer.add_reused(run, files)?];
-        if let Some(junit) = &pass.junit {
-            written.push(writer.add_junit(test.file, BASE64.decode(junit).map_err(|_| lost())?)?);
-        }
+        let junit = pass
+            .junit
+            .as_ref()
+            .map(|junit| BASE64.decode(junit).map_err(|_| lost()))
+            .transpose()?;
+        written.extend(writer.add_others(
+            test.file,
+            junit,
+            pass.details.as_ref(),
+            pass.ran_no_case,
+        )?);
         Ok(written)
     }
 }

@@ -75,9 +75,12 @@ impl<'a> RunningCache<'a> {
         self.0.cache.withdraw(test);
     }
 
-    pub fn passed(&mut self, passed: Passed<'_>) -> Result<(), Diagnostic> {
+    pub fn passed(&mut self, passed: Passed<'_>, ran_no_case: bool) -> Result<(), Diagnostic> {
         let CacheSession { cache, layout, conditions } = &mut self.0;
-        cache.record(layout.project, conditions, passed)
+        let test = passed.test.file.clone();
+        cache.record(layout.project, conditions, passed)?;
+        cache.tests.entry(test).and_modify(|pass| pass.ran_no_case = ran_no_case);
+        Ok(())
     }
 
     /// Those of the `waiting` tests that cannot be reused after all, since no test that ran gave

@@ -64,8 +64,10 @@ pub(super) fn choose<'a>(
             continue;
         }
         let (exempt, sources): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
-            read(project, file.as_str())
-                .is_some_and(|text| declarations::needs_no_test(package.language, file, &text))
+            read(project, file.as_str()).is_some_and(|text| {
+                declarations::only_declares(file, &text)
+                    || declarations::is_not_written_for_here(file, &text)
+            })
         });
         if sources.is_empty() {
             left_out.extend(exempt.into_iter().cloned());

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use super::conventions::{TestName, is_hidden, top, within};
 use super::folders::SourceFolder;
 use super::packages::Package;
+use super::read;
+use crate::source::declarations::only_declares;
 use crate::source::language::Language;
 use crate::{Globs, Project, ProjectPath};
 
 /// Kinds of file that need no test, so that the next of its kind needs no edit either.
-const KINDS: [&str; 11] = [
-    "**/__init__.py",
+const KINDS: [&str; 10] = [
     "**/conftest.py",
     "**/migrations",
     "**/*.d.ts",
@@ -23,8 +24,12 @@ const KINDS: [&str; 11] = [
     "*.config.*",
 ];
 
-/// Every test of the package, by the widest globs that take in nothing else.
-pub(super) fn include(project: &Project<'_>, package: &Package<'_>) -> Vec<String> {
+/// Every test of the package, by the widest globs that take in nothing else. Also gives the other
+/// files that even the narrowest glob takes in, which must not run.
+pub(super) fn include<'a>(
+    project: &'a Project<'_>,
+    package: &Package<'_>,
+) -> (Vec<String>, Vec<&'a ProjectPath>) {
     let tests: BTreeSet<_> = package.tests.iter().map(|test| test.path).collect();
     let (mut list, mut refused) = (List::default(), BTreeSet::new());
     for test in &package.tests {
@@ -56,9 +61,21 @@ pub(super) fn include(project: &Project<'_>, package: &Package<'_>) -> Vec<Strin
             }
             fits
         });
-        list.push(fitting.unwrap_or_else(|| test.path.to_string()));
+        // In a folder's name, `?` stands for a character that has a meaning in globs.
+        let narrowest = within(&place, "").replace(['[', ']', '{', '}', '*'], "?") + &name;
+        // A glob for bare names would take in the sources beside a lone `test.js`.
+        let takes_a_source =
+            |glob: &String| package.sources.iter().any(|source| List::of(glob).matches(source));
+        let by_name = || within(&place, &format!("{}*{extension}", test.path.stem()));
+        list.push(
+            fitting
+                .or(Some(narrowest).filter(|glob| !takes_a_source(glob)))
+                .unwrap_or_else(by_name),
+        );
     }
-    list.written
+    let others = project.files().iter().filter(|path| list.matches(path) && !tests.contains(path));
+    let others = others.collect();
+    (list.written, others)
 }
 
 /// What the check would take for a source of `folder`, and is none.
@@ -71,9 +88,12 @@ pub(super) fn exclude(
     let extensions = extensions(package.language, folder);
     let tests_are_inside = test_folder.beneath(&folder.path).is_some();
     let tests = package.tests.iter().map(|test| test.path);
-    // PHPUnit reports an interface as having no executable line, and the check then lets it pass.
-    let reported = folder.exempt.iter().filter(|_| package.language == Language::Php);
-    let known: BTreeSet<_> = folder.sources.iter().chain(reported).copied().chain(tests).collect();
+    // `skip_declarations` exempts these, and only for as long as they stay so.
+    let declaring = folder
+        .exempt
+        .iter()
+        .filter(|path| read(project, path.as_str()).is_some_and(|text| only_declares(path, &text)));
+    let known: BTreeSet<_> = folder.sources.iter().chain(declaring).copied().chain(tests).collect();
     let inhabited: BTreeSet<_> =
         folder.sources.iter().chain(&folder.exempt).flat_map(|path| path.ancestors()).collect();
     let strays = project.beneath(&folder.path).filter(|(path, rest)| {
@@ -93,6 +113,26 @@ pub(super) fn exclude(
                 Some(kind) => kind.written.concat(),
                 None => whole.as_ref().unwrap_or(path).to_string(),
             });
+        }
+    }
+    list.written
+}
+
+/// Globs for the `files` that are left out: the outermost folder that holds no file of the check,
+/// or else the file.
+pub(super) fn ignore<'a>(
+    files: BTreeSet<&ProjectPath>,
+    checked: impl Iterator<Item = &'a ProjectPath>,
+) -> Vec<String> {
+    let inhabited: BTreeSet<_> = checked.flat_map(|path| path.ancestors()).collect();
+    let mut list = List::default();
+    for path in files {
+        if !list.matches(path) {
+            let whole = path
+                .ancestors()
+                .take_while(|around| !around.is_root() && !inhabited.contains(around))
+                .last();
+            list.push(whole.as_ref().unwrap_or(path).to_string());
         }
     }
     list.written

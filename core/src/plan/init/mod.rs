@@ -113,10 +113,11 @@ impl<'a> Survey<'a> {
     ) -> Result<Draft, Diagnostic> {
         let recipes: Vec<_> =
             self.parts.iter().map(|part| self.recipe(part, project, machine)).collect();
-        let mut structures = Vec::new();
+        let (mut structures, mut never_run) = (Vec::new(), BTreeSet::new());
         for (Part { package, runner, folders, pairings }, recipe) in self.parts.iter().zip(&recipes)
         {
-            let mut include = lists::include(project, package);
+            let (mut include, others) = lists::include(project, package);
+            never_run.extend(others);
             structures.extend(folders.iter().zip(pairings).map(|(folder, pairing)| {
                 yaml::Structure {
                     preset: runner.preset,
@@ -129,9 +130,20 @@ impl<'a> Survey<'a> {
                 }
             }));
         }
-        let config = yaml::config(&structures, &self.left_out);
+        // What a first draft leaves unaccounted for is left out on purpose, and `ignore` says so.
         let problems = &mut Problems::default();
-        let parsed = Config::parse("parity.yaml", config.as_bytes(), problems)?;
+        let tests = self.parts.iter().flat_map(|part| &part.package.tests);
+        tests.for_each(|test| _ = never_run.remove(test.path));
+        let parse =
+            |text: &str| Config::parse("parity.yaml", text.as_bytes(), &mut Problems::default());
+        let first = parse(&yaml::config(&structures, &[], &[]))?;
+        let first = Layout::new(&first, project, problems)?;
+        let checked = || first.files().filter(|path| !never_run.contains(path));
+        let unaccounted = first.unaccounted(|_| false).into_iter().map(|(path, _)| path);
+        let ignore =
+            lists::ignore(unaccounted.chain(never_run.iter().copied()).collect(), checked());
+        let config = yaml::config(&structures, &ignore, &self.left_out);
+        let parsed = parse(&config)?;
         let layout = Layout::new(&parsed, project, problems)?;
         let folders = self.parts.iter().flat_map(|part| &part.folders);
         let exempt: BTreeSet<_> =

@@ -4,6 +4,7 @@ use super::*;
 use crate::MemoryFolder;
 use crate::judge::ownership::Role;
 use crate::show::init::Proposal;
+use crate::source::declarations::only_declares;
 use crate::testing::{path, seeded};
 
 /// Passes for logic and for a test, in every language.
@@ -35,14 +36,18 @@ fn propose(folder: &MemoryFolder, asked: Option<Preset>) -> Result<Proposal, Dia
     Survey::of(&project, asked)?.propose(&project, &Bare)
 }
 
-/// What a check makes of the config: `source:tests` for each source, and `+test` for other runs.
+/// What a check makes of the config: `source:tests` for each source that needs a test, and `+test`
+/// for other runs.
 fn pairs(folder: &MemoryFolder) -> Vec<String> {
     let (text, mut problems) = (propose(folder, None).unwrap().config, Problems::default());
     let config = Config::parse("parity.yaml", text.as_bytes(), &mut problems).unwrap();
     let project = Project::new(None, folder).unwrap();
     let layout = Layout::new(&config, &project, &mut problems).unwrap();
     assert_eq!(problems.into_vec(), [], "{text}");
-    let sources = layout.sources.iter().flatten().map(|source| {
+    let declares = |path| project.read_text(path).is_ok_and(|text| only_declares(path, &text));
+    let sources = layout.sources.iter().flatten();
+    let sources = sources.filter(|source| !source.tests.is_empty() || !declares(source.path));
+    let sources = sources.map(|source| {
         let tests: Vec<_> = source.tests.iter().map(|test| test.as_str()).collect();
         format!("{}:{}", source.path, tests.join(","))
     });
@@ -202,7 +207,7 @@ fn the_test_script_outranks_other_signs_and_lends_its_flags() {
         r#"package.json={"scripts":{"test":"lint·&&·TZ='A·B'·c8·-r·html·mocha·-r·tsx·--watch"}}"#;
     assert_writes(
         &format!("{script} jest.config.js a.js test/a.js"),
-        &["node_modules/.bin/mocha -r tsx {test}", "TZ: \"A B\""],
+        &["node_modules/.bin/mocha -r tsx --reporter", "TZ: \"A B\""],
     );
     assert_writes("a.js test/a.test.js=require('node:test')", &["node --test"]);
     assert_writes(
@@ -215,11 +220,14 @@ fn the_test_script_outranks_other_signs_and_lends_its_flags() {
 fn node_keeps_the_loader_and_the_coverage_tool_of_the_script() {
     let files =
         |script| format!(r#"package.json={{"scripts":{{"test":"{script}"}}}} a.ts a.test.ts"#);
-    assert_writes(&files("tsx·--test"), &["node --import tsx --test --experimental"]);
-    assert_writes(&files("node·--import·tsx·--test"), &["node --import tsx --test --experimental"]);
+    assert_writes(&files("tsx·--test"), &["node --import tsx --test --test-reporter"]);
+    assert_writes(
+        &files("node·--import·tsx·--test"),
+        &["node --import tsx --test --test-reporter"],
+    );
     assert_writes(
         &files("node_modules/.bin/c8·-r·html·node·--test"),
-        &[">- node_modules/.bin/c8", "node --test {test}"],
+        &[">- node_modules/.bin/c8", "node --test --test-reporter"],
     );
 }
 

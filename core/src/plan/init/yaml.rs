@@ -23,7 +23,11 @@ pub(super) struct Structure<'a> {
 }
 
 /// What structures share goes to the top, and the rest into each.
-pub(super) fn config(structures: &[Structure<'_>], left_out: &[String]) -> String {
+pub(super) fn config(
+    structures: &[Structure<'_>],
+    ignore: &[String],
+    left_out: &[String],
+) -> String {
     let sharing = |lines: fn(&Structure<'_>) -> Vec<String>| {
         let all: Vec<_> = structures.iter().map(lines).collect();
         let count = |one: &Vec<String>| all.iter().filter(|other| *other == one).count();
@@ -39,6 +43,14 @@ pub(super) fn config(structures: &[Structure<'_>], left_out: &[String]) -> Strin
             .into(),
         "min_coverage: 80".into(),
         "min_matched_coverage: 60".into(),
+        "# Least share of a source's functions that its own tests call.".into(),
+        "min_matched_functions: 60".into(),
+        "# With --since: least share of its changed lines that they run.".into(),
+        "min_changed_coverage: 80".into(),
+        "# Code that no structure judges, or a test that never runs, fails the check.".into(),
+        "strict: true".into(),
+        "# A source needs no test while it only declares or re-exports.".into(),
+        "skip_declarations: true".into(),
     ];
     if let Some(settings) = &shared_settings {
         lines.push(String::new());
@@ -89,12 +101,13 @@ pub(super) fn config(structures: &[Structure<'_>], left_out: &[String]) -> Strin
         lines.push(format!("  - name: {}", scalar(name)));
         lines.extend(body.iter().map(|line| format!("    {line}")));
     }
-    if !left_out.is_empty() {
-        lines.extend([String::new(), "# Left out, so neither run nor checked:".into()]);
+    if !left_out.is_empty() || !ignore.is_empty() {
+        lines.extend([String::new(), "# Left out on purpose, so neither run nor checked:".into()]);
         lines.extend(
             left_out.iter().map(|what| format!("#   {}", what.replace(is_unprintable, "?"))),
         );
     }
+    lines.extend((!ignore.is_empty()).then(|| list("ignore", ignore)).into_iter().flatten());
     lines.join("\n") + "\n"
 }
 
@@ -108,14 +121,14 @@ fn naming(structure: &Structure<'_>) -> Vec<String> {
 fn exclude(structure: &Structure<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     if !structure.exclude.is_empty() {
-        lines.push("# These need no test here. Take one out when it gains logic.".into());
+        lines.push("# These never need a test.".into());
         lines.extend(list("exclude", &structure.exclude));
     }
     lines
 }
 
 fn runner(structure: &Structure<'_>) -> Vec<String> {
-    let Recipe { command, coverage, env, remark, .. } = structure.recipe;
+    let Recipe { command, coverage, junit, env, remark, .. } = structure.recipe;
     let mut lines = vec!["# Runs once for each test file.".to_owned()];
     lines.extend(remark.map(|remark| format!("# {remark}")));
     if command.iter().any(|part| part.contains(is_unprintable)) {
@@ -131,6 +144,7 @@ fn runner(structure: &Structure<'_>) -> Vec<String> {
         lines.extend(block("command: >-", folded));
     }
     lines.push(format!("coverage: {coverage}"));
+    lines.push(format!("junit: .parity/tmp/{{slug}}.{junit}"));
     let variables = env.iter().map(|(name, value)| format!("{}: {}", scalar(name), scalar(value)));
     lines.extend(block("env:", variables.collect()));
     lines

@@ -168,6 +168,10 @@ impl<'a> PlannedTest<'a> {
         })
     }
 
+    pub(super) fn command(&self) -> &str {
+        self.command
+    }
+
     /// Stands for how the test is run, in any checkout and any job.
     pub(crate) fn recipe(&self) -> Digest {
         let Runner { junit, env, .. } = self.runner;

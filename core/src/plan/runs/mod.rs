@@ -9,6 +9,6 @@ mod shard;
 
 pub use advice::advice;
 pub use commands::{Invocation, PlannedTest, plan};
-pub use harvest::{require_no_failed_case, unusable};
+pub use harvest::{CaseResults, FailedCase, Pass, judge_exit, unusable};
 pub use outcome::{RunSummary, Status, TestOutcome};
 pub use recorder::Recorder;

@@ -2,7 +2,7 @@
 
 use super::PlannedTest;
 use crate::formats::per_test::{SetWriter, Shard};
-use crate::judge::ownership::Layout;
+use crate::judge::ownership::{Layout, outlines};
 use crate::source::helpers::is_loaded_by_runner;
 use crate::source::language::Language;
 use crate::{Diagnostic, ProjectPath, Snapshot};
@@ -49,6 +49,12 @@ impl<'a> Recorder<'a> {
 
         writer.describe(helpers, |test| layout.command_digest(test));
         writer.outline(project, &snapshot);
+        // Every shard has all sources, so one of them is enough.
+        if shard.is_none_or(|shard| shard.index.get() == 1) {
+            writer.source_outlines =
+                outlines::parse(layout, layout.sources.iter().flatten().map(|source| source.path));
+        }
+        writer.tracked.clone_from(project.tracked());
         if let Some(shard) = shard {
             writer.mark(shard.evidence(layout, suite, &snapshot));
         }

@@ -12,6 +12,8 @@ mod statements;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -128,8 +130,9 @@ impl Page {
 
     /// Lists each problem once. After an error the page has no verdict.
     pub(crate) fn add_problems(&mut self, problems: impl IntoIterator<Item = Diagnostic>) {
+        let mut known: BTreeSet<_> = self.problems.iter().map(identity).collect();
         for problem in problems {
-            if !self.problems.contains(&problem) {
+            if known.insert(identity(&problem)) {
                 if !problem.is_error() && problem.is_any(&[Code::UnfinishedRun, Code::StaleReports])
                 {
                     self.find(PageStatus::Unjudged, accepted_stale(&problem.message));
@@ -157,6 +160,10 @@ impl Page {
     pub(crate) fn add_link(&mut self, file: impl Into<String>, description: impl Into<String>) {
         self.links.push(PageText::new(file, description));
     }
+}
+
+fn identity(problem: &Diagnostic) -> (bool, &'static str, String) {
+    (problem.is_error(), problem.code, problem.to_string())
 }
 
 impl PageStatus {

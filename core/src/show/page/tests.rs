@@ -37,7 +37,7 @@ fn results_of(statuses: impl IntoIterator<Item = Status>) -> Results {
 fn the_worst_file_comes_first_with_the_marks_and_tests_of_its_lines() {
     let page = &inspected(&PROJECT)["page"];
     assert_eq!(page["status"], "failed");
-    assert_eq!(page["coverage"]["own"], 40.0);
+    assert_eq!(page["coverage"]["own"], 62.5);
     let worst = &page["coverage"]["files"][0];
     let shown = ["path", "all", "own", "looks_covered", "lines", "marks", "runs", "own_tests"];
     assert_eq!(

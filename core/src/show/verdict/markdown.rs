@@ -2,7 +2,7 @@
 
 use super::{
     accepted_stale, baseline, cells, columns, errors, global, headline, improvements, missed,
-    only_looks_covered,
+    notices, notices_title, only_looks_covered,
 };
 use crate::base::words::count;
 use crate::judge::ownership::{FileVerdict, StructureVerdict, Verdict};
@@ -10,7 +10,9 @@ use crate::show::markdown::{escape, table};
 use crate::show::table::Align;
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const SIZE_LIMIT: usize = 60_000;
+pub(crate) const SIZE_LIMIT: usize = 60_000;
+
+const LOOSENED_LIMIT: usize = 50;
 
 /// Failures come first, and the other files are folded away. Rows that do not fit are counted.
 pub fn markdown(verdict: &Verdict) -> String {
@@ -27,6 +29,20 @@ pub fn markdown(verdict: &Verdict) -> String {
 fn with_rows(verdict: &Verdict, mut room: usize) -> String {
     let state = if verdict.passed { "✅ Parity passed" } else { "❌ Parity failed" };
     let mut blocks = vec![format!("## {state}: {}\n", escape(&headline(verdict)))];
+    if !verdict.loosened.is_empty() {
+        let lines =
+            verdict.loosened.iter().map(|one| format!("> - {}\n", escape(&one.to_string())));
+        let lines: String = lines.take(LOOSENED_LIMIT).collect();
+        let more = verdict
+            .loosened
+            .len()
+            .checked_sub(LOOSENED_LIMIT + 1)
+            .map(|more| format!("> - and {} more\n", more + 1));
+        blocks.push(format!(
+            "> ⚠️ **This branch loosens the gate:**\n{lines}{}",
+            more.unwrap_or_default()
+        ));
+    }
     blocks.extend(
         verdict.stale.iter().map(|reason| format!("> ⚠️ {}\n", escape(&accepted_stale(reason)))),
     );
@@ -46,6 +62,13 @@ fn with_rows(verdict: &Verdict, mut room: usize) -> String {
     };
     let (failing, passing) = (tables(false), tables(true));
     blocks.push(failing);
+    blocks.extend(
+        (!verdict.notices.is_empty()).then(|| format!("### {}\n", escape(&notices_title(verdict)))),
+    );
+    for (lines, help) in notices(verdict) {
+        let lines: String = lines.iter().map(|line| format!("- {}\n", escape(line))).collect();
+        blocks.push(format!("{lines}\nNext: {}\n", escape(help)));
+    }
     if !passing.is_empty() {
         let title = count(verdict.files().filter(|file| file.passed).count(), "passing file");
         blocks.push(format!("<details><summary>{title}</summary>\n\n{passing}\n</details>\n"));
@@ -61,14 +84,18 @@ fn with_rows(verdict: &Verdict, mut room: usize) -> String {
 }
 
 fn structure(structure: &StructureVerdict, files: &[&FileVerdict]) -> String {
+    let columns: Vec<_> = columns(structure)
+        .into_iter()
+        .map(|(title, align)| (if title == "#" { title.into() } else { escape(title) }, align))
+        .collect();
     let titles = [("Source", Align::Left)]
         .into_iter()
-        .chain(columns(structure))
+        .chain(columns.iter().map(|(title, align)| (&**title, *align)))
         .chain([("Notes", Align::Left)]);
     let rows = files.iter().map(|file| {
         let figures = cells(file).map(|(text, outcome)| {
-            let text = text.as_deref().unwrap_or("-");
-            if outcome.passed { text.to_owned() } else { format!("**{text}** ❌") }
+            let text = escape(text.as_deref().unwrap_or("-"));
+            if outcome.passed { text } else { format!("**{text}** ❌") }
         });
         let excused = file.is_baselined().then(|| "In the baseline".to_owned());
         let notes = errors(file)

@@ -1,7 +1,7 @@
 //! A check's verdict for people. This module holds the wording that its formats share.
 
-mod github;
-mod markdown;
+pub(super) mod github;
+pub(super) mod markdown;
 mod text;
 
 pub use github::{github, github_refusal};
@@ -9,29 +9,58 @@ pub use markdown::markdown;
 pub use text::text;
 
 use super::table::Align;
+use crate::Diagnostic;
 use crate::base::words::{count, ranges};
 use crate::config::RuleName;
 use crate::judge::ownership::rules::{Outcome, Value};
 use crate::judge::ownership::{FileVerdict, StructureVerdict, Verdict};
 
-const IMPROVEMENT_LIMIT: usize = 20;
+/// How many improvements, or notices of one kind, are listed.
+const LIST_LIMIT: usize = 20;
 
 /// The titles of the rule columns. Every file of a structure has the same rules.
-fn columns(structure: &StructureVerdict) -> Vec<(&'static str, Align)> {
+fn columns(structure: &StructureVerdict) -> Vec<(&str, Align)> {
     let rules = structure.files.iter().take(1).flat_map(|file| &file.rules);
-    rules.flat_map(|(name, _)| titles(name)).map(|title| (*title, Align::Right)).collect()
+    rules.flat_map(|(name, _)| titles(name)).map(|title| (title, Align::Right)).collect()
 }
 
 /// The titles of one rule's columns.
-pub(super) fn titles(rule: &RuleName) -> &'static [&'static str] {
-    match rule {
-        RuleName::TestExists => &["∃"],
-        RuleName::CoverageLink => &["Link"],
-        RuleName::MinimumCoverage => &["Cov"],
-        RuleName::MatchedCoverage => &["Match"],
-        RuleName::ChangedCoverage => &["Changed"],
-        RuleName::Attribution => &["#", "Other"],
-    }
+pub(super) fn titles(rule: &RuleName) -> Vec<&str> {
+    vec![match rule {
+        RuleName::TestExists => "∃",
+        RuleName::CoverageLink => "Link",
+        RuleName::MinimumCoverage => "Cov",
+        RuleName::MatchedCoverage => "Match",
+        RuleName::MatchedFunctions => "Funcs",
+        RuleName::MatchedBranches => "Branch",
+        RuleName::ChangedCoverage => "Changed",
+        RuleName::Custom(id) => id,
+        RuleName::Attribution => return vec!["#", "Other"],
+    }]
+}
+
+/// The notices of each kind, as lines that end with what to do about them.
+fn notices(verdict: &Verdict) -> impl Iterator<Item = (Vec<String>, &str)> {
+    verdict.notices.chunk_by(|one, next| one.code == next.code).map(|kind| {
+        let mut lines: Vec<_> = kind.iter().take(LIST_LIMIT).map(sentence).collect();
+        lines.extend(
+            kind.len()
+                .checked_sub(LIST_LIMIT + 1)
+                .map(|more| format!("and {} more, which --format json lists", more + 1)),
+        );
+        (lines, kind.first().and_then(|notice| notice.help.as_deref()).unwrap_or_default())
+    })
+}
+
+/// A notice's message goes on from the name of its file.
+fn sentence(notice: &Diagnostic) -> String {
+    format!("{} {}", notice.file.as_deref().unwrap_or_default(), notice.message)
+}
+
+/// As `2 notices, which fail under strict`.
+pub(super) fn notices_title(verdict: &Verdict) -> String {
+    let notices = count(verdict.notices.len(), "notice");
+    if verdict.is_strict { format!("{notices}, which `strict` does not allow") } else { notices }
 }
 
 /// The text of each rule column, with the outcome that it shows. `None` is an empty cell.
@@ -116,7 +145,7 @@ fn baseline(verdict: &Verdict) -> Option<String> {
 /// The first few improvements on the baseline, one a line.
 fn improvements(verdict: &Verdict) -> impl Iterator<Item = String> {
     let all = verdict.baseline.as_ref().map_or(&[][..], |baseline| &baseline.improvements);
-    let shown = all.iter().take(IMPROVEMENT_LIMIT).map(|one| {
+    let shown = all.iter().take(LIST_LIMIT).map(|one| {
         let source = one.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
         format!(
             "{source}{} {} → {}",
@@ -125,10 +154,7 @@ fn improvements(verdict: &Verdict) -> impl Iterator<Item = String> {
             one.now.as_deref().unwrap_or("no longer checked")
         )
     });
-    shown.chain(
-        (all.len() > IMPROVEMENT_LIMIT)
-            .then(|| format!("and {} more", all.len() - IMPROVEMENT_LIMIT)),
-    )
+    shown.chain((all.len() > LIST_LIMIT).then(|| format!("and {} more", all.len() - LIST_LIMIT)))
 }
 
 /// As `2 of 14 files fail`.
@@ -138,7 +164,8 @@ fn headline(verdict: &Verdict) -> String {
     let since = verdict.since.as_ref().map(|since| format!(" changed since {}", since.revision));
     let files = count(all, "file") + since.as_deref().unwrap_or_default();
     match failed {
-        0 if !verdict.passed => "global coverage is too low".to_owned(),
+        0 if verdict.fails_globally() => "global coverage is too low".to_owned(),
+        0 if verdict.fails_by_notices() => notices_title(verdict),
         0 if all == 0 => {
             format!("no source or own test{}", since.as_deref().unwrap_or(" to judge"))
         }

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::{
     accepted_stale, baseline, cells, columns, errors, global, headline, improvements, missed,
-    only_looks_covered,
+    notices, notices_title, only_looks_covered,
 };
 use crate::judge::ownership::{FileVerdict, StructureVerdict, Verdict};
 use crate::show::table::{Align, Cell, Table};
@@ -20,12 +20,38 @@ pub fn text(verdict: &Verdict) -> String {
     let scope = if verdict.partial { ", from the named tests alone" } else { "" };
     let stale = verdict.stale.as_ref().map(|reason| paint(CAUTION, accepted_stale(reason)) + "\n");
     format!(
-        "{structures}{}{}{}: {}{scope}\n",
+        "{}{structures}{}{}{}{}: {}{scope}\n",
+        loosened(verdict),
+        notice_lines(verdict),
         summary(verdict),
         stale.unwrap_or_default(),
         paint(style, word),
         headline(verdict)
     )
+}
+
+fn loosened(verdict: &Verdict) -> String {
+    let lines: String =
+        verdict.loosened.iter().map(|one| format!("  {}\n", paint(CAUTION, one))).collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("{}\n{lines}\n", paint(STRONG, "This branch loosens the gate"))
+    }
+}
+
+fn notice_lines(verdict: &Verdict) -> String {
+    let style = if verdict.is_strict { BAD } else { CAUTION };
+    let kinds = notices(verdict).flat_map(|(lines, help)| {
+        let lines = lines.into_iter().map(move |line| format!("  {}\n", paint(style, line)));
+        lines.chain([format!("      {}\n", paint(FAINT, help))])
+    });
+    let lines: String = kinds.collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("{}\n{lines}\n", paint(STRONG, notices_title(verdict)))
+    }
 }
 
 fn structure(structure: &StructureVerdict) -> String {
@@ -86,19 +112,23 @@ fn summary(verdict: &Verdict) -> String {
     if verdict.partial {
         return String::new();
     }
-    let per_file = |figure: fn(&FileVerdict) -> Option<Ratio>| {
-        let figures: Vec<_> =
-            verdict.files().filter_map(|file| Some((figure(file)?, &file.source))).collect();
+    let per_file = |figures: Vec<(Ratio, &ProjectPath)>| {
         let (lowest, source) = figures.iter().min_by(|a, b| a.0.compare(b.0))?;
-        let average = figures.iter().map(|(ratio, _)| ratio.percent(None)).sum::<f64>()
-            / figures.len() as f64;
-        let average = Ratio::from_percent(average).unwrap_or(*lowest);
+        let average = Ratio::mean(figures.iter().map(|(ratio, _)| *ratio))?;
         Some((format!("{average} on average, lowest {lowest} ({source})"), false))
     };
     let lines = [
         ("Global coverage", global(verdict)),
-        ("Per file, all tests (Cov)", per_file(|file| file.measure.all)),
-        ("Per file, own tests (Match)", per_file(|file| file.measure.own)),
+        (
+            "Per file, all tests (Cov)",
+            per_file(
+                verdict
+                    .files()
+                    .filter_map(|file| Some((file.measure.all?, &file.source)))
+                    .collect(),
+            ),
+        ),
+        ("Per file, own tests (Match)", per_file(verdict.matches().collect())),
         ("Baseline", baseline(verdict).map(|text| (text, false))),
     ];
     let shown = lines.into_iter().filter_map(|(label, figure)| {

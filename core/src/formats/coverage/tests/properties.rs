@@ -164,6 +164,7 @@ fn file() -> impl Strategy<Value = FileCoverage> {
                 branches,
                 functions,
                 blocks,
+                details: Default::default(),
             };
             file.normalize();
             file

@@ -3,7 +3,10 @@
 mod attribution;
 mod changed_coverage;
 mod coverage_link;
+pub(super) mod custom;
+mod matched_branches;
 mod matched_coverage;
+mod matched_functions;
 mod minimum_coverage;
 mod test_exists;
 
@@ -16,7 +19,9 @@ use super::layout::Source;
 use super::measure::Measure;
 use super::near_miss::Strays;
 use crate::config::{Rule, Settings};
-use crate::{Diagnostic, Project, Ratio, Threshold};
+use crate::formats::coverage::model::{Details, FileCoverage};
+use crate::source::outline::Outline;
+use crate::{Diagnostic, Project, ProjectPath, Ratio, Threshold};
 
 /// All that a rule may know about one source.
 pub(super) struct Facts<'a> {
@@ -25,6 +30,12 @@ pub(super) struct Facts<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) measure: &'a Measure,
     pub(super) strays: &'a Strays<'a>,
+    pub(super) file: Option<&'a FileCoverage>,
+    pub(super) outline: Option<&'a Outline>,
+    /// Its would-be own tests in which no case ran. `source` does not list them.
+    pub(super) idle_tests: &'a [&'a ProjectPath],
+    /// Whether the coverage of its structure has functions for single tests.
+    pub(super) tells_functions: bool,
 }
 
 /// What one rule found for one source.
@@ -51,6 +62,8 @@ pub(crate) enum Value {
         exact: Ratio,
         shown: f64,
     },
+    /// What a custom rule gave.
+    Text(String),
     /// How many tests run the source, and how many of those are not its own.
     Tests {
         all: usize,
@@ -61,7 +74,7 @@ pub(crate) enum Value {
 impl Rule {
     /// Whether its answer would be wrong if only the source's own tests had run.
     pub(super) fn needs_every_test(&self) -> bool {
-        matches!(self, Self::MinimumCoverage(_) | Self::Attribution)
+        matches!(self, Self::MinimumCoverage(_) | Self::Attribution | Self::Custom { .. })
     }
 
     pub(super) fn judge(&self, facts: &Facts<'_>) -> Result<Outcome, Diagnostic> {
@@ -71,15 +84,31 @@ impl Rule {
             Self::MinimumCoverage(minimum) => minimum_coverage::judge(facts, minimum),
             Self::MatchedCoverage(minimum) => matched_coverage::judge(facts, minimum.as_ref()),
             Self::ChangedCoverage(minimum) => changed_coverage::judge(facts, minimum.as_ref()),
+            Self::MatchedFunctions(minimum) => matched_functions::judge(facts, minimum.as_ref()),
+            Self::MatchedBranches(minimum) => matched_branches::judge(facts, minimum.as_ref()),
             Self::Attribution => attribution::judge(facts),
+            // It is run once for all sources, when the other rules have given their figures.
+            Self::Custom { .. } => Outcome::pass(Value::NotApplicable),
         })
     }
 }
 
 impl Facts<'_> {
-    /// The coverage lists the file with no executable line, as it does an interface.
+    /// The coverage lists the file with no executable line, as it does an interface, and no
+    /// function body is known that a pragma or a build tool could have hidden.
     fn has_nothing_to_test(&self) -> bool {
         self.measure.all.is_none()
+            && self.outline.is_none_or(|outline| outline.functions.is_empty())
+    }
+
+    /// The functions and branches as each own test saw them.
+    fn own_details(&self) -> impl Iterator<Item = &Details> {
+        self.measure.own_tests.iter().filter_map(|test| self.file?.details.get(test))
+    }
+
+    /// It has own tests and executable lines, and those tests run none of them.
+    fn is_untouched(&self) -> bool {
+        self.measure.own.is_some_and(|own| own.covered() == 0)
     }
 }
 
@@ -105,6 +134,11 @@ impl Outcome {
         }
     }
 
+    /// Adds to the message of a failure.
+    pub(super) fn explain(&mut self, more: impl fmt::Display) {
+        self.error.iter_mut().for_each(|error| *error = format!("{error}{more}"));
+    }
+
     pub(crate) fn ratio(&self) -> Option<Ratio> {
         match self.value {
             Value::Share { exact, .. } => Some(exact),
@@ -120,6 +154,7 @@ impl fmt::Display for Value {
             Self::NotApplicable => f.write_str("-"),
             Self::Yes => f.write_str("Y"),
             Self::No => f.write_str("N"),
+            Self::Text(text) => f.write_str(text),
             Self::Share { shown, .. } => write!(f, "{shown}%"),
             Self::Tests { all, other } => write!(f, "{all}|{other}"),
         }

@@ -4,9 +4,22 @@
 //! test, name it in `file_map`, or list the source in `settings.exclude`.
 
 use super::{Facts, Outcome, Value};
+use crate::base::words::some_of;
 
 pub(super) fn judge(facts: &Facts<'_>) -> Outcome {
     match &facts.source.missing_test {
+        _ if facts.source.tests.is_empty() && !facts.idle_tests.is_empty() => {
+            match facts.has_nothing_to_test() {
+                true => Outcome::pass(Value::NotApplicable),
+                false => Outcome::fail(
+                    Value::No,
+                    format!(
+                        "No case ran in {}: it has none, or each was skipped",
+                        some_of(facts.idle_tests)
+                    ),
+                ),
+            }
+        }
         None => Outcome::pass(Value::Yes),
         Some(_) if facts.has_nothing_to_test() => Outcome::pass(Value::NotApplicable),
         Some(expected) => {

@@ -17,6 +17,8 @@ pub(super) fn node(setting: &Setting<'_>) -> Recipe {
     ));
     // From Node 21, `--test` reads `[id]` as a glob and runs nothing. A test file also runs without it.
     node.extend((!has_brackets(setting)).then(|| "--test".to_owned()));
+    node.push("--test-reporter=spec --test-reporter-destination=stdout".into());
+    node.push("--test-reporter=junit --test-reporter-destination={junit}".into());
     // Node's own report misses lines of a module that is loaded twice, and ignores c8's comments.
     if script_starts(setting, "c8") {
         let mut recipe = under_c8(setting, "c8");
@@ -28,7 +30,6 @@ pub(super) fn node(setting: &Setting<'_>) -> Recipe {
     recipe.coverage = ".parity/tmp/{slug}.info";
     recipe.add(node);
     recipe.add(["--experimental-test-coverage"]);
-    recipe.add(["--test-reporter=spec --test-reporter-destination=stdout"]);
     recipe.add(["--test-reporter=lcov --test-reporter-destination={coverage}", setting.test()]);
     if setting.is_nested() {
         // Node has no report with absolute paths, and two packages may both have `src/index.js`.
@@ -56,7 +57,8 @@ pub(super) fn jest(setting: &Setting<'_>) -> Recipe {
     recipe.add(["--runInBand", "--coverage", "--coverageDirectory={coverage}"]);
     recipe.add([format!("--coverageReporters={}", reporter(setting))]);
     // The project's thresholds are for the whole suite.
-    recipe.add(["--coverageThreshold='{}'"]);
+    recipe.add(["--coverageThreshold='{}'", "--json --outputFile={junit}"]);
+    recipe.junit = "results.json";
     if !setting.runner.settings.contains("collectCoverageFrom") {
         recipe.remark = setting.listing_remark();
         if setting.lists_unloaded() {
@@ -82,6 +84,11 @@ pub(super) fn vitest(setting: &Setting<'_>) -> Recipe {
     recipe.add(carried(setting, "--config -c --environment", "--globals --dom"));
     let namesakes = [format!("**/?*{test}"), format!("*/**/{test}"), format!("**/*{test}?*")];
     recipe.add(namesakes.map(|glob| format!("--exclude \"{glob}\"")));
+    recipe.add([
+        "--passWithNoTests",
+        "--reporter=default --reporter=junit",
+        "--outputFile.junit={junit}",
+    ]);
     recipe.add(["--coverage.enabled", "--coverage.reportsDirectory={coverage}"]);
     recipe.add([format!("--coverage.reporter={}", reporter(setting))]);
     if setting.runner.settings.contains("thresholds") {
@@ -102,6 +109,7 @@ pub(super) fn mocha(setting: &Setting<'_>) -> Recipe {
     recipe.add([program(setting, "mocha")]);
     let options = "--require -r --import --loader --file --config --ui -u --timeout -t";
     recipe.add(carried(setting, options, "--exit"));
+    recipe.add(["--reporter xunit", "--reporter-option output={junit}"]);
     // Mocha adds the `spec` of its config to the files that it is given.
     let test = setting.test();
     if has_brackets(setting) {
@@ -134,7 +142,13 @@ fn under_c8(setting: &Setting<'_>, packages: &str) -> Recipe {
 /// A recipe with the variables that the project's own script sets.
 fn start(setting: &Setting<'_>, needs: Option<String>) -> Recipe {
     let command = setting.enter();
-    let mut recipe = Recipe { command, coverage: ".parity/tmp/{slug}", needs, ..Recipe::default() };
+    let mut recipe = Recipe {
+        command,
+        coverage: ".parity/tmp/{slug}",
+        junit: "junit.xml",
+        needs,
+        ..Recipe::default()
+    };
     let words = words_of(&setting.runner.script)
         .into_iter()
         .filter(|word| !is_among("cross-env env", word));

@@ -19,6 +19,8 @@ pub(super) struct Recipe {
     /// To be joined by spaces. A line may break between two.
     pub(super) command: Vec<String>,
     pub(super) coverage: &'static str,
+    /// How the name of its results file ends.
+    pub(super) junit: &'static str,
     pub(super) env: Vec<(String, String)>,
     /// What the runner needs and how to get it, unless all of it is known to be there.
     pub(super) needs: Option<String>,

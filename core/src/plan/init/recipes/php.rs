@@ -25,6 +25,7 @@ pub(super) fn phpunit(setting: &Setting<'_>) -> Recipe {
     let mut recipe = Recipe {
         command: setting.enter(),
         coverage: ".parity/tmp/{slug}.xml",
+        junit: "junit.xml",
         needs: Some(runner + "PCOV (pecl install pcov) or Xdebug"),
         ..Recipe::default()
     };
@@ -47,7 +48,7 @@ pub(super) fn phpunit(setting: &Setting<'_>) -> Recipe {
         };
         recipe.add(filters.iter().map(|filter| format!("--coverage-filter {filter}")));
     }
-    recipe.add(["--coverage-clover {coverage}"]);
+    recipe.add(["--coverage-clover {coverage}", "--log-junit {junit}"]);
     recipe.add(cache.map(|flag| format!("{flag} {{project_root}}/.parity/phpunit/{{job}}")));
     recipe.set("XDEBUG_MODE", "coverage");
     recipe

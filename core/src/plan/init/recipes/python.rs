@@ -2,7 +2,7 @@
 
 use super::{Recipe, Setting, addopts, quote};
 use crate::plan::init::conventions::within;
-use crate::plan::init::{exists, read};
+use crate::plan::init::exists;
 
 pub(super) fn pytest(setting: &Setting<'_>) -> Recipe {
     let Setting { project, package, folders, .. } = setting;
@@ -15,6 +15,7 @@ pub(super) fn pytest(setting: &Setting<'_>) -> Recipe {
     let mut recipe = Recipe {
         command: setting.enter(),
         coverage: ".parity/tmp/{slug}",
+        junit: "junit.xml",
         needs: Some(format!(
             "the project's dependencies, pytest and pytest-cov: {activate}pip install pytest pytest-cov"
         )),
@@ -42,15 +43,8 @@ pub(super) fn pytest(setting: &Setting<'_>) -> Recipe {
         false => "--cov-report=lcov:{coverage}/lcov.info",
     }]);
     recipe.add(["--cov-fail-under=0"]);
-    let skips_itself = |text: String| {
-        let at_top = |line: &str| !line.starts_with([' ', '\t']) && line.contains("importorskip(");
-        text.contains("allow_module_level") || text.lines().any(at_top)
-    };
-    if package.tests.iter().any(|test| read(project, test.path.as_str()).is_some_and(skips_itself))
-    {
-        // A file that skips itself passes in a suite, but alone it exits with "no tests".
-        recipe.add(["|| [ $? = 5 ]"]);
-    }
+    // In the default family, `record_property` gives a warning that a project may make an error.
+    recipe.add(["--junitxml={junit}", "-o junit_family=xunit1"]);
     // Runs that share a data file silently add up each other's lines.
     recipe.set("COVERAGE_FILE", "{coverage}/.coverage");
     let is_in_src = |folder: &&str| folder.split('/').next() == Some("src");

@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
         });
         PageCoverage {
             global,
-            own: own_total(&files).filter(|_| self.tells_own).map(|own| PageFigure::of(own, None)),
+            own: None,
             tells_own: self.tells_own,
             looks_covered_gap: LOOKS_COVERED_GAP,
             columns: Vec::new(),
@@ -183,16 +183,6 @@ impl PageRule {
             passed,
         }
     }
-}
-
-/// Lines are summed, and percentages never averaged. A file in two structures counts once.
-fn own_total(files: &[PageFile]) -> Option<Ratio> {
-    let (mut seen, mut covered, mut executable) = (BTreeSet::new(), 0, 0);
-    for file in files.iter().filter(|file| seen.insert(&file.path)) {
-        covered += file.marks.matches('o').count() as u64;
-        executable += file.lines.len() as u64 + file.unlisted;
-    }
-    Ratio::new(covered, executable)
 }
 
 /// A test runs whole blocks, so its lines are far shorter as stretches of `lines`.

@@ -14,14 +14,14 @@ use crate::config::RuleName;
 use crate::formats::artifact::Reading;
 use crate::formats::coverage::model::Attribution;
 use crate::judge::ownership::Verdict;
-use crate::show::verdict::titles;
+use crate::show::verdict::{notices_title, titles};
 use crate::{Project, ProjectPath, Ratio, Threshold};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct PageCoverage {
     /// Of all measured lines, the percentage that ran.
     global: Option<PageFigure>,
-    /// Of the judged files' lines, the percentage that their own tests ran.
+    /// The mean Match of the judged files, where one with no test has 0%.
     own: Option<PageFigure>,
     /// Whether a file's own tests can be told from the others.
     tells_own: bool,
@@ -37,7 +37,7 @@ pub(crate) struct PageCoverage {
 
 #[derive(Debug, PartialEq, Serialize, JsonSchema)]
 struct PageColumn {
-    title: &'static str,
+    title: String,
     rule: String,
     /// Which of the `|`-separated parts of the rule's value it shows.
     part: usize,
@@ -132,6 +132,10 @@ impl Page {
                 format!("Global coverage of {percent}% {relation} the minimum of {minimum}%");
             self.find(PageStatus::of(passed), text);
         }
+        if verdict.fails_by_notices() {
+            self.find(PageStatus::Failed, notices_title(&verdict));
+        }
+        self.add_problems(verdict.loosened.iter().chain(&verdict.notices).cloned());
         // The page must fail with the check, even for a cause that it has no words for.
         if !verdict.passed() && self.status > PageStatus::Failed {
             self.find(PageStatus::Failed, "The check failed");
@@ -153,6 +157,8 @@ impl PageCoverage {
         };
         let builder = Builder::new(project, reading, &names, !names.is_empty());
         let columns = columns(&verdict);
+        let own = Ratio::mean(verdict.matches().map(|(ratio, _)| ratio))
+            .map(|mean| PageFigure::of(mean, None));
         let mut files = Vec::new();
         for structure in verdict.structures {
             files.extend(
@@ -161,7 +167,7 @@ impl PageCoverage {
         }
         let global =
             verdict.global.map(|(global, minimum)| PageFigure::of(global, minimum.as_ref()));
-        PageCoverage { columns, ..builder.finish(global, files) }
+        PageCoverage { columns, own, ..builder.finish(global, files) }
     }
 
     pub(crate) fn names_tests(&self) -> bool {
@@ -203,14 +209,16 @@ fn columns(verdict: &Verdict) -> Vec<PageColumn> {
     let mut columns = Vec::new();
     let firsts = verdict.structures.iter().filter_map(|structure| structure.files.first());
     for (rule, _) in firsts.flat_map(|file| &file.rules) {
-        let titles: &[&str] = match rule {
+        let titles = match rule {
             RuleName::MinimumCoverage | RuleName::MatchedCoverage => continue,
-            RuleName::TestExists => &["Has test"],
-            RuleName::Attribution => &["Tests", "Other"],
+            RuleName::TestExists => vec!["Has test"],
+            RuleName::MatchedFunctions => vec!["Functions"],
+            RuleName::MatchedBranches => vec!["Branches"],
+            RuleName::Attribution => vec!["Tests", "Other"],
             rule => titles(rule),
         };
-        for (part, title) in titles.iter().enumerate() {
-            let column = PageColumn { title, rule: rule.to_string(), part };
+        for (part, title) in titles.into_iter().enumerate() {
+            let column = PageColumn { title: title.into(), rule: rule.to_string(), part };
             if !columns.contains(&column) {
                 columns.push(column);
             }

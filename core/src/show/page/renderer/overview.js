@@ -53,7 +53,7 @@ function coverageTiles({ files, global, own, tells_own, looks_covered_gap }) {
   const flaggedOptions = flagged ? { href: address("files", { show: "Only look covered" }), tone: /** @type {const} */ ("warn") } : {};
   return [
     tile("All tests cover", percent(global), "of the measured lines", { href: "#/files" }),
-    tells_own && tile("Own tests cover", percent(own), "of the checked files' lines", { href: address("files", { sort: "Own" }) }),
+    tells_own && tile("Own tests cover", percent(own), "of a file, on average", { href: address("files", { sort: "Own" }) }),
     tells_own && tile("Only look covered", count(flagged, "file"), `own tests trail by ${looks_covered_gap}+ points`, flaggedOptions),
   ];
 }

@@ -1,32 +1,16 @@
 //! What the local git repository knows about a project. Nothing here contacts a remote.
 
-use std::collections::BTreeSet;
+mod changes;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use parity_core::ownership::{ChangedLines, Changes, Layout};
-use parity_core::{Diagnostic, ProjectPath};
+use parity_core::Diagnostic;
 
-/// The user's git settings may not change what a diff says.
-const DIFF: [&str; 7] = [
-    "diff",
-    "--relative",
-    "--find-renames",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-color",
-    "--ignore-submodules=none",
-];
+pub(crate) use self::changes::WorkingDiff;
 
 /// Git, run in one folder. All paths are relative to that folder.
 pub(crate) struct Git<'a>(&'a Path);
-
-/// A file that was edited, added, deleted or renamed, or the folder of a submodule that was.
-pub(crate) struct ChangedFile {
-    pub(crate) path: ProjectPath,
-    /// Its path before it was renamed.
-    pub(crate) was: Option<ProjectPath>,
-}
 
 impl<'a> Git<'a> {
     pub(crate) fn new(folder: &'a Path) -> Self {
@@ -36,6 +20,7 @@ impl<'a> Git<'a> {
     /// The full id of the local commit that `revision` names.
     pub(crate) fn commit(&self, revision: &str) -> Result<String, Diagnostic> {
         self.run(&["rev-parse", "--git-dir"])?;
+        self.require_one_meaning(revision)?;
         let found = self.line(&[
             "rev-parse",
             "--verify",
@@ -59,6 +44,29 @@ impl<'a> Git<'a> {
         })
     }
 
+    /// Git prefers a tag, so a tag named `main` on a branch's own commit would make it unchanged.
+    fn require_one_meaning(&self, revision: &str) -> Result<(), Diagnostic> {
+        let name = revision.split(['~', '^']).next().unwrap_or(revision);
+        let meanings = ["tags", "heads", "remotes"].map(|kind| format!("refs/{kind}/{name}"));
+        let listed = self.run(&[
+            "for-each-ref",
+            "--format=%(refname)",
+            &meanings[0],
+            &meanings[1],
+            &meanings[2],
+        ])?;
+        let found: Vec<_> =
+            listed.lines().filter(|line| meanings.iter().any(|one| one == line)).collect();
+        if found.len() < 2 {
+            return Ok(());
+        }
+        let error = Diagnostic::error(
+            "ambiguous-revision",
+            format!("`{name}` names both {}", found.join(" and ")),
+        );
+        Err(error.with_help("give the whole name of the one that you mean"))
+    }
+
     /// The commit at which the checkout's history left that of `revision`.
     pub(crate) fn merge_base(&self, revision: &str) -> Result<String, Diagnostic> {
         self.line(&["merge-base", &self.commit(revision)?, "HEAD"]).map_err(|_| {
@@ -78,71 +86,6 @@ impl<'a> Git<'a> {
         )
     }
 
-    /// How the working tree differs from `commit`, with the untracked files that git does not ignore.
-    pub(crate) fn changed_files(&self, commit: &str) -> Result<Vec<ChangedFile>, Diagnostic> {
-        let listing = self.run(&[&DIFF[..], &["--name-status", "-z", commit, "--"]].concat())?;
-        let (mut fields, mut files) = (listing.split_terminator('\0'), Vec::new());
-        while let Some(status) = fields.next() {
-            let was = if status.starts_with('R') {
-                fields.next().and_then(ProjectPath::parse)
-            } else {
-                None
-            };
-            files.extend(
-                fields.next().and_then(ProjectPath::parse).map(|path| ChangedFile { path, was }),
-            );
-        }
-        let untracked = self.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        files.extend(untracked.into_iter().map(|path| ChangedFile { path, was: None }));
-        Ok(files)
-    }
-
-    /// A diff of one tracked file with no lines of context.
-    pub(crate) fn patch(&self, commit: &str, file: &ChangedFile) -> Result<String, Diagnostic> {
-        let paths: Vec<_> = file.was.iter().chain([&file.path]).map(ProjectPath::as_str).collect();
-        self.run(
-            &[
-                &DIFF[..],
-                &[
-                    "--unified=0",
-                    "--inter-hunk-context=0",
-                    "--text",
-                    "--ignore-cr-at-eol",
-                    commit,
-                    "--",
-                ],
-                &paths,
-            ]
-            .concat(),
-        )
-    }
-
-    /// What changed in the layout's sources and tests since the merge base with `revision`.
-    pub(crate) fn changes(
-        &self,
-        revision: &str,
-        layout: &Layout<'_>,
-    ) -> Result<Changes, Diagnostic> {
-        let base = self.merge_base(revision)?;
-        let tracked = self.paths(&["ls-files", "-z", "--recurse-submodules"])?;
-        let (files, mut changes) =
-            (layout.files().collect::<BTreeSet<_>>(), Changes::new(revision, &base));
-        for file in self.changed_files(&base)? {
-            let lines = match files.contains(&file.path) && tracked.contains(&file.path) {
-                true => ChangedLines::of_patch(&self.patch(&base, &file)?),
-                false => ChangedLines::whole(),
-            };
-            file.was.into_iter().for_each(|was| changes.add(was, ChangedLines::whole()));
-            changes.add(file.path, lines);
-        }
-        // Git cannot vouch for a file that it ignores, nor for what a link leads to.
-        files
-            .into_iter()
-            .filter(|path| !tracked.contains(*path) || self.0.join(path.as_str()).is_symlink())
-            .for_each(|path| changes.add(path.clone(), ChangedLines::whole()));
-        Ok(changes)
-    }
-
     /// The folder's path in the repository, with a slash after it. Empty at the top, or outside one.
     pub(crate) fn prefix(&self) -> String {
         self.line(&["rev-parse", "--show-prefix"]).unwrap_or_default()
@@ -153,14 +96,7 @@ impl<'a> Git<'a> {
     pub(crate) fn run_in_checkout(&self, arguments: &[&str]) -> Result<Option<String>, Diagnostic> {
         let is_top =
             |folder: &Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
-        match self.run(arguments) {
-            Err(_) if !self.0.ancestors().any(is_top) => Ok(None),
-            result => result.map(Some),
-        }
-    }
-
-    fn paths(&self, arguments: &[&str]) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
-        Ok(self.run(arguments)?.split_terminator('\0').filter_map(ProjectPath::parse).collect())
+        self.0.ancestors().any(is_top).then(|| self.run(arguments)).transpose()
     }
 
     fn line(&self, arguments: &[&str]) -> Result<String, Diagnostic> {
@@ -169,7 +105,15 @@ impl<'a> Git<'a> {
 
     /// The output of a git command that succeeds.
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<String, Diagnostic> {
+        self.run_on(None, arguments)
+    }
+
+    /// As [`Self::run`], with an index in place of the checkout's own.
+    fn run_on(&self, index: Option<&Path>, arguments: &[&str]) -> Result<String, Diagnostic> {
         let mut git = Command::new("git");
+        git.envs(index.map(|path| ("GIT_INDEX_FILE", path)));
+        // A stale answer of the file system monitor could hide an edit.
+        git.args(["-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]);
         git.arg("--literal-pathspecs").args(arguments).current_dir(self.0).stdin(Stdio::null());
         // A partial clone would otherwise fetch what it lacks, and GIT_DIFF_OPTS outranks --unified.
         let output = git.env("GIT_NO_LAZY_FETCH", "1").env_remove("GIT_DIFF_OPTS").output();

@@ -1,0 +1,41 @@
+//! What a parser found in one source. The binary makes outlines, and core decides from them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The first and the last line of something, counted from 1.
+type Lines = (u32, u32);
+
+/// The functions and statements of one source, less its test-only regions.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "SourceOutline")]
+pub struct Outline {
+    /// Those with something in their body, in order. A nameless one inside another is part of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<OutlineFunction>,
+    /// Each stretch of lines that continues a statement: the statement's first line, then the
+    /// first and the last line of the stretch. In order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub continuations: Vec<(u32, u32, u32)>,
+    /// How many statements there are, at any depth.
+    pub statements: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OutlineFunction {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    pub lines: Lines,
+    /// The lines that run only when it is called. A function of one line may have none, since
+    /// defining it runs that line too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<Lines>,
+}
+
+impl OutlineFunction {
+    /// For a message.
+    pub(crate) fn title(&self) -> String {
+        self.name.clone().unwrap_or_else(|| format!("the function at line {}", self.lines.0))
+    }
+}
