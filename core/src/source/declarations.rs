@@ -77,9 +77,12 @@ fn is_declaration(statement: &str) -> bool {
 fn is_import(statement: &str) -> bool {
     let is_plain =
         |value: &str| words(value).all(|word| !word.starts_with(|c: char| !c.is_ascii_digit()));
-    let assigned = statement.split_once('=').filter(|(name, _)| name.starts_with("__"));
+    let assigned = statement.split_once('=').filter(|(name, _)| !name.contains(['(', '[', '.']));
     statement.starts_with("import ")
         || statement.starts_with("from ")
+        || (statement.starts_with("if ")
+            && statement.ends_with("TYPE_CHECKING:")
+            && !statement.contains('('))
         || is_plain(assigned.map_or(statement, |(_, value)| value))
 }
 

@@ -49,6 +49,12 @@ impl Language {
         self.extensions().iter().copied().find(|extension| path.as_str().ends_with(extension))
     }
 
+    /// Whether the binary can outline such a file.
+    pub(crate) fn has_grammar(path: &ProjectPath) -> bool {
+        !matches!(Self::of(path), Self::Script | Self::Unknown)
+            && ![".vue", ".svelte"].iter().any(|extension| path.as_str().ends_with(extension))
+    }
+
     /// Whether a test that reads a constant or a type thereby runs lines of its file.
     pub(crate) fn runs_on_loading(self) -> bool {
         matches!(self, Self::JavaScript | Self::Python | Self::Script)

@@ -10,5 +10,6 @@ pub(crate) mod language;
 pub(crate) mod outline;
 pub(crate) mod php_links;
 pub(crate) mod pragmas;
+pub(crate) mod resolved_imports;
 pub(crate) mod skeleton;
 pub(crate) mod test_names;

@@ -33,6 +33,14 @@ pub struct OutlineFunction {
     pub body: Option<Lines>,
 }
 
+impl Outline {
+    /// The first line of the statement that `line` continues, or else `line`.
+    pub(crate) fn statement_at(&self, line: u32) -> u32 {
+        let at = self.continuations.partition_point(|(_, _, last)| *last < line);
+        self.continuations.get(at).filter(|(_, first, _)| *first <= line).map_or(line, |one| one.0)
+    }
+}
+
 impl OutlineFunction {
     /// For a message.
     pub(crate) fn title(&self) -> String {

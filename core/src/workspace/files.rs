@@ -96,7 +96,12 @@ pub(super) fn list_for<'a>(
 ) -> Result<Project<'a>, Diagnostic> {
     let Some(config) = config else { return list_project(folder, &[]) };
     let (mut project, FileList { links, misnamed, .. }) = list(folder, &config.folders())?;
-    problems.extend(links.iter().filter_map(|link| config.unfollowed_link(link)));
+    for link in links.iter().filter_map(|link| config.unfollowed_link(link)) {
+        if config.is_strict {
+            return Err(Diagnostic { severity: crate::Severity::Error, ..link });
+        }
+        problems.push(link);
+    }
     let is_source_like = |name: &&String| {
         config.structures.iter().any(|one| one.settings.without_source_extension(name).is_some())
     };

@@ -7,6 +7,7 @@ mod formats;
 mod functions;
 mod gitignore;
 mod help;
+mod hiding;
 mod loosening;
 mod notices;
 mod since;

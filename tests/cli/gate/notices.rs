@@ -79,11 +79,8 @@ fn a_function_needs_a_test_though_the_coverage_lists_no_line() {
     scratch.write("src/hidden.js", "export function f() {\n  return 1;\n}\n");
     scratch.write("src/plain.js", "export function nothing() {}\n");
     scratch.write("src/broken.js", "function f( {\n");
-    let run = scratch
-        .parity(&["check", "--format=json"])
-        .exits(1)
-        .says("1 source could not be parsed here")
-        .says("src/broken.js");
+    assert_eq!(notices(&scratch, &[], 1), ["unparsed-source src/broken.js"]);
+    let run = scratch.parity(&["check", "--format=json"]).exits(1);
     assert_eq!(
         values(&run.json(), "test-exists"),
         json!({"src/a.js": "Y", "src/broken.js": "-", "src/hidden.js": "N", "src/plain.js": "-"})

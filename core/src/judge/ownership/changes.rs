@@ -38,8 +38,8 @@ pub struct ChangedLines {
     added: Vec<RangeInclusive<u32>>,
     /// Each line before which others were deleted, with nothing in their place.
     after_deletions: Vec<u32>,
-    /// How many of the deleted lines hid code from coverage.
-    pub(super) removed_pragmas: usize,
+    /// The stretches of `added` that hide no more code from coverage than what they replace.
+    with_old_pragmas: Vec<RangeInclusive<u32>>,
 }
 
 impl Changes {
@@ -94,7 +94,11 @@ impl Changes {
 
 impl ChangedLines {
     pub fn whole() -> Self {
-        Self { added: vec![1..=u32::MAX], after_deletions: Vec::new(), removed_pragmas: 0 }
+        Self {
+            added: vec![1..=u32::MAX],
+            after_deletions: Vec::new(),
+            with_old_pragmas: Vec::new(),
+        }
     }
 
     /// From a unified diff of one file. A hunk that cannot be read makes every line count as changed.
@@ -108,16 +112,30 @@ impl ChangedLines {
         let hunks = patch.lines().filter_map(|line| line.strip_prefix("@@ ")).map(added);
         let Some(added) = hunks.collect::<Option<Vec<_>>>() else { return Self::whole() };
         let deletions = added.iter().filter(|range| range.is_empty());
-        let removed = patch.lines().filter_map(|line| line.strip_prefix('-'));
+        let mut gains = Vec::<isize>::new();
+        for line in patch.lines() {
+            gains.extend(line.starts_with("@@ ").then_some(0));
+            if let Some(gain) =
+                gains.last_mut().filter(|_| line.starts_with(['+', '-']) && hides_code(line))
+            {
+                *gain += if line.starts_with('+') { 1 } else { -1 };
+            }
+        }
+        let kept = added.iter().zip(gains).filter(|(_, gain)| *gain <= 0);
         Self {
             after_deletions: deletions.map(|range| range.start().saturating_add(1)).collect(),
-            removed_pragmas: removed.filter(|line| hides_code(line)).count(),
+            with_old_pragmas: kept.map(|(range, _)| range.clone()).collect(),
             added,
         }
     }
 
     pub fn contains(&self, line: u32) -> bool {
         self.added.iter().any(|range| range.contains(&line))
+    }
+
+    /// Whether a pragma on this line would be a new one.
+    pub(super) fn adds_pragma(&self, line: u32) -> bool {
+        self.contains(line) && !self.with_old_pragmas.iter().any(|range| range.contains(&line))
     }
 
     /// Whether a line is changed, or lines were deleted between it and the line `previous`.

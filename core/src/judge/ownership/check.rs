@@ -80,7 +80,11 @@ pub fn check(
     if !partial {
         custom::run(layout, &mut judged)?;
     }
-    problems.extend(taken_on_trust(&judged));
+    let (unparsed, trusted): (BTreeSet<_>, _) =
+        taken_on_trust(&judged).partition(|source| judge.outlines.has_failed(source));
+    let unparsed = unparsed.into_iter().filter(|source| !judge.only_declares(source));
+    let unparsed: Vec<_> = unparsed.map(notices::unparsed).collect();
+    problems.extend(no_outline(&trusted));
     let (structures, mut untouched) = split_by_change(layout, judged, options.changes.as_ref());
 
     let minimum = layout.config.min_coverage_global.clone().filter(|_| !partial);
@@ -124,6 +128,7 @@ pub fn check(
         let unaccounted = layout.unaccounted(|path| reading.coverage.files.contains_key(path));
         verdict.notices.extend(unaccounted.into_iter().map(|(_, notice)| notice));
         verdict.notices.extend(untouched.iter().filter_map(notices::unchanged_failure));
+        verdict.notices.extend(unparsed);
         verdict.notices.sort_by_key(|notice| notice.code);
     }
     if let Some(changes) = &options.changes {
@@ -159,17 +164,22 @@ fn split_by_change(
     (structures, untouched)
 }
 
-/// The warning for sources that need no test only because the coverage lists no line of theirs.
-fn taken_on_trust(judged: &[(&Structure, Vec<FileVerdict>)]) -> Option<Diagnostic> {
+/// The sources that need no test only because the coverage lists no line of theirs.
+fn taken_on_trust<'j>(
+    judged: &'j [(&Structure, Vec<FileVerdict>)],
+) -> impl Iterator<Item = &'j ProjectPath> {
     let files = judged.iter().flat_map(|(_, files)| files);
     let trusted = files.filter(|file| {
         file.measure.all.is_none() && file.tests.is_empty() && file.statements.is_none()
     });
-    let sources: BTreeSet<_> = trusted.map(|file| &file.source).collect();
+    trusted.map(|file| &file.source)
+}
+
+fn no_outline(sources: &BTreeSet<&ProjectPath>) -> Option<Diagnostic> {
     let message = format!(
         "{} could not be parsed here, and passed with no test on the coverage's word that there is no code: {}",
         count(sources.len(), "source"),
-        some_of(&sources)
+        some_of(sources)
     );
     (!sources.is_empty()).then(|| {
         Diagnostic::warning("no-outline", message)

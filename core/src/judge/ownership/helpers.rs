@@ -89,7 +89,7 @@ fn is_in_sight(path: &ProjectPath) -> bool {
 }
 
 /// Each word that could be a path, less a variable or a placeholder at its start.
-fn paths_in(text: &str) -> impl Iterator<Item = ProjectPath> {
+pub(super) fn paths_in(text: &str) -> impl Iterator<Item = ProjectPath> {
     let words = text.split(|c: char| c.is_whitespace() || "=;,&|<>()[]'\"".contains(c));
     words.filter_map(|word| match word.split_once('/') {
         Some((start, rest)) if start.is_empty() || start.starts_with(['$', '{']) => {

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::baseline::Baseline;
+use super::helpers::paths_in;
 use super::outlines::Outlines;
-use super::{Changes, Layout};
+use super::{Changes, Layout, hidden_code};
 use crate::base::words::some_of;
 use crate::config::{Config, Key, Rule, Structure};
 use crate::formats::coverage::Coverage;
-use crate::source::pragmas::hides_code;
-use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
+use crate::{Code, Diagnostic, Globs, Problems, Threshold};
 
 pub(super) fn find(
     layout: &Layout<'_>,
@@ -28,14 +28,17 @@ pub(super) fn find(
         let mut comparison = Comparison { now: layout.config, found: BTreeMap::new() };
         comparison.configs(&earlier);
         found.extend(comparison.found.into_values());
-        found.extend(dropped_files(layout, &earlier));
+        let before = Layout::of_any(&earlier, layout.project, &mut Problems::default());
+        found.extend(dropped_files(layout, &before));
+        found.extend(excused_files(layout, &before, changes));
+        found.extend(edited_rules(&earlier, changes));
         found.extend(baseline.and_then(|baseline| baseline.growth_since(changes)));
     }
     let sources: BTreeSet<_> = layout.sources.iter().flatten().map(|source| source.path).collect();
     found.extend(
         sources
             .into_iter()
-            .filter_map(|source| hidden_code(layout, changes, source, coverage, outlines)),
+            .filter_map(|source| hidden_code::find(layout, changes, source, coverage, outlines)),
     );
     found
 }
@@ -182,8 +185,10 @@ impl Comparison<'_> {
 }
 
 /// What the earlier config would judge or run among today's files, and today's does not.
-fn dropped_files(layout: &Layout<'_>, earlier: &Config) -> impl Iterator<Item = Diagnostic> {
-    let before = Layout::of_any(earlier, layout.project, &mut Problems::default());
+fn dropped_files(
+    layout: &Layout<'_>,
+    before: &Layout<'_>,
+) -> impl Iterator<Item = Diagnostic> + use<> {
     let judged: BTreeSet<_> = layout.sources.iter().flatten().map(|source| source.path).collect();
     let sources: BTreeSet<_> = before
         .sources
@@ -206,42 +211,38 @@ fn dropped_files(layout: &Layout<'_>, earlier: &Config) -> impl Iterator<Item = 
     described.into_iter().flatten()
 }
 
-/// A new comment that takes code out of the coverage, or a changed function that the coverage lacks
-/// for any other reason, such as a setting of the coverage tool.
-fn hidden_code(
+/// The new code that the earlier config would have named as unjudged, and that today's passes over.
+fn excused_files(
     layout: &Layout<'_>,
+    before: &Layout<'_>,
     changes: &Changes,
-    source: &ProjectPath,
-    coverage: &Coverage,
-    outlines: &Outlines<'_>,
 ) -> Option<Diagnostic> {
-    let changed = changes.lines(source)?;
-    let text = layout.project.read_text(source).ok()?;
-    let added: Vec<_> = text
-        .lines()
-        .zip(1..)
-        .filter(|(line, number)| changed.contains(*number) && hides_code(line))
-        .collect();
-    if added.len() > changed.removed_pragmas {
-        let comments =
-            some_of(added.iter().map(|(line, _)| {
-                format!("`{}`", line.trim().chars().take(80).collect::<String>())
-            }));
-        let found = loosened(format!("hides code from coverage: {comments}"));
-        return Some(found.in_file(source).at_line(added.first()?.1.into()));
-    }
-    // Some formats list only the lines that ran.
-    let file = coverage
-        .files
-        .get(source)
-        .filter(|file| file.executable.is_none() && file.stated.is_none())?;
-    let hidden = outlines.get(source)?.functions.iter().filter(|function| {
-        let (first, last) = function.body.unwrap_or(function.lines);
-        (function.lines.0..=last).any(|line| changed.contains(line))
-            && !file.lists_any((first, last))
+    let unaccounted = |layout: &Layout<'_>| layout.unaccounted(|_| false).into_iter();
+    let sources = layout.sources.iter().flatten().map(|source| source.path.clone());
+    let seen: BTreeSet<_> = unaccounted(layout).map(|(path, _)| path).chain(sources).collect();
+    let excused = unaccounted(before).filter(|(path, notice)| {
+        notice.is(Code::UnjudgedCode)
+            && changes.lines(path).is_some()
+            && !seen.contains(path)
+            && !layout.config.ignore.matches(path.as_str())
     });
-    let names = some_of(hidden.map(|function| function.title()));
-    (!names.is_empty()).then(|| {
-        loosened(format!("has changed code that the coverage leaves out: {names}")).in_file(source)
-    })
+    let files = some_of(excused.map(|(path, _)| path));
+    let key = Key::default().child("structure");
+    (!files.is_empty())
+        .then(|| in_config(layout.config, &key, format!("needs no test for {files}")))
+}
+
+/// The changed files that the command of a custom rule names.
+fn edited_rules(config: &Config, changes: &Changes) -> Vec<Diagnostic> {
+    let rules = config.structures.iter().flat_map(|structure| &structure.rules);
+    let scripts = rules.flat_map(|rule| match rule {
+        Rule::Custom { command, .. } => paths_in(command).map(|path| (path, rule.name())).collect(),
+        _ => Vec::new(),
+    });
+    let edited: BTreeMap<_, _> =
+        scripts.filter(|(path, _)| changes.lines(path).is_some()).collect();
+    let found = |(path, name)| {
+        loosened(format!("has changed, and decides the rule `{name}`")).in_file(path)
+    };
+    edited.into_iter().map(found).collect()
 }

@@ -51,9 +51,24 @@ pub(crate) struct ChangedMeasure {
     pub(crate) missed: Vec<u32>,
     /// How many more count as missed, because the coverage cannot show that they are not executable.
     pub(crate) unknown: u64,
+    covered: Vec<u32>,
+    /// The changed functions whose lines ran only to define them.
+    pub(super) uncalled: Vec<String>,
 }
 
 impl ChangedMeasure {
+    /// Counts the lines of a function that was never called as missed.
+    pub(super) fn discount(&mut self, (first, last): (u32, u32), title: String) {
+        let before = self.missed.len();
+        self.missed.extend(self.covered.extract_if(.., |line| (first..=last).contains(line)));
+        if self.missed.len() > before {
+            self.missed.sort_unstable();
+            self.uncalled.push(title);
+            let ratio = Ratio::new(self.covered.len() as u64, self.ratio.total());
+            self.ratio = ratio.unwrap_or(Ratio::ZERO);
+        }
+    }
+
     fn new(
         file: &FileCoverage,
         own_lines: &[u32],
@@ -87,7 +102,8 @@ impl ChangedMeasure {
             .max(file.ratio().is_some().into())
             .saturating_sub(file.lines.len() as u64);
         let unknown = hidden.min(changed.count().saturating_sub(known));
-        Some(Self { ratio: Ratio::new(covered.len() as u64, known + unknown)?, missed, unknown })
+        let ratio = Ratio::new(covered.len() as u64, known + unknown)?;
+        Some(Self { ratio, missed, unknown, covered, uncalled: Vec::new() })
     }
 }
 
@@ -161,6 +177,8 @@ impl<'a> Measurer<'a> {
                     ratio: Ratio::ZERO,
                     missed: Vec::new(),
                     unknown: 0,
+                    covered: Vec::new(),
+                    uncalled: Vec::new(),
                 }),
                 ..Measure::default()
             };

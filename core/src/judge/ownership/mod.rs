@@ -4,6 +4,7 @@ pub(crate) mod baseline;
 mod changes;
 mod check;
 mod helpers;
+mod hidden_code;
 mod layout;
 mod loosening;
 mod measure;

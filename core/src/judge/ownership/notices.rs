@@ -1,6 +1,10 @@
 //! Files that a check would otherwise pass over in silence. With `strict`, each fails it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::Code;
+use crate::config::RuleName;
+use crate::source::resolved_imports as imports;
 
 use super::{FileVerdict, Layout, Role};
 use crate::source::helpers::{is_loaded_by_runner, is_named_as_test, is_test_data};
@@ -13,7 +17,7 @@ impl<'a> Layout<'a> {
     pub(crate) fn unaccounted(
         &self,
         is_measured: impl Fn(&ProjectPath) -> bool,
-    ) -> Vec<(&'a ProjectPath, Diagnostic)> {
+    ) -> Vec<(ProjectPath, Diagnostic)> {
         let structures = || self.config.structures.iter();
         let extensions: BTreeSet<_> =
             structures().flat_map(|one| &one.settings.source_extensions).collect();
@@ -61,19 +65,61 @@ impl<'a> Layout<'a> {
             } else if self.is_test_code(path) || is_loaded_by_runner(path) || is_exempt(path) {
                 return None;
             } else {
-                Diagnostic::warning("unjudged-code", "is code that no structure judges").with_help(
+                Code::UnjudgedCode.warning("is code that no structure judges").with_help(
                     "give it a structure or add its `source_extension`, or list it in `ignore`",
                 )
             };
-            Some((path, notice.in_file(path)))
+            Some((path.clone(), notice.in_file(path)))
         };
-        self.project.files().iter().filter_map(notice).collect()
+        let mut found: BTreeMap<_, _> = self.project.files().iter().filter_map(notice).collect();
+        for (path, source) in self.imported_by_sources() {
+            if !is_exempt(&path) && !self.config.ignore.matches(path.as_str()) {
+                let message = format!("is code that no structure judges, and {source} imports it");
+                let notice = Code::UnjudgedCode.warning(message).in_file(&path);
+                found.entry(path).or_insert(
+                    notice.with_help("move it among the sources, or list it in `ignore`"),
+                );
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// The files that a source imports and that are none themselves, each with such a source. They
+    /// are part of the product, whatever their names and places suggest.
+    fn imported_by_sources(&self) -> BTreeMap<ProjectPath, &'a ProjectPath> {
+        let sources: BTreeSet<_> = self.sources.iter().flatten().map(|one| one.path).collect();
+        // The project does not list what lies behind a link to a folder, or in `node_modules`.
+        let is_unlisted = |path: &ProjectPath| {
+            self.config
+                .structures
+                .iter()
+                .map(|one| &one.source_folder)
+                .any(|folder| !folder.is_root() && folder.holds(path))
+                && self.project.read_text(path).is_ok()
+        };
+        let mut found = BTreeMap::new();
+        for source in sources.iter().filter(|source| imports::can_resolve(source)) {
+            let text = self.project.read_text(source).unwrap_or_default();
+            for candidates in imports::candidates(source, &text) {
+                let listed = candidates.iter().find(|path| self.project.contains(path.as_str()));
+                let target = listed.or_else(|| candidates.iter().find(|path| is_unlisted(path)));
+                if let Some(target) = target.filter(|path| !sources.contains(path)) {
+                    found.entry(target.clone()).or_insert(*source);
+                }
+            }
+        }
+        found
     }
 }
 
 /// For a source that `--since` does not judge, and that fails all the same.
 pub(super) fn unchanged_failure(file: &FileVerdict) -> Option<Diagnostic> {
-    let error = file.rules.iter().find_map(|(_, outcome)| outcome.error.as_ref())?;
+    let (rule, error) =
+        file.rules.iter().find_map(|(rule, outcome)| Some((rule, outcome.error.as_ref()?)))?;
+    let error = match rule {
+        RuleName::Custom(id) => format!("{id}: {error}"),
+        _ => error.clone(),
+    };
     let notice =
         Diagnostic::warning("unchanged-failure", format!("has not changed, and fails: {error}"));
     Some(
@@ -81,4 +127,12 @@ pub(super) fn unchanged_failure(file: &FileVerdict) -> Option<Diagnostic> {
             .in_file(&file.source)
             .with_help("mend its tests, or accept it with `parity check --update-baseline`"),
     )
+}
+
+/// For a source that passes with no test only because the parser, which knows its language, failed on it.
+pub(super) fn unparsed(source: &ProjectPath) -> Diagnostic {
+    let message = "has no test and no line in the coverage, and could not be parsed to see whether it needs one";
+    Diagnostic::warning("unparsed-source", message)
+        .in_file(source)
+        .with_help("give it a test, or list it in `settings.exclude`")
 }

@@ -7,6 +7,7 @@ use crate::ProjectPath;
 use crate::base::folder::side_by_side;
 use crate::base::text;
 use crate::formats::per_test::Evidence;
+use crate::source::language::Language;
 use crate::source::outline::Outline;
 
 /// A larger source gets no outline.
@@ -29,6 +30,12 @@ impl<'a> Outlines<'a> {
         let recorded = evidence.map(|evidence| &evidence.source_outlines);
         let missing = needed.filter(|path| recorded.is_none_or(|known| !known.contains_key(*path)));
         Self { recorded, parsed: parse(layout, missing) }
+    }
+
+    /// Whether a parser for its language has tried the source, and given up.
+    pub(super) fn has_failed(&self, source: &ProjectPath) -> bool {
+        let tried = self.parsed.get(source).or_else(|| self.recorded?.get(source));
+        tried.is_some_and(Option::is_none) && Language::has_grammar(source)
     }
 
     pub(super) fn get(&self, source: &ProjectPath) -> Option<&Outline> {

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::check::NAMING_COVERAGE;
 use super::layout::Source;
-use super::measure::Measurer;
+use super::measure::{Measure, Measurer};
 use super::near_miss::Strays;
 use super::outlines::Outlines;
 use super::rules::Facts;
+use super::rules::matched_functions::only_defined;
 use super::{CheckOptions, FileVerdict, Layout};
 use crate::base::words::some_of;
 use crate::config::{Rule, RuleName, Structure};
@@ -112,7 +113,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The scanner must say so, and the parser must not have found a function that it missed.
-    fn only_declares(&self, source: &ProjectPath) -> bool {
+    pub(super) fn only_declares(&self, source: &ProjectPath) -> bool {
         self.outlines.get(source).is_none_or(|outline| outline.functions.is_empty())
             && self.layout.project.read_text(source).is_ok_and(|text| only_declares(source, &text))
     }
@@ -137,7 +138,7 @@ impl<'a> Judge<'a> {
                 Diagnostic::error("no-attribution", message).with_help(NAMING_COVERAGE)
             } else if !tells(&name) {
                 let message = format!(
-                    "a `{name}` minimum needs coverage that records them for each test, and this does not"
+                    "a `{name}` minimum needs each test's functions and branches, and this coverage lacks them"
                 );
                 Diagnostic::error("no-details", message).with_help("switch them on in the runner, as with pytest's --cov-branch, and run `parity test`")
             } else {
@@ -172,22 +173,32 @@ impl<'a> Judge<'a> {
         let source = &Source { tests, ..paired.clone() };
         let changes = self.options.changes.as_ref().filter(|_| self.measurer.names_tests());
         let outline = self.outlines.get(source.path);
-        let measure = self.measurer.measure(
+        let mut measure = self.measurer.measure(
             source,
             changes.and_then(|changes| changes.lines(source.path)),
             outline,
         );
+        let unmeasured = Measure::default();
         let facts = Facts {
             project: self.layout.project,
             settings: &structure.settings,
             source,
-            measure: &measure,
+            measure: &unmeasured,
             strays: &self.strays,
             file: self.measurer.file(source),
             outline,
             idle_tests: &idle_tests,
             tells_functions,
         };
+        if measure.changed.is_some() {
+            for (lines, title) in only_defined(&Facts { measure: &measure, ..facts }) {
+                measure
+                    .changed
+                    .iter_mut()
+                    .for_each(|changed| changed.discount(lines, title.clone()));
+            }
+        }
+        let facts = Facts { measure: &measure, ..facts };
         let rules = rules.iter().map(|rule| Ok((rule.name(), rule.judge(&facts)?)));
         let rules: Vec<_> = rules.collect::<Result<_, Diagnostic>>()?;
         let names = measure.own_tests.iter().chain(&measure.other_tests);

@@ -139,7 +139,8 @@ impl<'a> Survey<'a> {
         let first = parse(&yaml::config(&structures, &[], &[]))?;
         let first = Layout::new(&first, project, problems)?;
         let checked = || first.files().filter(|path| !never_run.contains(path));
-        let unaccounted = first.unaccounted(|_| false).into_iter().map(|(path, _)| path);
+        let unaccounted = first.unaccounted(|_| false);
+        let unaccounted = unaccounted.iter().map(|(path, _)| path);
         let ignore =
             lists::ignore(unaccounted.chain(never_run.iter().copied()).collect(), checked());
         let config = yaml::config(&structures, &ignore, &self.left_out);

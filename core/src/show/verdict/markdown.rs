@@ -14,6 +14,17 @@ pub(crate) const SIZE_LIMIT: usize = 60_000;
 
 const LOOSENED_LIMIT: usize = 50;
 
+/// Escapes all but what stands between backticks, which Markdown shows as it is.
+fn with_code(text: &str) -> String {
+    let parts: Vec<_> = text.split('`').collect();
+    if parts.len() % 2 == 0 || text.contains("``") || text.contains(char::is_control) {
+        return escape(text);
+    }
+    let shown =
+        |(at, part): (usize, &&str)| if at % 2 == 1 { format!("`{part}`") } else { escape(part) };
+    parts.iter().enumerate().map(shown).collect()
+}
+
 /// Failures come first, and the other files are folded away. Rows that do not fit are counted.
 pub fn markdown(verdict: &Verdict) -> String {
     let mut rows = verdict.files().count();
@@ -31,7 +42,7 @@ fn with_rows(verdict: &Verdict, mut room: usize) -> String {
     let mut blocks = vec![format!("## {state}: {}\n", escape(&headline(verdict)))];
     if !verdict.loosened.is_empty() {
         let lines =
-            verdict.loosened.iter().map(|one| format!("> - {}\n", escape(&one.to_string())));
+            verdict.loosened.iter().map(|one| format!("> - {}\n", with_code(&one.to_string())));
         let lines: String = lines.take(LOOSENED_LIMIT).collect();
         let more = verdict
             .loosened

@@ -5,7 +5,7 @@
 
 use super::{Facts, Outcome, Value};
 use crate::Threshold;
-use crate::base::words::ranges;
+use crate::base::words::{ranges, some_of};
 
 pub(super) fn judge(facts: &Facts<'_>, minimum: Option<&Threshold>) -> Outcome {
     let Some(changed) = &facts.measure.changed else { return Outcome::pass(Value::NotApplicable) };
@@ -13,6 +13,9 @@ pub(super) fn judge(facts: &Facts<'_>, minimum: Option<&Threshold>) -> Outcome {
     if let Some(error) = &mut outcome.error {
         if !changed.missed.is_empty() {
             error.push_str(&format!("; changed and missed: {}", ranges(&changed.missed)));
+        }
+        if !changed.uncalled.is_empty() {
+            error.push_str(&format!("; never called: {}", some_of(&changed.uncalled)));
         }
         if changed.unknown > 0 {
             error.push_str(

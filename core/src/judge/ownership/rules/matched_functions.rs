@@ -20,13 +20,12 @@ pub(super) fn judge(facts: &Facts<'_>, minimum: Option<&Threshold>) -> Outcome {
     if facts.source.tests.is_empty() || facts.has_nothing_to_test() {
         return Outcome::pass(Value::NotApplicable);
     }
-    let records: Vec<_> = facts
-        .own_details()
-        .flat_map(|details| &details.functions)
-        .filter(|record| !is_made_up(record))
-        .collect();
+    let records = records(facts);
     let functions = match facts.outline {
-        Some(outline) if !outline.functions.is_empty() => outlined(facts, outline, &records),
+        Some(outline) if !outline.functions.is_empty() => {
+            let judged = outlined(facts, outline, &records).into_iter();
+            judged.map(|(_, title, is_entered)| (title, is_entered)).collect()
+        }
         // A bundler adds getters to a file of constants.
         Some(_)
             if facts
@@ -53,10 +52,28 @@ pub(super) fn judge(facts: &Facts<'_>, minimum: Option<&Threshold>) -> Outcome {
     outcome
 }
 
-/// Each function of the outline that can be judged, with whether an own test entered it.
+/// The lines and the title of each function that shares its lines with its definition, and that no
+/// own test is known to enter. Loading the file covers those lines.
+pub(in super::super) fn only_defined(facts: &Facts<'_>) -> Vec<((u32, u32), String)> {
+    let records = records(facts);
+    let judged = facts.outline.into_iter().flat_map(|outline| outlined(facts, outline, &records));
+    let missed = judged.filter(|(function, _, is_entered)| function.body.is_none() && !is_entered);
+    missed.map(|(function, title, _)| (function.lines, title)).collect()
+}
+
+fn records<'f>(facts: &'f Facts<'_>) -> Vec<&'f Function> {
+    let all = facts.own_details().flat_map(|details| &details.functions);
+    all.filter(|record| !is_made_up(record)).collect()
+}
+
+/// Each function of the outline that can be judged, with its title and whether an own test entered it.
 ///
 /// The outline gives the list, since V8 reports a nested function only once its parent has run.
-fn outlined(facts: &Facts<'_>, outline: &Outline, records: &[&Function]) -> Vec<(String, bool)> {
+fn outlined<'o>(
+    facts: &Facts<'_>,
+    outline: &'o Outline,
+    records: &[&Function],
+) -> Vec<(&'o OutlineFunction, String, bool)> {
     let mut by_line = BTreeMap::<_, Vec<_>>::new();
     // Elsewhere the lines tell all, and coverage.py counts defining a one-line function as a call.
     for record in records.iter().filter(|_| Language::of(facts.source.path) == Language::JavaScript)
@@ -108,7 +125,8 @@ fn outlined(facts: &Facts<'_>, outline: &Outline, records: &[&Function]) -> Vec<
             )),
         }
     };
-    outline.functions.iter().filter_map(judge).collect()
+    let judged = |function| judge(function).map(|(title, entered)| (function, title, entered));
+    outline.functions.iter().filter_map(judged).collect()
 }
 
 /// The functions that the runner names. Each own test has a record of each.

@@ -6,7 +6,7 @@ mod coverage_link;
 pub(super) mod custom;
 mod matched_branches;
 mod matched_coverage;
-mod matched_functions;
+pub(super) mod matched_functions;
 mod minimum_coverage;
 mod test_exists;
 
