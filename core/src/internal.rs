@@ -1,11 +1,15 @@
 //! What only the `parity` command and the npm package need. It may change in any release.
 
+pub use crate::formats::artifact::require_executable_line;
 pub use crate::formats::per_test::{RunOutcome, find_report_sets, shard_run};
-pub use crate::judge::tools::{Parser, RuleCall, Tools};
+pub use crate::judge::tools::{RuleCall, Tools};
 pub use crate::plan::cache::{CacheSession, FinishedCache, RunningCache, Watch};
-pub use crate::plan::runs::{CaseResults, FailedCase, Pass, Recorder, judge_exit, unusable};
+pub use crate::plan::runs::builtin::{ADAPTERS, BuiltInRunner, Call, Step, adapter_folder};
+pub use crate::plan::runs::{
+    CaseResults, FailedCase, Pass, Recorder, judge_exit, unloaded, unusable,
+};
 pub use crate::show::failed_run;
-pub use crate::source::outline::{Outline, OutlineFunction};
+pub use crate::source::outline::{Body, Outline, OutlineFunction, Parser};
 pub use crate::workspace::affected::{AssumedChanges, ChangesSince, History};
 pub use crate::workspace::files::{FileList, Tracked, list_project};
 pub use crate::workspace::read_config;

@@ -20,7 +20,7 @@ def cpu(parity: str, root: Path, *arguments: str, status: int = 0, runs: int = 5
 
     def once() -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        done = subprocess.run([parity, *arguments], cwd=root, capture_output=True, text=True)
+        done = subprocess.run([parity, *arguments], cwd=root, capture_output=True, text=True, check=False)
         if done.returncode != status:
             sys.exit(f"parity {' '.join(arguments)} exited {done.returncode}:\n{done.stderr[-2000:]}")
         after = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -114,7 +114,7 @@ def run(command: list[str], data: Path, status: int = 0) -> Cost:
 
 
 def is_installed(peer: Peer, data: Path) -> bool:
-    return bool(shutil.which(peer.probe[0])) and subprocess.run(peer.probe, cwd=data, capture_output=True).returncode == 0
+    return bool(shutil.which(peer.probe[0])) and subprocess.run(peer.probe, cwd=data, capture_output=True, check=False).returncode == 0
 
 
 def measure(job: Job, data: Path, runs: int, peer: Peer | None) -> list[Cost]:

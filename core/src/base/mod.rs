@@ -8,6 +8,7 @@ pub(crate) mod folder;
 pub(crate) mod gitignore;
 pub(crate) mod globs;
 pub(crate) mod json;
+pub(crate) mod packed;
 pub(crate) mod path;
 pub(crate) mod project;
 pub(crate) mod ratio;

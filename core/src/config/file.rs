@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::RuleName;
 use super::rule_entry::RuleEntry;
 use super::speed::{CacheEntry, Jobs};
-use super::values::{Flag, Percent, Scalar, Seconds, Text, Texts};
+use super::values::{Flag, Percent, RunnerName, Scalar, Seconds, Text, Texts, Words};
 use crate::Threshold;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -65,6 +65,14 @@ pub(super) struct SettingsBlock {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a mapping")]
 pub(super) struct TestBlock {
+    /// A built-in runner, in place of `command`.
+    pub(super) runner: Option<RunnerName>,
+    /// With `runner`: further arguments for it.
+    pub(super) args: Option<Words>,
+    /// With `runner`: how the program of its language is started, such as `uv run python`.
+    pub(super) start: Option<Text>,
+    /// With `runner`: the folder in which it runs. Default: the project root.
+    pub(super) folder: Option<Text>,
     /// Run by `sh -c` in the project root, once for each test file.
     pub(super) command: Option<Text>,
     /// Where that run leaves its coverage. A last segment with no dot means a folder.

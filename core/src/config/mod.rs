@@ -4,6 +4,7 @@ pub(crate) mod document;
 mod file;
 mod identifier;
 pub(crate) mod pattern;
+pub(crate) mod preset;
 mod resolve;
 mod rule;
 mod rule_entry;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 use self::document::Document;
 pub(crate) use self::document::Key;
+use self::preset::Preset;
 pub(crate) use self::rule::{Rule, RuleName};
 pub(crate) use self::speed::CacheRules;
 pub use self::speed::Jobs;
@@ -84,7 +86,9 @@ pub(crate) struct Settings {
 /// How one test file is run. `parity check` needs none of it, so parts may be missing.
 #[derive(Debug)]
 pub(crate) struct Runner {
+    /// Never beside `built_in`.
     pub(crate) command: Option<String>,
+    pub(crate) built_in: Option<BuiltIn>,
     pub(crate) coverage: Option<String>,
     pub(crate) junit: Option<String>,
     pub(crate) timeout: Duration,
@@ -92,6 +96,32 @@ pub(crate) struct Runner {
     /// Not inherited: a glob belongs to the block that names it.
     pub(crate) include: Globs,
     pub(crate) key: Key,
+}
+
+/// What `test.runner` and the keys beside it say.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BuiltIn {
+    pub(crate) preset: Preset,
+    /// Shell words that start the program of its language.
+    pub(crate) start: Option<String>,
+    pub(crate) args: Vec<String>,
+    /// Where it runs.
+    pub(crate) folder: ProjectPath,
+}
+
+impl Runner {
+    /// All that the config says of what is run, less `env`.
+    pub(crate) fn spelling(&self) -> Option<String> {
+        let Some(BuiltIn { preset, start, args, folder }) = &self.built_in else {
+            return self.command.as_ref().map(|command| command.trim().to_owned());
+        };
+        let start = start.as_deref().unwrap_or_default();
+        Some(format!("{preset} in {folder}: {start} {}", shell_words::join(args)))
+    }
+
+    pub(crate) fn preset(&self) -> Option<Preset> {
+        self.built_in.as_ref().map(|built_in| built_in.preset)
+    }
 }
 
 impl Config {
@@ -136,6 +166,11 @@ impl Config {
     /// The file's name, as messages give it.
     pub(crate) fn name(&self) -> &str {
         self.document.name()
+    }
+
+    /// Whether this is the file, which lies in the project root.
+    pub(crate) fn is_at(&self, path: &ProjectPath) -> bool {
+        self.name().rsplit('/').next() == Some(path.as_str())
     }
 
     /// Where `parity test` writes, unless told otherwise.

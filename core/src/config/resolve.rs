@@ -8,7 +8,7 @@ use super::file::{File, SettingsBlock, StructureBlock, TestBlock};
 use super::rule_entry::LinkOptions;
 use super::speed::CacheEntry;
 use super::values::{Text, Texts};
-use super::{CacheRules, Config, Rule, RuleName, Runner, Settings, Structure};
+use super::{BuiltIn, CacheRules, Config, Rule, RuleName, Runner, Settings, Structure};
 use crate::config::pattern::TestPattern;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
 
@@ -322,8 +322,11 @@ impl Resolver<'_> {
         let include =
             Globs::new(own.iter().flat_map(|own| &own.include).flat_map(|globs| &globs.0));
         let env = blocks.iter().rev().flat_map(|block| &block.env).flatten();
+        let built_in = self.built_in(&blocks, own, &key);
+        let command = blocks.iter().find_map(|block| block.command.clone());
         Runner {
-            command: blocks.iter().find_map(|block| block.command.clone()).map(|text| text.0),
+            command: command.filter(|_| built_in.is_none()).map(|text| text.0),
+            built_in,
             coverage: blocks.iter().find_map(|block| block.coverage.clone()).map(|text| text.0),
             junit: blocks.iter().find_map(|block| block.junit.clone()).map(|text| text.0),
             timeout: blocks
@@ -333,6 +336,59 @@ impl Resolver<'_> {
             env: env.map(|(name, value)| (name.clone(), value.0.clone())).collect(),
             include: self.accept(&key.child("include"), include).unwrap_or_default(),
             key,
+        }
+    }
+
+    /// The innermost block with `runner` or `command` decides which it is.
+    fn built_in(
+        &mut self,
+        blocks: &[&TestBlock],
+        own: Option<&TestBlock>,
+        key: &Key,
+    ) -> Option<BuiltIn> {
+        let chooser = blocks.iter().find(|block| block.runner.is_some() || block.command.is_some());
+        let preset = chooser.and_then(|block| block.runner).map(|name| name.0);
+        if let Some(own) = own {
+            self.refuse_mixed(own, preset.is_some(), key);
+        }
+        // The arguments of one runner mean nothing to another.
+        let blocks =
+            || blocks.iter().filter(|block| block.runner.is_none_or(|name| Some(name.0) == preset));
+        let folder = blocks().find_map(|block| block.folder.as_ref());
+        Some(BuiltIn {
+            preset: preset?,
+            start: blocks().find_map(|block| Some(block.start.as_ref()?.0.trim().to_owned())),
+            args: blocks()
+                .find_map(|block| block.args.clone())
+                .map(|words| words.0)
+                .unwrap_or_default(),
+            folder: folder.map(|text| self.path(&key.child("folder"), &text.0)).unwrap_or_default(),
+        })
+    }
+
+    fn refuse_mixed(&mut self, block: &TestBlock, is_built_in: bool, key: &Key) {
+        if block.runner.is_some() && block.command.is_some() {
+            let error =
+                self.document.invalid(&key.child("runner"), "cannot stand beside `command`");
+            return self
+                .problems
+                .push(error.with_help("keep one; further flags for a runner go in `args`"));
+        }
+        let keys = match is_built_in {
+            true => vec![("coverage", block.coverage.is_some()), ("junit", block.junit.is_some())],
+            false => vec![
+                ("args", block.args.is_some()),
+                ("start", block.start.is_some()),
+                ("folder", block.folder.is_some()),
+            ],
+        };
+        let other = if is_built_in { "runner" } else { "command" };
+        for (name, _) in
+            keys.into_iter().filter(|(_, given)| *given && (is_built_in || block.command.is_some()))
+        {
+            let warning =
+                Diagnostic::warning("config-unused-key", format!("has no effect beside `{other}`"));
+            self.problems.push(self.document.blame(&key.child(name), warning));
         }
     }
 

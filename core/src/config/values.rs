@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::preset::Preset;
 use crate::Threshold;
 
 /// A string that is not empty.
@@ -43,6 +44,51 @@ impl TryFrom<Value> for Texts {
             .map(|item| Ok(Text::try_from(item)?.0))
             .collect::<Result<_, _>>()
             .map(Self)
+    }
+}
+
+/// A list of words, or one string that is split as a shell would.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(with = "Value", extend("type" = ["string", "array"], "items" = {"type": ["string", "number", "boolean"]}))]
+pub(super) struct Words(pub(super) Vec<String>);
+
+impl TryFrom<Value> for Words {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let words: Vec<_> = match value {
+            Value::Array(items) => items
+                .into_iter()
+                .map(|item| Ok(Scalar::try_from(item)?.0))
+                .collect::<Result<_, String>>()?,
+            text => {
+                shell_words::split(&Text::try_from(text)?.0).map_err(|cause| cause.to_string())?
+            }
+        };
+        match words.iter().any(|word| word.contains('\0')) {
+            true => Err("an argument cannot hold a NUL".into()),
+            false => Ok(Self(words)),
+        }
+    }
+}
+
+/// A built-in runner.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(with = "String", extend("enum" = Preset::ALL.iter().map(|one| one.name()).collect::<Vec<_>>()))]
+pub(super) struct RunnerName(pub(super) Preset);
+
+impl TryFrom<Value> for RunnerName {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let name = Text::try_from(value)?.0;
+        name.trim()
+            .to_lowercase()
+            .parse()
+            .map(Self)
+            .map_err(|unknown| format!("{unknown}; for any other, write `command`"))
     }
 }
 

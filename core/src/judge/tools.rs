@@ -2,11 +2,8 @@
 
 use std::time::Duration;
 
-use crate::source::outline::Outline;
-use crate::{Diagnostic, ProjectPath};
-
-/// Outlines a source from its text. `None` if it cannot.
-pub type Parser = fn(&ProjectPath, &str) -> Option<Outline>;
+use crate::Diagnostic;
+use crate::source::outline::Parser;
 
 pub trait Tools {
     /// Only the binary has one, since it needs C.

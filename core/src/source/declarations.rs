@@ -4,6 +4,7 @@
 //! source needs a test.
 
 use super::language::Language;
+use super::rust_tests::RustTests;
 use crate::ProjectPath;
 use crate::base::text::split_quoted;
 use crate::base::words::is_among;
@@ -39,8 +40,16 @@ pub(crate) fn only_declares(path: &ProjectPath, text: &str) -> bool {
         }
         Language::Go => !has_function_body(text),
         Language::Rust => {
-            let code = without_comments_and_strings(text, "//");
-            !code.contains(['!', '|']) && !words(&code).any(|word| word == "fn")
+            let regions = RustTests::of(text).regions;
+            let is_product = |number: &u32| !regions.iter().any(|region| region.contains(number));
+            let lines =
+                text.split_inclusive('\n').zip(1..).filter(|(_, number)| is_product(number));
+            let code = without_comments_and_strings(
+                &lines.map(|(line, _)| line).collect::<String>(),
+                "//",
+            );
+            !code.replace("#![", "#[").contains(['!', '|'])
+                && !words(&code).any(|word| word == "fn")
         }
         Language::Java | Language::Script | Language::Unknown => false,
     }

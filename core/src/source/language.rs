@@ -118,3 +118,13 @@ pub(crate) fn hides_coverage(php: &str) -> bool {
     let applies = |sign: &&str| *sign != ")->with(" || !php.contains(" extends ");
     SIGNS.iter().copied().filter(applies).any(|sign| php.contains(sign))
 }
+
+/// Whether code may start another process or worker, or read the text of a function.
+pub(crate) fn runs_code_unseen(code: &str) -> bool {
+    const SIGNS: &str = "subprocess multiprocessing ProcessPool os.system os.fork os.spawn os.exec os.popen \
+        pexpect pytester script_runner joblib getsource __code__ settrace greenlet gevent \
+        child_process execa tinyexec cross-spawn worker_threads Worker( node:vm node:cluster \
+        os/exec Command::new assert_cmd CARGO_BIN_EXE \
+        shell_exec proc_open passthru( Process( SeparateProcess ProcessBuilder";
+    SIGNS.split_whitespace().any(|sign| code.contains(sign))
+}

@@ -1,6 +1,5 @@
 //! What the text and the path of a source or a test say about it.
 
-pub(crate) mod bodies;
 pub(crate) mod declarations;
 pub(crate) mod go_module;
 pub(crate) mod go_tests;
@@ -11,5 +10,6 @@ pub(crate) mod outline;
 pub(crate) mod php_links;
 pub(crate) mod pragmas;
 pub(crate) mod resolved_imports;
+pub(crate) mod rust_tests;
 pub(crate) mod skeleton;
 pub(crate) mod test_names;

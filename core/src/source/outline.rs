@@ -1,7 +1,15 @@
 //! What a parser found in one source. The binary makes outlines, and core decides from them.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::ProjectPath;
+
+/// Outlines a source from its text. `None` if it cannot.
+pub type Parser = fn(&ProjectPath, &str) -> Option<Outline>;
 
 /// The first and the last line of something, counted from 1.
 type Lines = (u32, u32);
@@ -20,6 +28,24 @@ pub struct Outline {
     pub continuations: Vec<(u32, u32, u32)>,
     /// How many statements there are, at any depth.
     pub statements: u32,
+    /// For the cache, which keeps only digests of them.
+    #[serde(skip)]
+    pub bodies: Vec<Body>,
+    /// The length in bytes of the text that was parsed.
+    #[serde(skip)]
+    pub length: usize,
+}
+
+/// The code of an outermost function that matters only to those who call it. A function whose body
+/// could matter to the compiler, or keep the file from loading, has none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    /// Between the braces, or after the colon and the docstring.
+    pub bytes: Range<usize>,
+    /// What in it decides what loading the file does, such as `yield`.
+    pub signs: BTreeSet<String>,
+    /// Whether TypeScript takes the function's type from it.
+    pub gives_type: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

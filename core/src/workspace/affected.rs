@@ -75,7 +75,7 @@ impl Workspace<'_> {
         if (layout.config.caches() || reports.is_none())
             && let Some(mut cache) = history.cache()
         {
-            cache.advance(layout, history.inputs(cache.watched(layout, history.listed()))?)?;
+            cache.catch_up(layout, history)?;
             return Ok(cache);
         }
         let Some(reports) = reports else {

@@ -77,6 +77,11 @@ impl Machine for ThisMachine {
         env::split_paths(&path).any(|folder| folder.join(program).is_file())
     }
 
+    fn has_above(&self, file: &str) -> bool {
+        let here = env::current_dir().unwrap_or_default();
+        here.ancestors().skip(1).any(|folder| folder.join(file).exists())
+    }
+
     fn version_of(&self, program: &str) -> Option<String> {
         String::from_utf8(Command::new(program).arg("--version").output().ok()?.stdout).ok()
     }

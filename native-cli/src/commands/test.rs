@@ -61,6 +61,9 @@ pub(crate) struct Arguments {
     /// Run every test, whatever --cache or test.cache says
     #[arg(long)]
     no_cache: bool,
+    /// Start the runner of `test.runner` anew for each test file
+    #[arg(long)]
+    no_warm: bool,
     /// Print what would run, and why
     #[arg(long, conflicts_with = "update_baseline")]
     dry_run: bool,
@@ -152,10 +155,10 @@ fn run_and_check(
         supervisor,
         root,
         config,
-        project: workspace.project(),
         layout,
         timeout,
         keep_going: arguments.keep_going,
+        is_warm: !arguments.no_warm,
         jobs: jobs.unwrap_or(config.jobs()),
         caching: arguments.caching(root, config),
         shard,
@@ -171,6 +174,7 @@ fn run_and_check(
     if arguments.no_check || shard.is_some() {
         return Ok(Done::Ran(None));
     }
+    supervisor.require_no_signal()?;
     let verdict = judge(folder, workspace, destination.coverage(), &options, problems)?;
     Ok(Done::Ran(Some(verdict.into())))
 }

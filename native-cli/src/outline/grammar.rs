@@ -10,6 +10,8 @@ pub(super) struct Grammar {
     pub(super) family: Family,
     /// By the id of a node's kind.
     roles: Vec<Role>,
+    /// Likewise: whether it is among the kinds that [`super::bodies`] looks at.
+    signs: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +75,10 @@ impl Grammar {
         self.roles.get(usize::from(kind)).copied().unwrap_or(Role::Other)
     }
 
+    pub(super) fn is_sign(&self, kind: u16) -> bool {
+        self.signs.get(usize::from(kind)) == Some(&true)
+    }
+
     fn new(language: Language, family: Family) -> Self {
         let lists = [
             (FUNCTIONS, Role::Function),
@@ -91,6 +97,11 @@ impl Grammar {
             .take(language.node_kind_count())
             .map(|id| role(id).unwrap_or(Role::Other))
             .collect();
-        Self { language, family, roles }
+        let is_sign = |id: u16| {
+            let kind = language.node_kind_for_id(id).filter(|_| language.node_kind_is_named(id));
+            super::bodies::signs_of(family).split_whitespace().any(|sign| Some(sign) == kind)
+        };
+        let signs = (0..).take(language.node_kind_count()).map(is_sign).collect();
+        Self { language, family, roles, signs }
     }
 }

@@ -1,5 +1,6 @@
 //! Outlines sources with tree-sitter, which needs C and so stays out of core.
 
+mod bodies;
 mod functions;
 mod grammar;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use parity_core::ProjectPath;
 use parity_core::internal::Outline;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use self::bodies::Bodies;
 use self::grammar::{Family, Grammar, Role};
 
 /// A source whose syntax nests deeper gets no outline.
@@ -26,6 +28,7 @@ pub(crate) fn parse(path: &ProjectPath, text: &str) -> Option<Outline> {
         text,
         outline: Outline::default(),
         open: Vec::new(),
+        bodies: Bodies::default(),
         last_line: 0,
         is_test_only: false,
     };
@@ -42,7 +45,11 @@ pub(crate) fn parse(path: &ProjectPath, text: &str) -> Option<Outline> {
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return Some(walk.outline);
+                return Some(Outline {
+                    bodies: walk.bodies.found,
+                    length: text.len(),
+                    ..walk.outline
+                });
             }
             walk.open.pop();
         }
@@ -83,6 +90,7 @@ struct Walk<'a> {
     grammar: &'a Grammar,
     text: &'a str,
     outline: Outline,
+    bodies: Bodies<'a>,
     /// The nodes around the present one, outermost first.
     open: Vec<Open<'a>>,
     /// The last line that a token of a statement has stood on.
@@ -126,6 +134,9 @@ impl<'a> Walk<'a> {
                 self.text,
             ));
             is_in_function = true;
+            self.bodies.function(node, self.grammar.family, self.text);
+        } else if self.grammar.is_sign(node.kind_id()) {
+            self.bodies.sign(node, &self.open, self.text);
         }
         self.open.push(Open { node, role, statement, is_in_function });
         if role == Role::Text {

@@ -1,26 +1,28 @@
 //! One run of one test file, from its command to what it left behind.
 
-use std::io;
+use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use parity_core::artifact::{self};
 use parity_core::coverage::Coverage;
 use parity_core::internal::{CaseResults, FailedCase, Pass, judge_exit, unusable};
-use parity_core::runs::{self, Invocation, PlannedTest, Status, TestOutcome};
-use parity_core::{Diagnostic, Problems, Project};
-use tokio::process::Command;
+use parity_core::ownership::Layout;
+use parity_core::runs::{self, PlannedTest, Status, TestOutcome};
+use parity_core::{Diagnostic, Problems, ProjectPath, artifact};
 
+use super::Run;
+use super::executor::{Execution, Executor, Setting, Task};
 use super::logs::Logs;
 use super::scratch::{Claim, Scratch};
 use crate::input;
-use crate::supervisor::{Ending, Finished, SHELL, Supervisor};
+use crate::supervisor::{Ending, Finished};
 
 pub(super) struct Attempt<'a> {
     pub(super) test: &'a PlannedTest<'a>,
-    pub(super) invocation: Invocation,
+    task: Task<'a>,
+    env: BTreeMap<String, String>,
     root: &'a Path,
     timeout: Duration,
     scratch: Scratch,
@@ -31,8 +33,7 @@ pub(super) struct Attempt<'a> {
 /// An attempt whose processes are gone, and whose artifacts are still there.
 pub(super) struct Ended<'a> {
     pub(super) attempt: Attempt<'a>,
-    pub(super) duration_ms: u64,
-    finished: io::Result<Finished>,
+    pub(super) execution: Execution,
 }
 
 /// What a passing test left.
@@ -52,26 +53,77 @@ pub(super) struct Concluded {
 
 impl<'a> Attempt<'a> {
     pub(super) fn prepare(
-        root: &'a Path,
+        run: &Run<'a>,
         test: &'a PlannedTest<'a>,
         scratch: Scratch,
-        timeout: Duration,
+        log_name: &ProjectPath,
     ) -> Result<Self, Diagnostic> {
+        let (root, timeout) = (run.root, run.timeout.unwrap_or(test.timeout));
         let _claims = scratch.claim(root, test.coverage_is_folder())?;
-        let (invocation, logs) = (scratch.invocation(test)?, Logs::create(root, test.file)?);
-        Ok(Self { test, invocation, root, timeout, scratch, logs, _claims })
+        let (task, env) = scratch.task(test, run.is_warm && test.own_placeholder().is_none())?;
+        Ok(Self {
+            test,
+            task,
+            env,
+            root,
+            timeout,
+            scratch,
+            logs: Logs::create(root, log_name)?,
+            _claims,
+        })
     }
 
-    pub(super) fn run(mut self, supervisor: &Supervisor) -> Ended<'a> {
-        let mut command = Command::new(SHELL);
-        command.arg("-c").arg(&self.invocation.command).envs(&self.invocation.env);
-        command.current_dir(self.root).env("PWD", self.root);
-        let (started, Logs { stdout, stderr }) = (Instant::now(), &mut self.logs);
-        let finished =
-            supervisor.run(command, Some(self.timeout), &mut stdout.file, &mut stderr.file);
-        let duration_ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-        let finished = finished.and_then(|mut end| end.capture_error.take().map_or(Ok(end), Err));
-        Ended { attempt: self, duration_ms, finished }
+    pub(super) fn run(mut self, executor: &mut Executor<'_>) -> Result<Ended<'a>, Diagnostic> {
+        let mut setting = Setting {
+            test: self.test.file,
+            env: &self.env,
+            timeout: self.timeout,
+            logs: &mut self.logs,
+        };
+        let execution = executor
+            .execute(&self.task, &mut setting)
+            .map_err(|error| error.in_file(self.test.file))?;
+        Ok(Ended { attempt: self, execution })
+    }
+
+    /// Has its runner report on `sources` instead, which no test has loaded. `None` if it cannot.
+    pub(super) fn list(
+        mut self,
+        sources: &[&ProjectPath],
+        executor: &mut Executor<'_>,
+        layout: &Layout<'_>,
+    ) -> Result<Option<Coverage>, Diagnostic> {
+        let Task::Test(call) = &self.task else { return Ok(None) };
+        let Some(step) = call.inventory(sources)? else { return Ok(None) };
+        self.task = Task::Inventory(step);
+        let Ended { attempt, execution } = self.run(executor)?;
+        // A runner may also fail for having had no test to run.
+        let read = attempt.coverage(layout, &mut Problems::default()).map(Some);
+        read.map_err(|_| {
+            let message =
+                format!("{}; see {}", execution.finished.status, attempt.logs.stderr.name);
+            Diagnostic::error("cannot-run", message)
+        })
+    }
+
+    fn coverage(
+        &self,
+        layout: &Layout<'_>,
+        problems: &mut Problems,
+    ) -> Result<Coverage, Diagnostic> {
+        let place = &self.scratch.coverage;
+        let read = match self.test.built_in() {
+            Some(runner) => {
+                let report = self.left_behind("coverage", &place.join(runner.report_name()))?;
+                runner.read_coverage(report, layout, problems)
+            }
+            None => {
+                let report = self.left_behind("coverage", place)?;
+                artifact::read_coverage(report, layout.project(), None, problems)
+                    .map(|reading| reading.coverage)
+            }
+        };
+        read.map_err(unusable)
     }
 
     /// The results of its cases, where the config asks for them.
@@ -89,23 +141,20 @@ impl<'a> Attempt<'a> {
     /// What the test left, if it passed with this exit status.
     fn harvest(
         &self,
-        project: &Project<'_>,
+        layout: &Layout<'_>,
         status: i32,
         results: Option<Result<CaseResults, Diagnostic>>,
     ) -> Result<Harvest, Diagnostic> {
         let pass = judge_exit(
             self.test,
-            project,
+            layout.project(),
             status,
             results.as_ref().and_then(|read| read.as_ref().ok()),
         )?;
         let junit = results.transpose()?.map(|results| results.junit);
         let (ran_no_case, mut found) = (pass == Pass::RanNoCase, Problems::default());
-        let read = self.left_behind("coverage", &self.scratch.coverage).and_then(|coverage| {
-            artifact::read_coverage(coverage, project, None, &mut found).map_err(unusable)
-        });
-        let (coverage, warnings) = match read {
-            Ok(reading) => (reading.coverage, found.into_vec()),
+        let (coverage, warnings) = match self.coverage(layout, &mut found) {
+            Ok(coverage) => (coverage, found.into_vec()),
             // With no case to run, a runner may have measured nothing.
             Err(_) if ran_no_case => Default::default(),
             Err(error) => return Err(error),
@@ -124,27 +173,29 @@ impl<'a> Attempt<'a> {
                 "missing-artifact",
                 format!("passed, but wrote no {key} file at {name}"),
             );
-            return Err(error.with_help(format!("have `test.command` write to {{{key}}}")));
+            return Err(error.with_help(match self.test.built_in() {
+                Some(_) => "does the test end its process early, or does `test.args` send the file elsewhere?".into(),
+                None => format!("have `test.command` write to {{{key}}}"),
+            }));
         }
         input::artifact(path, &name).map_err(unusable)
     }
 }
 
 impl Ended<'_> {
+    pub(super) fn duration_ms(&self) -> u64 {
+        u64::try_from(self.execution.duration.as_millis()).unwrap_or(u64::MAX)
+    }
+
     /// Hands a pass's artifacts and output to `keep`.
-    ///
-    /// A fault of the test's is its outcome; an error is a fault that no further test could get past.
     pub(super) fn conclude(
         &mut self,
-        project: &Project<'_>,
+        layout: &Layout<'_>,
         keep: impl FnOnce(Harvest, &str) -> Result<(), Diagnostic>,
-    ) -> Result<Concluded, Diagnostic> {
+    ) -> Concluded {
         let mut output = self.attempt.logs.excerpt();
         let (attempt, test) = (&self.attempt, self.attempt.test.file);
-        let Finished { ending, status: exit, .. } = *self.finished.as_ref().map_err(|cause| {
-            let message = format!("cannot be run, or its output cannot be logged: {cause}");
-            Diagnostic::error("cannot-run", message).in_file(test)
-        })?;
+        let Finished { ending, status: exit, .. } = self.execution.finished;
         let results = attempt.results().filter(|_| ending == Ending::Exited);
         let cases = results.iter().flatten().flat_map(CaseResults::failures).collect::<Vec<_>>();
         // Go, Cargo and Mocha print their results to the file alone.
@@ -161,7 +212,7 @@ impl Ended<'_> {
                 let harvest = exit
                     .code()
                     .ok_or_else(|| killed(exit))
-                    .and_then(|status| attempt.harvest(project, status, results));
+                    .and_then(|status| attempt.harvest(layout, status, results));
                 match harvest.and_then(|harvest| keep(harvest, &output)) {
                     Ok(()) => (Status::Passed, None),
                     Err(error) => (Status::Failed, Some(error)),
@@ -174,9 +225,9 @@ impl Ended<'_> {
             Some(advice) => error.with_help(advice).in_file(test),
             None => error.in_file(test),
         });
-        let duration_ms = self.duration_ms;
+        let duration_ms = self.duration_ms();
         let outcome = TestOutcome { test: test.clone(), status, reused: false, duration_ms, error };
-        Ok(Concluded { outcome, output, cases })
+        Concluded { outcome, output, cases }
     }
 }
 

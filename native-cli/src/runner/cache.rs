@@ -20,7 +20,7 @@ use crate::publish::{self, Access, Lock};
 use crate::{console, disk};
 
 /// Raised whenever a pass comes to mean more, so that older passes are not reused.
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 
 /// The stored cache, if there is a sound one.
 pub(crate) fn load(root: &Path) -> Option<Cache> {
@@ -81,8 +81,8 @@ pub(super) fn save(
         let path = safe_paths::without_links(root, &file())?;
         let _lock = Lock::wait(publish::beside(&path, "lock"), &path)?;
         let remaining = withdrawn.remaining();
-        let bytes = cache.into_bytes(written, above, |test| remaining.holds(test), &producer());
-        publish::file(&path, Access::Shared, |output| output.write_all(&bytes))?;
+        let cache = cache.close(written, above, |test| remaining.holds(test));
+        publish::file(&path, Access::Shared, |output| cache.write(&producer(), output))?;
         withdrawn.remove_settled();
         Ok(())
     };

@@ -84,7 +84,26 @@ fn list(root: &Path) -> Result<BTreeSet<ProjectPath>, Diagnostic> {
             })?);
         }
     }
+    files.extend(env_files(root, &files));
     Ok(without_our_output(root, files))
+}
+
+/// `.env` and its like, which git is told to ignore and tests read all the same.
+fn env_files(root: &Path, files: &BTreeSet<ProjectPath>) -> Vec<ProjectPath> {
+    let folders: BTreeSet<_> =
+        files.iter().map(ProjectPath::parent).chain([ProjectPath::default()]).collect();
+    let in_folder = |folder: ProjectPath| {
+        let entries = root.join(folder.as_str()).read_dir().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let names = names
+            .filter(|name| name == ".env" || name.starts_with(".env.") || name.ends_with(".env"));
+        names.filter_map(move |name| Some(folder.join(&ProjectPath::parse(&name)?)))
+    };
+    folders
+        .into_iter()
+        .flat_map(in_folder)
+        .filter(|path| root.join(path.as_str()).is_file())
+        .collect()
 }
 
 /// The files that git tracks directly in each folder above the project, as `../name`.

@@ -19,7 +19,7 @@ pub(super) struct Logs {
 }
 
 pub(super) struct Log {
-    name: String,
+    pub(super) name: String,
     pub(super) file: File,
 }
 

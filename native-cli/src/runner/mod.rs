@@ -4,6 +4,7 @@ mod attempt;
 pub(crate) mod cache;
 mod collector;
 mod destination;
+mod executor;
 pub(crate) mod inputs;
 pub(crate) mod journal;
 mod logs;
@@ -25,7 +26,7 @@ use parity_core::internal::{CacheSession, Recorder, RunningCache};
 use parity_core::ownership::Layout;
 use parity_core::per_test::Evidence;
 use parity_core::runs::{PlannedTest, Shard, TestOutcome};
-use parity_core::{Diagnostic, Problems, Project, ProjectPath};
+use parity_core::{Diagnostic, Problems, ProjectPath};
 
 use self::collector::Collector;
 pub(crate) use self::destination::Destination;
@@ -41,11 +42,12 @@ pub(crate) struct Run<'a> {
     pub(crate) supervisor: &'a Supervisor,
     pub(crate) root: &'a Path,
     pub(crate) config: &'a Config,
-    pub(crate) project: &'a Project<'a>,
     pub(crate) layout: &'a Layout<'a>,
     /// In place of each test's own.
     pub(crate) timeout: Option<Duration>,
     pub(crate) keep_going: bool,
+    /// Whether a built-in runner may stay started from one file to the next.
+    pub(crate) is_warm: bool,
     pub(crate) jobs: Jobs,
     pub(crate) caching: Caching,
     pub(crate) shard: Option<Shard>,
@@ -97,6 +99,9 @@ impl<'a> Run<'a> {
         let mut journal = Journal::begin(self.layout, own, configured, &tests, publishes)?;
 
         let mut run = || {
+            if tests.iter().any(|test| test.built_in().is_some()) {
+                executor::install_adapters(self.root)?;
+            }
             let withdrawn = Withdrawn::read(self.root);
             let (session, watch) = self.open_cache(&withdrawn, journal.failed_before()).unzip();
             let known = session.as_ref().map(CacheSession::snapshot).unwrap_or_default();
@@ -171,9 +176,12 @@ impl<'a> Run<'a> {
         tests.iter().map(|test| Decision::run(test.file, reason)).collect()
     }
 
-    fn job_count(&self) -> usize {
+    fn job_count(&self, tests: &[&PlannedTest<'_>]) -> usize {
+        let spares =
+            |test: &&PlannedTest<'_>| test.built_in().is_some_and(|one| one.spares_a_core());
+        let spared = usize::from(self.is_warm && tests.iter().all(spares));
         match self.jobs {
-            Jobs::Auto => available_parallelism().map_or(1, Into::into),
+            Jobs::Auto => (available_parallelism().map_or(1, usize::from) - spared).max(1),
             Jobs::Count(count) => count.get(),
         }
     }
@@ -186,7 +194,7 @@ impl<'a> Run<'a> {
         cache: Option<&RunningCache<'_>>,
         reports: &Path,
     ) {
-        if self.job_count() > 1 {
+        if self.job_count(tests) > 1 {
             let published = Evidence::durations_ms(&DiskFolder(reports.to_owned()));
             tests.sort_by_cached_key(|test| {
                 let cached = cache.and_then(|cache| cache.duration_ms(test.file));
@@ -196,5 +204,14 @@ impl<'a> Run<'a> {
                 Reverse(duration.map_or_else(|| (true, size()), |duration| (false, duration)))
             });
         }
+        // A job keeps one runner started at a time.
+        let mut runners = Vec::new();
+        tests.sort_by_cached_key(|test| {
+            let runner = test.built_in().map(std::ptr::from_ref);
+            runners.iter().position(|known| *known == runner).unwrap_or_else(|| {
+                runners.push(runner);
+                runners.len() - 1
+            })
+        });
     }
 }

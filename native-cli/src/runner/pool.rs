@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 use parity_core::Diagnostic;
 
 use crate::supervisor::Supervisor;
+
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// What the loop does before and after each run.
 pub(super) trait Work {
@@ -19,7 +22,10 @@ pub(super) trait Work {
     fn begin(&mut self, test: Self::Test, worker: usize) -> Result<Self::Attempt, Diagnostic>;
 
     /// Runs on a worker's thread.
-    fn run(attempt: Self::Attempt, supervisor: &Supervisor) -> Self::Ended;
+    fn run(attempt: Self::Attempt) -> Self::Ended;
+
+    /// Called now and then while no test ends, with whether those that run were asked to stop.
+    fn wait(&mut self, _is_stopping: bool) {}
 
     /// Says whether to go on.
     fn end(&mut self, ended: Self::Ended) -> Result<bool, Diagnostic>;
@@ -49,7 +55,7 @@ pub(super) fn run<W: Work>(
                     let sender = sender.clone();
                     scope.spawn(move || {
                         inbox.iter().try_for_each(|attempt| {
-                            sender.send((number, guarded(|| Ok(W::run(attempt, supervisor))))).ok()
+                            sender.send((number, guarded(|| Ok(W::run(attempt))))).ok()
                         })
                     });
                     attempts
@@ -57,9 +63,11 @@ pub(super) fn run<W: Work>(
                 go_on = guarded(|| work.begin(test, number))
                     .map(|attempt| worker.send(attempt).is_ok());
                 running += usize::from(go_on == Ok(true));
-            } else if running > 0
-                && let Ok((number, ended)) = receiver.recv()
-            {
+            } else if running > 0 {
+                let Ok((number, ended)) = receiver.recv_timeout(PATIENCE) else {
+                    work.wait(go_on != Ok(true) || supervisor.signal().is_some());
+                    continue;
+                };
                 running -= 1;
                 free.push(number);
                 let next = ended.and_then(|ended| guarded(|| work.end(ended)));
@@ -97,7 +105,7 @@ mod tests {
             Ok(test)
         }
 
-        fn run(attempt: usize, _: &Supervisor) -> usize {
+        fn run(attempt: usize) -> usize {
             6 / attempt
         }
 

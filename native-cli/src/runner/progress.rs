@@ -1,7 +1,8 @@
 //! Progress on stderr: a live bar on a terminal, and plain lines elsewhere.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use parity_core::ProjectPath;
@@ -10,10 +11,15 @@ use parity_core::runs::{Shard, Status, TestOutcome};
 
 use crate::console;
 
+/// How long a test runs before a line says so.
+const SLOW: Duration = Duration::from_secs(30);
+
 pub(super) struct Progress {
     /// Counts also where it is hidden.
     bar: ProgressBar,
-    running: Vec<ProjectPath>,
+    /// Each with when it started, and when a line last said that it still runs.
+    running: Vec<(ProjectPath, Instant, Instant)>,
+    is_stopping: bool,
 }
 
 impl Progress {
@@ -27,7 +33,7 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { bar, running: Vec::new() }
+        Self { bar, running: Vec::new(), is_stopping: false }
     }
 
     pub(super) fn announce(&self, due: usize, total: usize, jobs: usize, shard: Option<Shard>) {
@@ -43,7 +49,7 @@ impl Progress {
     }
 
     pub(super) fn start(&mut self, test: &ProjectPath) {
-        self.running.push(test.clone());
+        self.running.push((test.clone(), Instant::now(), Instant::now()));
         self.show_running();
     }
 
@@ -53,7 +59,7 @@ impl Progress {
         }
     }
 
-    /// `output` is shown only if the test failed. With the cache, `reason` says why it ran.
+    /// `output` is shown only if the test failed. `reason` says why it ran, or that no case did.
     pub(super) fn end(
         &mut self,
         outcome: &TestOutcome,
@@ -62,7 +68,7 @@ impl Progress {
         output: &str,
     ) {
         self.bar.inc(1);
-        self.running.retain(|test| *test != outcome.test);
+        self.running.retain(|(test, ..)| *test != outcome.test);
         self.show_running();
         let status = match outcome.status {
             Status::Passed if !self.bar.is_hidden() && reason.is_none() => return,
@@ -106,7 +112,12 @@ impl Progress {
         }
         let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.error.as_ref()).collect();
         // A lone failure becomes the run's own error, and is reported as that.
-        errors.iter().filter(|_| errors.len() > 1).for_each(|error| console::report(error));
+        let mut advised = BTreeSet::new();
+        for error in errors.iter().filter(|_| errors.len() > 1) {
+            let mut error = (*error).clone();
+            error.help.take_if(|help| !advised.insert(help.clone()));
+            console::report(&error);
+        }
         let stopped = Some(outcomes.len() - passed - errors.len()).filter(|stopped| *stopped > 0);
         let stopped = stopped.map(|stopped| format!(", {stopped} stopped")).unwrap_or_default();
         let (failed, not_run) = (errors.len(), total - outcomes.len());
@@ -115,8 +126,30 @@ impl Progress {
         ));
     }
 
+    /// Names the tests that are slow to end, so that a silent log does not look like a hang of Parity's.
+    pub(super) fn wait(&mut self, is_stopping: bool) {
+        if is_stopping && !std::mem::replace(&mut self.is_stopping, true) {
+            self.say(format_args!("Waiting for {} to end", inert(&self.names())));
+        }
+        for at in (0..self.running.len()).filter(|_| self.bar.is_hidden()) {
+            let (test, started, said) = &self.running[at];
+            if said.elapsed() >= SLOW {
+                self.say(format_args!(
+                    "still running {} after {} s",
+                    inert(test.as_str()),
+                    started.elapsed().as_secs()
+                ));
+                self.running[at].2 = Instant::now();
+            }
+        }
+    }
+
+    fn names(&self) -> String {
+        some_of(self.running.iter().map(|(test, ..)| test))
+    }
+
     fn show_running(&self) {
-        self.bar.set_message(inert(&some_of(&self.running)).into_owned());
+        self.bar.set_message(inert(&self.names()).into_owned());
     }
 
     fn say(&self, text: impl Display) {

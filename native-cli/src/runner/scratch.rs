@@ -7,6 +7,7 @@ use std::{fs, io};
 use parity_core::runs::{Invocation, PlannedTest};
 use parity_core::{Diagnostic, ProjectPath, slug};
 
+use super::executor::Task;
 use super::safe_paths::{self, CLAIMS, RECOVERED};
 use crate::publish::{self, Lock, unwritable};
 use crate::{console, disk};
@@ -56,7 +57,9 @@ impl Scratch {
         let mut owners = BTreeMap::<PathBuf, &ProjectPath>::new();
         for test in tests {
             let scratch = Self::locate(root, reports, test, 1)?;
-            scratch.invocation(test)?;
+            if let (Task::Test(call), _) = scratch.task(test, false)? {
+                call.preparations().map_err(|error| test.blame("start", error))?;
+            }
             // A path that depends on the job has one user at a time.
             let shared = [
                 (
@@ -119,9 +122,24 @@ impl Scratch {
         })
     }
 
-    pub(super) fn invocation(&self, test: &PlannedTest<'_>) -> Result<Invocation, Diagnostic> {
-        let junit = self.junit.as_ref().map(|path| path.to_string_lossy());
-        test.invocation(self.job, &self.coverage.to_string_lossy(), junit.as_deref())
+    /// What runs the test, and what to add to its environment.
+    pub(super) fn task<'t>(
+        &self,
+        test: &'t PlannedTest<'_>,
+        is_warm: bool,
+    ) -> Result<(Task<'t>, BTreeMap<String, String>), Diagnostic> {
+        let (coverage, junit) = (
+            self.coverage.to_string_lossy(),
+            self.junit.as_ref().map(|path| path.to_string_lossy()),
+        );
+        if let Some((call, env)) =
+            test.call(self.job, &coverage, junit.as_deref().unwrap_or_default(), is_warm)
+        {
+            return Ok((Task::Test(call), env));
+        }
+        let Invocation { command, env, .. } =
+            test.invocation(self.job, &coverage, junit.as_deref())?;
+        Ok((Task::Command(command), env))
     }
 
     /// Clears the paths, so that an old artifact is never taken for this run's.

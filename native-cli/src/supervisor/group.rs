@@ -1,5 +1,6 @@
 //! Process groups, and the watchdog that ends them if Parity itself is killed.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{ExitStatus, Stdio};
@@ -18,7 +19,13 @@ pub(super) struct Group<'a> {
 
 impl<'a> Group<'a> {
     pub(super) fn led_by(child: &Child, watchdog: &'a Watchdog) -> Self {
-        let id = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        Self::of(child.id(), watchdog)
+    }
+
+    /// The group that the process `leader` has made, or is about to.
+    pub(super) fn of(leader: Option<u32>, watchdog: &'a Watchdog) -> Self {
+        // 1 would stand for every process.
+        let id = leader.filter(|id| *id > 1).and_then(|id| Pid::from_raw(id.try_into().ok()?));
         watchdog.update(|groups| groups.extend(id));
         Self { id, watchdog }
     }
@@ -35,6 +42,24 @@ impl<'a> Group<'a> {
         while self.id.is_some_and(|id| test_kill_process_group(id).is_ok()) {
             sleep(Duration::from_millis(10)).await;
         }
+    }
+
+    /// Whether it holds a process whose parent has ended. Only Linux tells.
+    pub(super) fn has_orphan(&self) -> bool {
+        let Some(group) = self.id.map(|id| id.as_raw_nonzero().to_string()) else { return false };
+        let member = |entry: std::fs::DirEntry| {
+            let id = entry.file_name().into_string().ok().filter(|id| id.parse::<u32>().is_ok())?;
+            let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+            match status.rsplit_once(") ")?.1.splitn(4, ' ').collect::<Vec<_>>()[..] {
+                [state, parent, own, _] if own == group && state != "Z" => {
+                    Some((id, parent.to_owned()))
+                }
+                _ => None,
+            }
+        };
+        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let parents: BTreeMap<_, _> = processes.filter_map(member).collect();
+        parents.iter().any(|(id, parent)| *id != group && !parents.contains_key(parent))
     }
 
     /// Gives the leader's exit status.

@@ -1,6 +1,7 @@
 //! The one place that starts, watches and ends test processes.
 
 mod group;
+mod server;
 mod signals;
 
 use std::future::pending;
@@ -17,6 +18,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 use self::group::{Group, Watchdog};
+pub(crate) use self::server::{Answer, Server};
 pub(crate) use self::signals::Signal;
 use self::signals::Signals;
 
@@ -140,6 +142,21 @@ impl Supervisor {
         })
     }
 
+    /// Waits for `work`, or says what came first.
+    async fn limit<T>(
+        &self,
+        work: impl Future<Output = T>,
+        timeout: Option<Duration>,
+    ) -> Result<T, Ending> {
+        tokio::select! {
+            biased;
+            () = self.signals.reach(1) => Err(Ending::Cancelled),
+            done = work => Ok(done),
+            () = raised(&self.cancelled) => Err(Ending::Cancelled),
+            () = sleep(timeout.unwrap_or_default()), if timeout.is_some() => Err(Ending::TimedOut),
+        }
+    }
+
     /// Waits for the child's end, and gives the group time to follow. Also says whether the
     /// output was read to its end.
     async fn watch(
@@ -149,13 +166,10 @@ impl Supervisor {
         timeout: Option<Duration>,
         closed: &watch::Sender<bool>,
     ) -> io::Result<(Ending, bool)> {
-        let ending = tokio::select! {
-            biased;
-            () = self.signals.reach(1) => Ending::Cancelled,
-            status = child.wait() => status.map(|_| Ending::Exited)?,
-            () = raised(&self.cancelled) => Ending::Cancelled,
-            () = sleep(timeout.unwrap_or_default()), if timeout.is_some() => Ending::TimedOut,
-        };
+        let ending = self
+            .limit(child.wait(), timeout)
+            .await
+            .map_or_else(Ok, |status| status.map(|_| Ending::Exited))?;
         let mut drained = false;
         let wind_down = async {
             if ending == Ending::Exited {

@@ -9,6 +9,7 @@ use crate::support::{Run, Scratch};
 fn first_run(project: &Scratch, programs: &[&str], env: &[(&str, &str)]) -> Run {
     let bin = project.path("../bin");
     std::fs::create_dir(&bin).unwrap();
+    std::fs::remove_file(project.path("../node_modules")).unwrap();
     for program in programs.iter().chain(&["sh"]) {
         let found = Run::of(&mut project.command("sh", &["-c", "command -v \"$0\"", program]));
         let name = program.rsplit('/').next().unwrap();
@@ -32,36 +33,33 @@ fn a_missing_runner_is_named_with_its_install_command() {
         ("phpunit", &[], "php-cli"),
         ("phpunit", &["php"], "composer install"),
         ("go", &[], "https://go.dev/dl"),
-        ("cargo", &[], "https://rustup.rs"),
+        ("cargo", &["env"], "https://rustup.rs"),
     ] {
         first_run(&project(name), programs, &[]).says(advice);
     }
 }
 
 #[test]
-fn a_missing_cargo_subcommand_is_named() {
-    let project = project("cargo");
-    let root = Run::of(&mut project.command("rustc", &["--print", "sysroot"])).exits(0).stdout;
-    let cargo = format!("{}/bin/cargo", root.trim());
-    first_run(&project, &[&cargo], &[("CARGO_HOME", "../cargo")]).says("install cargo-llvm-cov");
+fn llvm_s_missing_tools_are_named() {
+    let unset = [("LLVM_COV", ""), ("LLVM_PROFDATA", "")];
+    first_run(&project("cargo"), &["cargo"], &unset).says("rustup component add llvm-tools");
 }
 
 #[test]
 fn a_missing_vitest_provider_is_named() {
     let project = project("vitest");
     project.edit("vitest.config.js", "thresholds", "provider: 'istanbul', thresholds");
-    project.parity(&["init"]).exits(0).prints("npm install -D vitest @vitest/coverage-istanbul");
+    project.parity(&["init"]).exits(0).prints("npm install -D @vitest/coverage-istanbul");
     project.parity(&["test", "src/cart.ts"]).exits(1).says("install Vitest's coverage");
 }
 
 #[test]
-fn a_missing_pytest_plugin_is_named() {
+fn a_missing_coverage_py_is_named_once() {
     let project = project("pytest");
     project.parity(&["init"]).exits(0);
-    let mut test = project.parity_command(&["test", "tests/test_cart.py"]);
-    Run::of(test.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1"))
-        .exits(1)
-        .says("pip install pytest-cov");
+    project.edit("parity.yaml", "runner: pytest", "runner: pytest\n  start: python3 -S");
+    let run = project.parity(&["test", "--keep-going"]).exits(1);
+    assert_eq!(run.stderr.matches("pip install coverage").count(), 1, "{}", run.stderr);
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn it_says_what_it_found_what_is_needed_and_what_comes_next() {
 Also run tests/test_checkout.py
   Exempt shop/__init__.py
 Left out scripts
-   Needs the project's dependencies, pytest and pytest-cov: pip install pytest pytest-cov
+   Needs the project's dependencies, pytest and coverage.py: pip install pytest coverage
 
 Wrote parity.yaml.
 Next: parity test

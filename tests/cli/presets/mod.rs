@@ -24,7 +24,7 @@ fn project(name: &str) -> Scratch {
 }
 
 /// `source Cov Match` for each source, and last the global figure.
-fn figures(verdict: &Value) -> Vec<String> {
+pub fn figures(verdict: &Value) -> Vec<String> {
     let structures = verdict["structures"].as_array().unwrap_or_else(|| panic!("{verdict}"));
     let files = structures.iter().flat_map(|structure| structure["files"].as_array().unwrap());
     let rows = files.map(|file| {

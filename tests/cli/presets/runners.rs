@@ -1,6 +1,7 @@
 //! One project for each preset.
 
 use super::{figures, project};
+use crate::speed::projects::contract_files;
 use crate::support::{Run, Scratch};
 
 /// Adds `unloaded`, which no test loads, and runs all tests side by side.
@@ -94,15 +95,26 @@ fn pytest_despite_its_own_threshold_and_the_folder_in_its_options() {
 }
 
 #[test]
-fn in_a_large_project_an_unloaded_source_still_fails_and_is_named() {
+fn sources_that_no_test_loads_are_listed_once_and_count_in_the_global_figure() {
     let project = project("pytest");
     (0..50).for_each(|number| project.write(format!("src/shop/old{number}.py"), PYTHON.1));
     project.write("tests/test_optional.py", SKIPS_ITSELF);
-    project.parity(&["init"]).exits(0).prints("only the files that it loads");
-    let run = project.parity(&["test", "--format", "json"]).exits(1).says("never mentions 50");
-    let figures = figures(&run.json());
-    assert_eq!(figures[..2], ["src/shop/cart.py 100% 100%", "src/shop/old0.py 0% -"]);
-    assert_eq!(figures[51..], ["src/shop/pricing/tax.py 100% 80%", "100"]);
+    project.parity(&["init"]).exits(0);
+    let whole = figures(&project.parity(&["test", "--cache", "--format", "json"]).exits(1).json());
+    assert_eq!(whole[..2], ["src/shop/cart.py 100% 100%", "src/shop/old0.py 0% -"]);
+    assert_eq!(whole[51..], ["src/shop/pricing/tax.py 100% 80%", "8.26"]);
+    let reports = contract_files(&project);
+    assert_eq!(reports.values().filter(|report| report.contains("old0.py")).count(), 1);
+
+    project.parity(&["test", "--cache"]).exits(1).says("Running 0 of");
+    assert_eq!(contract_files(&project), reports);
+    for shard in ["1", "2"] {
+        project
+            .parity(&["test", "--shard", &format!("{shard}/2"), "--output", &format!("../{shard}")])
+            .exits(0);
+    }
+    project.parity(&["merge", "../1", "../2", "-o", ".parity/per-test"]).exits(0);
+    assert_eq!(contract_files(&project), reports);
 }
 
 const SKIPS_ITSELF: &str = "import pytest\npytest.importorskip('absent')\ndef test_it(): pass\n";

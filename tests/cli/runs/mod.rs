@@ -4,7 +4,7 @@ mod artifacts;
 mod contract;
 mod failed_runs;
 mod holes;
-mod processes;
+pub mod processes;
 mod real_runners;
 mod safe_paths;
 mod words;

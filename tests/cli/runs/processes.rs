@@ -14,7 +14,7 @@ const STUBBORN: &str =
     "sh -c 'trap \"\" TERM; echo $$ > id.new; mv id.new id; while :; do sleep 1; done' &\nwait";
 
 #[track_caller]
-fn eventually(condition: impl Fn() -> bool) {
+pub fn eventually(condition: impl Fn() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
@@ -23,7 +23,7 @@ fn eventually(condition: impl Fn() -> bool) {
 }
 
 /// Whether the process in the file `id` has ended. In a container, nothing may reap it.
-fn has_ended(scratch: &Scratch) -> bool {
+pub fn has_ended(scratch: &Scratch) -> bool {
     let state =
         Run::of(&mut scratch.command("ps", &["-o", "stat=", "-p", scratch.read("id").trim()]))
             .stdout;

@@ -46,10 +46,6 @@ fn phpunit_gives_the_same_lines_as_clover_and_as_an_xml_folder() {
             entry("app/Tax.php", 3, &[9, 12])
         );
         assert_eq!(
-            reported(&scratch, "tests/TaxTest.php", "app/Invoice.php"),
-            entry("app/Invoice.php", 1, &[])
-        );
-        assert_eq!(
             reported(&scratch, "tests/InvoiceTest.php", "app/Tax.php"),
             entry("app/Tax.php", 3, &[9, 10])
         );

@@ -61,7 +61,10 @@ fn reports_alone_show_deleted_data_and_a_change_above_the_project() {
 #[test]
 fn since_a_revision_tells_a_body_from_a_constant() {
     let project = Scratch::new(&[]);
-    Sketch::new().files(Stack::Phpunit).iter().for_each(|(path, text)| project.write(path, text));
+    Sketch::new()
+        .files(Stack::Phpunit, None)
+        .iter()
+        .for_each(|(path, text)| project.write(path, text));
     let all = ["tests/MaTest.php", "tests/MbTest.php", "tests/McTest.php", "tests/MdTest.php"];
     project.git(&["init", "-q"]);
     project.commit();

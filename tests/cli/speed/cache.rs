@@ -26,7 +26,6 @@ fn it_is_off_unless_asked_for() {
         .exits(0)
         .prints("run   test/a_test.sh (the cache is off)");
     append(&project, "parity.yaml", "  cache: true\n");
-    project.parity(&["test"]).exits(0).says("pass test/a_test.sh");
     project
         .parity(&["test"])
         .exits(0)

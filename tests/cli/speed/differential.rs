@@ -1,45 +1,56 @@
 //! After each of many random edits, a cached run must equal a run without the cache.
 //!
-//! The long version: `PARITY_EDITS=50 cargo test -- differential --nocapture`.
+//! The long version: `PARITY_EDITS=1000 cargo test -- differential --nocapture`.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::symlink;
 use std::{env, fs};
 
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::projects::{cached, contract_files, tests_where};
 use super::sketch::{Sketch, Stack};
-use crate::support::{Run, Scratch};
+use crate::support::{Run, Scratch, repository};
 
-#[test]
-fn node() {
-    compare(Stack::Node, 6);
+/// Each gets its share of 1,000 edits, the more the quicker it is.
+macro_rules! stacks {
+    ($($name:ident: $stack:ident, $runner:expr, $share:expr;)*) => {
+        $(#[test]
+        fn $name() {
+            compare(Stack::$stack, $runner, $share);
+        })*
+    };
 }
 
-#[test]
-fn pytest() {
-    compare(Stack::Pytest, 3);
+stacks! {
+    node_command: Node, None, 90;
+    pytest_command: Pytest, None, 30;
+    phpunit_command: Phpunit, None, 200;
+    go_command: Go, None, 30;
+    node: Node, Some("node"), 90;
+    jest: Node, Some("jest"), 40;
+    vitest: Node, Some("vitest"), 30;
+    mocha: Node, Some("mocha"), 30;
+    pytest: Pytest, Some("pytest"), 140;
+    phpunit: Phpunit, Some("phpunit"), 200;
+    go: Go, Some("go"), 50;
+    cargo: Cargo, Some("cargo"), 70;
 }
 
-#[test]
-fn phpunit() {
-    compare(Stack::Phpunit, 8);
-}
-
-#[test]
-fn go() {
-    compare(Stack::Go, 3);
-}
-
-fn compare(stack: Stack, short: usize) {
-    let edits = env::var("PARITY_EDITS").map_or(short, |edits| edits.parse().unwrap());
-    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[stack as u8 + 1; 32]);
+fn compare(stack: Stack, runner: Option<&str>, share: usize) {
+    let all = env::var("PARITY_EDITS").map_or(50, |edits| edits.parse().unwrap());
+    let edits = (share * all / 1000).max(4);
+    let seed = (share + runner.map_or(0, str::len)) as u8;
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let (with, without) = (Scratch::new(&[]), Scratch::new(&[]));
+    for project in [&with, &without] {
+        symlink(repository().join("tests/node_modules"), project.path("../node_modules")).unwrap();
+    }
     let (mut sketch, mut files) = (Sketch::new(), BTreeMap::new());
     let (mut kinds, mut failing, mut reused, mut total) = (BTreeMap::new(), 0, 0, 0);
     for step in 0..=edits {
         let kind = if step == 0 { "none" } else { sketch.edit(&mut random) };
-        let before = std::mem::replace(&mut files, sketch.files(stack));
+        let before = std::mem::replace(&mut files, sketch.files(stack, runner));
         [&with, &without].into_iter().for_each(|project| update(project, &before, &files));
         let run = cached(&with);
         if step == 0 {
@@ -49,7 +60,7 @@ fn compare(stack: Stack, short: usize) {
 
         let full = without.parity(&["test", "--no-cache", "--keep-going", "--format=json"]);
         let full = full.exits(sketch.is_broken().into());
-        let context = format!("{stack:?}, edit {step} ({kind}):\n{}", run.stderr);
+        let context = format!("{stack:?} {runner:?}, edit {step} ({kind}):\n{}", run.stderr);
         assert_eq!(verdict(&run), verdict(&full), "{context}");
         if !sketch.is_broken() {
             assert_eq!(contract_files(&with), contract_files(&without), "{context}");
@@ -61,7 +72,7 @@ fn compare(stack: Stack, short: usize) {
         total += all;
     }
     println!(
-        "{stack:?}: {edits} edits, {failing} failing; {reused} of {total} runs saved; {kinds:?}"
+        "{stack:?} {runner:?}: {edits} edits, {failing} failing; {reused} of {total} runs saved; {kinds:?}"
     );
     assert!(reused > 0, "nothing was reused, so nothing was compared");
 }

@@ -1,11 +1,13 @@
 //! Jobs, the cache, `parity affected` and shards.
 
 mod affected;
+mod built_in;
 mod cache;
 mod differential;
 mod doubt;
+mod functions;
 mod jobs;
 mod paths;
-mod projects;
+pub mod projects;
 mod shards;
 mod sketch;

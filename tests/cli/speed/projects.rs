@@ -67,6 +67,31 @@ test:
 
 pub const GO_MODULE: (&str, &str) = ("go.mod", "module example.com/app\n\ngo 1.22\n");
 
+pub const CARGO: &str = r#"
+settings: {source_extension: .rs, test_pattern: "{name}.rs"}
+skip_declarations: true
+structure: [{name: App, paths: {source: src, test: tests}, rules: [matched-coverage]}]
+test:
+  runner: cargo
+  include: [tests/*.rs]
+"#;
+
+pub const CARGO_PACKAGE: (&str, &str) =
+    ("Cargo.toml", "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+
+/// One of these configs, with a built-in runner in place of its command.
+pub fn built_in(config: &str, runner: &str) -> String {
+    let (before, rest) = config.split_once("\ntest:\n").unwrap();
+    let args = match runner {
+        "phpunit" => "--bootstrap tests/bootstrap.php",
+        "pytest" => "--cov-branch",
+        "vitest" => "--globals",
+        _ => "",
+    };
+    let include = rest.find("  include:").map_or("", |at| &rest[at..]);
+    format!("{before}\ntest:\n  runner: {runner}\n  args: [{}]\n{include}", args.replace(' ', ", "))
+}
+
 const SHELL: &str = r#"
 settings: {source_extension: .sh, test_suffix: _test}
 structure: [{name: App, paths: {source: src, test: test}, rules: [matched-coverage]}]
@@ -123,10 +148,13 @@ pub fn fails(project: &Scratch, expected: &[&str]) -> Run {
     run
 }
 
-/// `index.json` and each report, by name.
+/// `index.json`, each report, and each test's functions and branches, by name.
 pub fn contract_files(project: &Scratch) -> BTreeMap<String, String> {
-    let reports = fs::read_dir(project.path(".parity/per-test/reports")).unwrap();
-    let reports = reports.map(|entry| format!("reports/{}", entry.unwrap().file_name().display()));
-    let names = reports.chain(["index.json".to_owned()]);
+    let files = ["reports", "details"].into_iter().flat_map(|folder| {
+        let entries =
+            fs::read_dir(project.path(".parity/per-test").join(folder)).into_iter().flatten();
+        entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
+    });
+    let names = files.chain(["index.json".to_owned()]);
     names.map(|name| (name.clone(), project.read(format!(".parity/per-test/{name}")))).collect()
 }

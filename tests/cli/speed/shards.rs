@@ -17,7 +17,10 @@ fn one_job_many_jobs_and_three_checkouts_give_the_same_reports() {
     for stack in [Stack::Node, Stack::Pytest, Stack::Phpunit, Stack::Go] {
         let checkout = || {
             let project = Scratch::new(&[]);
-            Sketch::new().files(stack).iter().for_each(|(path, text)| project.write(path, text));
+            Sketch::new()
+                .files(stack, None)
+                .iter()
+                .for_each(|(path, text)| project.write(path, text));
             project
         };
         let (one, many, merged) = (checkout(), checkout(), checkout());

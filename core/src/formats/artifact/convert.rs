@@ -93,7 +93,8 @@ impl<'a> Conversion<'a> {
         let Writer::Coverage(needs, _) = self.writer else {
             return self.add_results(artifact, problems);
         };
-        let reading = read::read_as(artifact, from, self.project, recorded_root, |_| {}, problems)?;
+        let reading =
+            read::read_as(artifact, from, self.project, recorded_root, &|_| {}, problems)?;
         // No other format can say that the last run failed.
         reading.require_passed_run()?;
         let mut coverage = reading.coverage;
@@ -162,7 +163,7 @@ impl<'a> Conversion<'a> {
             Owner::Tie(_) | Owner::Nobody => false,
         });
         for file in coverage.files.values_mut() {
-            file.tests.retain(|label, _| coverage.tests.contains(label));
+            file.tests.open().retain(|label, _| coverage.tests.contains(label));
         }
         coverage.attribution = Attribution::Tests;
     }
@@ -170,9 +171,9 @@ impl<'a> Conversion<'a> {
     fn require_test_names(&self, coverage: &Coverage) -> Result<(), Diagnostic> {
         let unclaimed = coverage.files.iter().find_map(|(path, file)| {
             let mut claimed: Vec<_> =
-                file.tests.values().flatten().chain(&file.outside_tests).collect();
+                file.tests.all().chain(file.outside_tests.iter().copied()).collect();
             claimed.sort_unstable();
-            Some((path, file.covered_lines().find(|line| claimed.binary_search(&line).is_err())?))
+            Some((path, file.covered_lines().find(|line| claimed.binary_search(line).is_err())?))
         });
         let lack = match unclaimed {
             _ if coverage.tests.is_empty() => "this input names no test of the project".into(),

@@ -20,6 +20,7 @@ pub use convert::{Conversion, Document, Options, Output};
 pub(crate) use detect::belongs_to_report_set;
 pub use detect::is_index;
 pub use format::Format;
+pub(crate) use read::read_as as read_prepared;
 pub use read::{Reading, read_coverage};
 pub(crate) use recorded::recorded_folder;
 pub(crate) use results::{ResultsReading, read_results};
@@ -82,7 +83,7 @@ pub(crate) fn no_tests() -> Diagnostic {
         .with_help("check that the runner found its tests")
 }
 
-pub(crate) fn require_executable_line(coverage: &Coverage) -> Result<(), Diagnostic> {
+pub fn require_executable_line(coverage: &Coverage) -> Result<(), Diagnostic> {
     if coverage.files.values().any(|file| file.executable_count() > 0) {
         return Ok(());
     }

@@ -43,7 +43,7 @@ pub fn read_coverage(
 ) -> Result<Reading, Diagnostic> {
     let name = artifact.name.clone();
     let reading =
-        read_as(artifact, None, project, recorded_root, Recording::keep_details, problems)?;
+        read_as(artifact, None, project, recorded_root, &Recording::keep_details, problems)?;
     if reading.sets > 1 {
         // One snapshot cannot speak for them all, so stale reports would go unnoticed.
         return Err(Diagnostic::error("several-sets", "the folder holds several per-test folders")
@@ -55,12 +55,12 @@ pub fn read_coverage(
 
 /// As [`read_coverage`]. `from` stands in for detection, or picks among a folder's reports.
 /// `prepare` sees each report before its paths are placed.
-pub(super) fn read_as(
+pub(crate) fn read_as(
     artifact: Artifact<'_>,
     from: Option<Format>,
     project: &Project<'_>,
     recorded_root: Option<&str>,
-    prepare: fn(&mut Recording),
+    prepare: &dyn Fn(&mut Recording),
     problems: &mut Problems,
 ) -> Result<Reading, Diagnostic> {
     let name = artifact.name.clone();

@@ -91,7 +91,7 @@ impl FileEntry {
                 } else {
                     let test = tests.get(name).cloned().unwrap_or_else(|| name.into());
                     tests.insert(test.clone());
-                    file.tests.entry(test).or_default().push(line);
+                    file.tests.open().entry(test).or_default().push(line);
                 }
             }
         }

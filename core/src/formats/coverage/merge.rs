@@ -54,19 +54,19 @@ impl FileCoverage {
             !numbers.is_empty()
         };
         keep_covered(&mut self.outside_tests);
-        self.tests.retain(|_, numbers| keep_covered(numbers));
+        self.tests.open().retain(|_, numbers| keep_covered(numbers));
         self.set_executable(self.executable);
     }
 
     /// Adds another record of the same file. Both must be normalized.
-    pub(crate) fn merge(&mut self, other: FileCoverage) {
+    pub(crate) fn merge(&mut self, mut other: FileCoverage) {
         join(&mut self.lines, other.lines);
         join(&mut self.branches, other.branches);
         join(&mut self.functions, other.functions);
         join(&mut self.blocks, other.blocks);
         join(&mut self.outside_tests, other.outside_tests);
-        for (test, numbers) in other.tests {
-            join(self.tests.entry(test).or_default(), numbers);
+        for (test, numbers) in std::mem::take(other.tests.open()) {
+            join(self.tests.open().entry(test).or_default(), numbers);
         }
         for (test, details) in other.details {
             let known = self.details.entry(test).or_default();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::test_lines::TestLines;
 use crate::{ProjectPath, Ratio};
 
 /// A test as the coverage data names it. Shared, since one name stands in many files.
@@ -43,7 +44,7 @@ pub(crate) struct FileCoverage {
     /// The producer's own figure, kept apart from the lines. Gone once other records are merged in.
     pub(crate) stated: Option<Ratio>,
     /// The lines that each test ran: never empty, and all among the covered `lines`.
-    pub(crate) tests: BTreeMap<TestName, Vec<u32>>,
+    pub(crate) tests: TestLines,
     /// Covered lines that are known to have run outside any test, such as on import.
     pub(crate) outside_tests: Vec<u32>,
     pub(crate) branches: Vec<Branch>,

@@ -77,7 +77,7 @@ fn read_line(
     for name in names {
         let test = tests.get(name).cloned().unwrap_or_else(|| name.into());
         tests.insert(test.clone());
-        file.tests.entry(test).or_default().push(number);
+        file.tests.open().entry(test).or_default().push(number);
     }
     Some(())
 }
@@ -138,7 +138,7 @@ impl Serialize for Files<'_> {
 
 fn file_entry<'a>(path: &'a ProjectPath, file: &'a FileCoverage) -> FileEntry<'a> {
     let mut tests = BTreeMap::<u32, Vec<&str>>::new();
-    for (test, lines) in &file.tests {
+    for (test, lines) in file.tests.iter() {
         lines.iter().for_each(|line| tests.entry(*line).or_default().push(test));
     }
     let lines = file.lines.iter().map(|line| LineEntry {

@@ -197,7 +197,7 @@ impl Document<'_> {
         });
         if let Some(line) = self.file.lines.last_mut() {
             line.hits += 1;
-            self.file.tests.entry(test).or_default().push(line.number);
+            self.file.tests.open().entry(test).or_default().push(line.number);
         }
         Ok(())
     }

@@ -37,7 +37,7 @@ impl Recording {
         for (_, file) in self.files.iter_mut().filter(|_| self.attribution == Attribution::Labels) {
             let details =
                 Details { functions: file.functions.clone(), branches: file.branches.clone() };
-            file.details.extend(file.tests.keys().next().cloned().zip(Some(details)));
+            file.details.extend(file.tests.names().next().cloned().zip(Some(details)));
         }
     }
 }

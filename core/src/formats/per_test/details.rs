@@ -9,16 +9,17 @@ use super::evidence::KeptFile;
 use super::{decode, load};
 use crate::base::json;
 use crate::formats::coverage::model::{Branch, Coverage, Details, Function};
+use crate::source::skeleton::FunctionEdits;
 use crate::{Diagnostic, Digest, Folder, ProjectPath};
 
 /// The functions and branches of each source that one test ran any of.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct TestDetails {
-    sources: BTreeMap<ProjectPath, SourceDetails>,
+    pub(crate) sources: BTreeMap<ProjectPath, SourceDetails>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-struct SourceDetails {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct SourceDetails {
     /// The line, the name, and whether the test entered it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     functions: Vec<(u32, String, bool)>,
@@ -80,4 +81,52 @@ impl TestDetails {
             branches: branches.into_iter().map(branch).collect(),
         })
     }
+}
+
+impl SourceDetails {
+    /// What a test that entered no edited function would record now. `before` and `after` are
+    /// from another test, which ran both versions. `None` if that cannot be told.
+    pub(crate) fn moved(&self, edits: &FunctionEdits, before: &Self, after: &Self) -> Option<Self> {
+        if self.shape() != before.shape() {
+            // V8 lists only what lies in the functions that ran, so the edit adds nothing.
+            let mut moved = self.clone();
+            let lines = moved
+                .functions
+                .iter_mut()
+                .map(|one| &mut one.0)
+                .chain(moved.branches.iter_mut().map(|one| &mut one.0));
+            for line in lines {
+                *line = edits.moved(*line)?;
+            }
+            return Some(moved);
+        }
+        // Other tools list the same for every test, and number it through the whole file.
+        let mut moved = after.clone();
+        let functions = self.functions.iter().map(|one| (one.0, one.2));
+        let branches = self.branches.iter().map(|one| (one.0, one.3));
+        carry(edits, functions, moved.functions.iter_mut().map(|one| (one.0, &mut one.2)))?;
+        carry(edits, branches, moved.branches.iter_mut().map(|one| (one.0, &mut one.3)))?;
+        Some(moved)
+    }
+
+    /// Without what ran.
+    fn shape(&self) -> Self {
+        let mut shape = self.clone();
+        shape.functions.iter_mut().for_each(|one| one.2 = false);
+        shape.branches.iter_mut().for_each(|one| one.3 = false);
+        shape
+    }
+}
+
+/// Gives each new entry outside the edits what its old one says. Those inside did not run.
+fn carry<'a>(
+    edits: &FunctionEdits,
+    old: impl Iterator<Item = (u32, bool)>,
+    new: impl Iterator<Item = (u32, &'a mut bool)>,
+) -> Option<()> {
+    let mut old = old.filter_map(|(line, ran)| Some((edits.moved(line)?, ran)));
+    for (line, ran) in new {
+        *ran = !edits.is_new(line) && old.next().filter(|(moved, _)| *moved == line)?.1;
+    }
+    old.next().is_none().then_some(())
 }

@@ -26,13 +26,16 @@ pub struct Evidence {
     pub(crate) files: BTreeMap<ProjectPath, FileEvidence>,
     /// Measured files with no executable line, which a report cannot list.
     pub(super) empty_files: BTreeSet<ProjectPath>,
+    /// The measured files that no test loads. Their lines are from a run of no test.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) unloaded: BTreeSet<ProjectPath>,
     /// The sources and tests as they were in the run. A converted folder has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) snapshot: Option<Snapshot>,
     /// The other files that the tests use, such as `conftest.py`, as they were in the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) helpers: Option<Snapshot>,
-    /// For `parity affected`: each source in a language where loading a file runs none of its lines.
+    /// For `parity affected`: what tells an edit inside a function of a measured file from any other.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) outlines: BTreeMap<ProjectPath, Skeleton>,
     /// The outline of each source. Null for one that could not be parsed.
@@ -104,6 +107,12 @@ pub(crate) struct FileEvidence {
     /// In a converted folder, the lines that ran outside any test, such as on import.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) outside_tests: Vec<NonZeroU32>,
+}
+
+impl FileEvidence {
+    pub(super) fn count(&self) -> u64 {
+        self.total_executable_lines.map_or(self.executable_lines.len() as u64, u64::from)
+    }
 }
 
 impl Evidence {

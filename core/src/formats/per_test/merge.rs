@@ -16,7 +16,7 @@ struct Part<'a> {
     evidence: Evidence,
 }
 
-/// Takes folders with their names, and hands each file of the whole set to `write`.
+/// Takes folders with their names, and hands each file of the whole set to `write`, a few twice.
 /// Gives the number of test files.
 pub fn merge(
     folders: &[(&str, &dyn Folder)],
@@ -28,17 +28,25 @@ pub fn merge(
     let expected = parts.first().map_or(0, |part| part.share.tests);
     let (mut writer, mut snapshot, mut tests) = (SetWriter::new(), Snapshot::default(), 0);
     for Part { name, folder, mut evidence, .. } in parts {
+        let mut first = None;
         for report in &evidence.reports {
             let kept = report.kept_files().map(|kept| (&kept.path, kept.digest));
             for (path, digest) in kept.chain([(&report.path, report.digest)]) {
                 let bytes = load(folder, path)?.filter(|bytes| Digest::of(bytes) == digest);
                 let changed = || Diagnostic::error("digest-mismatch", "changed while it was read");
-                write(path, &bytes.ok_or_else(|| changed().in_file(format!("{name}/{path}")))?)?;
+                let bytes = bytes.ok_or_else(|| changed().in_file(format!("{name}/{path}")))?;
+                write(path, &bytes)?;
+                if *path == report.path {
+                    first.get_or_insert(bytes);
+                }
             }
         }
         tests += evidence.reports.len();
         snapshot.extend(evidence.snapshot.take().unwrap_or_default());
-        writer.absorb(evidence).map_err(|error| error.in_file(name))?;
+        let first = writer
+            .absorb(evidence, &first.unwrap_or_default())
+            .map_err(|error| error.in_file(name))?;
+        first.iter().try_for_each(|(path, bytes)| write(path, bytes))?;
     }
     if tests != expected || tests == 0 {
         let message =

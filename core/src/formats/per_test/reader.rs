@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
+use std::sync::Arc;
 
 use super::evidence::FileEvidence;
 use super::manifest::{self, Listing};
@@ -10,7 +11,9 @@ use super::{EVIDENCE, Evidence, INDEX, REPORTS, decode, load, named};
 use crate::base::folder::side_by_side;
 use crate::base::json;
 use crate::base::json::Object;
+use crate::base::packed::PackedLines;
 use crate::formats::coverage::model::{Attribution, Coverage, FileCoverage, Line, TestName};
+use crate::formats::coverage::test_lines::TestLines;
 use crate::{Diagnostic, Digest, Folder, Lookup, Problems, ProjectPath};
 
 /// How many reports are held at once.
@@ -160,13 +163,14 @@ fn mismatch(message: String, pointer: &str) -> Diagnostic {
 #[derive(Default)]
 struct Union {
     files: Lookup<ProjectPath, Measured>,
-    tests: BTreeSet<TestName>,
+    tests: Vec<TestName>,
 }
 
 #[derive(Default)]
 struct Measured {
     total: u32,
-    tests: Vec<(TestName, Vec<u32>)>,
+    /// By the test's position in the union.
+    tests: PackedLines,
 }
 
 impl Union {
@@ -183,21 +187,21 @@ impl Union {
             };
             file.total = file.total.max(entry.total_executable_lines);
             if !entry.covered_lines.is_empty() {
-                file.tests.push((test.clone(), entry.covered_lines));
+                file.tests.push(self.tests.len(), &entry.covered_lines);
             }
         }
-        self.tests.insert(test.clone());
+        self.tests.push(test.clone());
         test
     }
 
     fn finish(self, evidence: Option<&Evidence>, problems: &mut Problems) -> Coverage {
         // Evidence cannot be expected to agree with reports that are already at fault.
         let evidence = evidence.filter(|_| !problems.has_errors());
-        let mut files = BTreeMap::new();
+        let (mut files, names) = (BTreeMap::new(), Arc::<[_]>::from(self.tests));
         for (path, measured) in self.files {
             let known = evidence.and_then(|evidence| evidence.files.get(&path));
             let total = measured.total;
-            let file = measured.into_coverage(known);
+            let file = measured.into_coverage(known, names.clone());
             if evidence.is_some() && !known.is_some_and(|known| accounts_for(known, &file, total)) {
                 let message = format!("the executable lines of `{path}` disagree with the reports");
                 problems
@@ -208,18 +212,23 @@ impl Union {
         for path in evidence.iter().flat_map(|evidence| &evidence.empty_files) {
             files.entry(path.clone()).or_default();
         }
-        Coverage { files, tests: self.tests, attribution: Attribution::Tests, stated: None }
+        Coverage {
+            files,
+            tests: names.iter().cloned().collect(),
+            attribution: Attribution::Tests,
+            stated: None,
+        }
     }
 }
 
 impl Measured {
-    fn into_coverage(self, known: Option<&FileEvidence>) -> FileCoverage {
+    fn into_coverage(self, known: Option<&FileEvidence>, names: Arc<[TestName]>) -> FileCoverage {
         let numbers = |pick: fn(&FileEvidence) -> &[std::num::NonZeroU32]| {
             known.into_iter().flat_map(pick).map(|line| line.get())
         };
         let outside_tests = ascending(numbers(|known| &known.outside_tests));
-        let ran = self.tests.iter().flat_map(|(_, lines)| lines).chain(&outside_tests);
-        let covered = ascending(ran.copied());
+        let ran = self.tests.iter().flat_map(|(_, lines)| lines);
+        let covered = ascending(ran.chain(outside_tests.iter().copied()));
         let executable = numbers(|known| &known.executable_lines).chain(covered.iter().copied());
         let lines: Vec<_> = (ascending(executable).into_iter())
             .map(|number| Line { number, hits: covered.binary_search(&number).is_ok().into() })
@@ -229,7 +238,7 @@ impl Measured {
         FileCoverage {
             executable: Some(total).filter(|total| *total as usize > lines.len()),
             lines,
-            tests: self.tests.into_iter().collect(),
+            tests: TestLines::packed(names, self.tests),
             outside_tests,
             ..FileCoverage::default()
         }

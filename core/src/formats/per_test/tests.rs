@@ -211,12 +211,12 @@ fn named_coverage() -> impl Strategy<Value = Coverage> {
                 for test in tests {
                     match &*test {
                         "" => file.outside_tests.push(number),
-                        _ => file.tests.entry(test.into()).or_default().push(number),
+                        _ => file.tests.open().entry(test.into()).or_default().push(number),
                     }
                 }
             }
             file.normalize();
-            coverage.tests.extend(file.tests.keys().cloned());
+            coverage.tests.extend(file.tests.names().cloned());
             coverage.files.insert(path(&name), file);
         }
         coverage

@@ -1,5 +1,6 @@
 //! Writes per-test folders and single reports.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::num::NonZeroU32;
@@ -12,9 +13,9 @@ use super::{DETAILS, EVIDENCE, Evidence, INDEX, JUNIT, REPORTS, ShardEvidence, n
 use crate::base::json;
 use crate::base::json::{Object, VersionOne};
 use crate::formats::coverage::model::{Coverage, FileCoverage};
-use crate::source::outline::Outline;
-use crate::source::skeleton::Skeleton;
-use crate::{Diagnostic, Digest, Project, ProjectPath, Snapshot, slug};
+use crate::source::outline::{Outline, Parser};
+use crate::source::skeleton::{Skeleton, Version, read_exactly};
+use crate::{Diagnostic, Digest, Problems, Project, ProjectPath, Snapshot, slug};
 
 /// One run of one test file.
 #[derive(Clone, Debug)]
@@ -32,6 +33,12 @@ pub struct SetWriter {
     reports: BTreeMap<String, ReportEvidence>,
     tests: BTreeSet<String>,
     files: BTreeMap<ProjectPath, FileEvidence>,
+    /// Those of `files` that a report lists.
+    listed: BTreeSet<ProjectPath>,
+    /// Those of `files` whose lines are known only from a run of no test.
+    unloaded: BTreeSet<ProjectPath>,
+    /// The key and the bytes of the first report, which gains the files that no other lists.
+    first: Option<(String, Vec<u8>)>,
     outlines: BTreeMap<ProjectPath, Skeleton>,
     helpers: Option<Snapshot>,
     pub(crate) source_outlines: BTreeMap<ProjectPath, Option<Outline>>,
@@ -51,10 +58,15 @@ impl SetWriter {
         coverage: &Coverage,
     ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
         crate::formats::artifact::require_executable_line(coverage)?;
-        self.add_any(run, coverage)
+        self.require_new(&run.test, &run.file)?;
+        self.measure(coverage);
+        self.listed.extend(coverage.files.keys().cloned());
+        let bytes = json::to_bytes(&whole_report(&run.test, coverage));
+        Ok((self.list_run(run, &bytes).path.clone(), bytes))
     }
 
-    /// As [`Self::add`], with all else that the test left. A test that ran no case may cover nothing.
+    /// As [`Self::add`], with all else that the test left. The report lists only what the test
+    /// covers, and [`Self::finish`] gives the first report again with what no test covers.
     #[doc(hidden)]
     pub fn add_whole(
         &mut self,
@@ -64,8 +76,7 @@ impl SetWriter {
         ran_no_case: bool,
     ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
         let test = run.file.clone();
-        let report =
-            if ran_no_case { self.add_any(run, coverage) } else { self.add(run, coverage) }?;
+        let report = self.add_covered(run, measurements(coverage), false)?;
         let others =
             self.add_others(&test, junit, TestDetails::of(coverage).as_ref(), ran_no_case)?;
         Ok([report].into_iter().chain(others).collect())
@@ -92,47 +103,102 @@ impl SetWriter {
         Ok(junit.into_iter().chain(details).collect())
     }
 
-    fn add_any(
+    /// Adds the report of these [`measurements`].
+    pub(crate) fn add_covered<'f>(
         &mut self,
         run: TestRun,
-        coverage: &Coverage,
-    ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
-        self.require_new(&run.test, &run.file)?;
-        self.measure(coverage);
-        let bytes = json::to_bytes(&whole_report(&run.test, coverage));
-        Ok((self.list_run(run, &bytes).path.clone(), bytes))
-    }
-
-    /// Like [`Self::add`], from the [`measurements`] of an earlier run.
-    pub(crate) fn add_reused<'f>(
-        &mut self,
-        run: TestRun,
-        files: impl Iterator<Item = (&'f ProjectPath, &'f FileEvidence, Vec<u32>)>,
+        files: impl Iterator<Item = (&'f ProjectPath, impl Borrow<FileEvidence>, Vec<u32>)>,
+        is_reused: bool,
     ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
         self.require_new(&run.test, &run.file)?;
         let files = files.filter_map(|(path, lines, covered)| {
-            self.unite(path, lines);
-            let numbered = lines.executable_lines.len() as u64;
-            entry(path, lines.total_executable_lines.map_or(numbered, u64::from), covered)
+            self.unite(path, lines.borrow());
+            let entry = entry(
+                path,
+                lines.borrow().count(),
+                Some(covered).filter(|lines| !lines.is_empty())?,
+            )?;
+            if !self.listed.contains(path) {
+                self.listed.insert(path.clone());
+            }
+            Some(entry)
         });
         let files = files.collect();
         let bytes =
             json::to_bytes(&TestReport { version: VersionOne, test: (*run.test).into(), files });
+        self.keep_if_first(run.file.as_str(), &bytes);
         let report = self.list_run(run, &bytes);
-        report.reused = true;
+        report.reused = is_reused;
         Ok((report.path.clone(), bytes))
     }
 
-    /// Takes in the reports of a shard, whose files the caller copies.
-    pub(super) fn absorb(&mut self, shard: Evidence) -> Result<(), Diagnostic> {
+    /// Adds those of `sources` that `coverage` has, from a run of no test.
+    #[doc(hidden)]
+    pub fn add_unloaded(&mut self, sources: &[&ProjectPath], coverage: &Coverage) {
+        let sources: BTreeSet<_> = sources.iter().collect();
+        let found = measurements(coverage).filter(|(path, ..)| sources.contains(path));
+        found.for_each(|(path, lines, _)| self.add_unloaded_file(path, &lines));
+    }
+
+    /// A runner may count other lines in a file that it has not run, so any test's word outranks this.
+    pub(crate) fn add_unloaded_file(&mut self, path: &ProjectPath, lines: &FileEvidence) {
+        if !self.has_measured(path) {
+            self.unite(path, lines);
+            self.unloaded.insert(path.clone());
+        }
+    }
+
+    pub(crate) fn has_measured(&self, path: &ProjectPath) -> bool {
+        self.files.contains_key(path)
+    }
+
+    fn keep_if_first(&mut self, key: &str, bytes: &[u8]) {
+        if self.first.as_ref().is_none_or(|(first, _)| key < first.as_str()) {
+            self.first = Some((key.into(), bytes.into()));
+        }
+    }
+
+    /// Takes in the reports of a shard, whose files the caller copies. Gives the shard's `first`
+    /// report again, less the files that it does not cover.
+    pub(super) fn absorb(
+        &mut self,
+        mut shard: Evidence,
+        first: &[u8],
+    ) -> Result<Option<(ProjectPath, Vec<u8>)>, Diagnostic> {
+        let (mut uncovered, mut rewritten) = (BTreeSet::new(), None);
+        if let Some(report) = shard.reports.first_mut() {
+            let text = super::decode(first)?;
+            let mut parsed = TestReport::parse(&text, &mut Problems::default())?;
+            uncovered.extend(
+                parsed
+                    .files
+                    .extract_if(.., |one| one.0.covered_lines.is_empty())
+                    .map(|one| named(&one.0.path)),
+            );
+            let bytes = json::to_bytes(&parsed);
+            report.digest = Digest::of(&bytes);
+            self.keep_if_first(report.file.as_ref().unwrap_or(&report.path).as_str(), &bytes);
+            rewritten = Some((report.path.clone(), bytes));
+        }
         for report in shard.reports {
             let file = report.file.clone().unwrap_or_else(|| report.path.clone());
             self.require_new(&report.test, &file)?;
             self.tests.insert(report.test.clone());
             self.reports.insert(file.as_str().into(), report);
         }
-        shard.files.iter().for_each(|(path, lines)| self.unite(path, lines));
-        shard.empty_files.iter().for_each(|path| self.unite(path, &FileEvidence::default()));
+        let empty = FileEvidence::default();
+        for (path, lines) in
+            shard.files.iter().chain(shard.empty_files.iter().map(|path| (path, &empty)))
+        {
+            if shard.unloaded.contains(path) {
+                self.add_unloaded_file(path, lines);
+                continue;
+            } else if self.unloaded.remove(path) {
+                self.files.remove(path);
+            }
+            self.unite(path, lines);
+        }
+        self.listed.extend(shard.files.into_keys().filter(|path| !uncovered.contains(path)));
         self.outlines.extend(shard.outlines);
         self.source_outlines.extend(shard.source_outlines);
         self.tracked.extend(shard.tracked);
@@ -140,7 +206,7 @@ impl SetWriter {
             .helpers
             .into_iter()
             .for_each(|helpers| self.helpers.get_or_insert_default().extend(helpers));
-        Ok(())
+        Ok(rewritten)
     }
 
     /// Keeps the JUnit results of a test that was added, and gives their path in the folder and bytes.
@@ -165,8 +231,33 @@ impl SetWriter {
 
     /// Records what `parity affected` needs of the measured files that are as in `snapshot`.
     pub fn outline(&mut self, project: &Project<'_>, snapshot: &Snapshot) {
+        self.outline_with(project, snapshot, None);
+    }
+
+    /// Only with a parser does it know functions. It spares itself those in `source_outlines`.
+    pub(crate) fn outline_with(
+        &mut self,
+        project: &Project<'_>,
+        snapshot: &Snapshot,
+        parser: Option<Parser>,
+    ) {
         let outline = |(path, file): (&ProjectPath, &FileEvidence)| {
-            Some((path.clone(), Skeleton::read(project, snapshot, path, &file.executable_lines)?))
+            let text = read_exactly(project, snapshot, path)?;
+            let known = self
+                .source_outlines
+                .get(path)
+                .and_then(Option::as_ref)
+                .filter(|known| known.length == text.len());
+            let bodies = || {
+                known
+                    .map(|known| known.bodies.clone())
+                    .or_else(|| Some(parser?(path, &text)?.bodies))
+            };
+            let version = Version::new(path, &text, bodies)?;
+            Some((
+                path.clone(),
+                Skeleton::of(&version, snapshot.get(path), &file.executable_lines)?,
+            ))
         };
         self.outlines = self.files.iter().filter_map(outline).collect();
     }
@@ -188,9 +279,27 @@ impl SetWriter {
         self.shard = Some(shard);
     }
 
-    /// Gives `index.json` and `evidence.json`.
-    pub fn finish(self, snapshot: Snapshot) -> Vec<(ProjectPath, Vec<u8>)> {
-        self.close(Some(snapshot))
+    /// Gives the last files to write, `index.json` and `evidence.json` among them.
+    pub fn finish(mut self, snapshot: Snapshot) -> Vec<(ProjectPath, Vec<u8>)> {
+        let first = self.list_uncovered();
+        first.into_iter().chain(self.close(Some(snapshot))).collect()
+    }
+
+    /// Left out of every report, a file would be lost to a reader, and the global figure would rise.
+    fn list_uncovered(&mut self) -> Option<(ProjectPath, Vec<u8>)> {
+        let (key, bytes) = self.first.take()?;
+        let mut report =
+            TestReport::parse(str::from_utf8(&bytes).ok()?, &mut Problems::default()).ok()?;
+        let uncovered = self.files.iter().filter(|(path, _)| !self.listed.contains(*path));
+        let before = report.files.len();
+        report
+            .files
+            .extend(uncovered.filter_map(|(path, lines)| entry(path, lines.count(), Vec::new())));
+        (report.files.len() > before).then_some(())?;
+        report.files.sort_by(|one, other| one.0.path.cmp(&other.0.path));
+        let (bytes, listing) = (json::to_bytes(&report), self.reports.get_mut(&key)?);
+        listing.digest = Digest::of(&bytes);
+        Some((listing.path.clone(), bytes))
     }
 
     fn require_new(&self, test: &str, file: &ProjectPath) -> Result<(), Diagnostic> {
@@ -261,6 +370,7 @@ impl SetWriter {
             source_outlines: self.source_outlines,
             tracked: self.tracked,
             outlines: self.outlines,
+            unloaded: self.unloaded,
             shard: self.shard,
         };
         vec![(named(INDEX), index), (named(EVIDENCE), json::to_bytes(&evidence))]
@@ -297,11 +407,11 @@ pub(crate) fn split(coverage: &Coverage) -> Vec<(ProjectPath, Vec<u8>)> {
     let mut by_test: BTreeMap<_, _> =
         coverage.tests.iter().map(|test| (test, Vec::new())).collect();
     for (path, file) in &coverage.files {
-        for (test, lines) in &file.tests {
+        for (test, lines) in file.tests.iter() {
             by_test.entry(test).or_default().extend(entry(
                 path,
                 file.executable_count(),
-                lines.clone(),
+                lines.into_owned(),
             ));
         }
         if let (true, Some(first)) = (file.tests.is_empty(), by_test.values_mut().next()) {

@@ -111,6 +111,7 @@ pub fn check(
         loosened: Vec::new(),
         is_strict: layout.config.is_strict,
         names_tests: judge.measurer.names_tests(),
+        tests: judge.measurer.tests(),
         global: global.map(|global| (global, minimum)),
         partial,
         since: options.changes.as_ref().map(|changes| changes.since.clone()),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Layout;
 use crate::ProjectPath;
 use crate::base::gitignore::Gitignore;
+use crate::config::BuiltIn;
 use crate::source::helpers::{is_loaded_by_runner, is_manifest, is_test_data};
 use crate::source::imports::named_by;
 use crate::source::language::Language;
@@ -67,8 +68,20 @@ impl<'a> Layout<'a> {
     fn named_by_settings(&self) -> BTreeSet<ProjectPath> {
         let runners =
             self.config.structures.iter().map(|one| &one.runner).chain([&self.config.runner]);
-        let commands = runners.flat_map(|runner| runner.command.iter().chain(runner.env.values()));
+        let commands =
+            runners.clone().flat_map(|runner| runner.command.iter().chain(runner.env.values()));
         let mut named: BTreeSet<_> = commands.flat_map(|text| paths_in(text)).collect();
+        for BuiltIn { start, args, folder, .. } in
+            runners.filter_map(|runner| runner.built_in.as_ref())
+        {
+            named.extend(
+                start
+                    .iter()
+                    .chain(args)
+                    .flat_map(|text| paths_in(text))
+                    .map(|path| folder.join(&path)),
+            );
+        }
         for settings in
             self.set_up_files().into_iter().filter(|path| Language::of(path) == Language::Unknown)
         {

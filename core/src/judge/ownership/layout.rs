@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::inline::InlineTests;
 use super::pairing::{Pairing, in_test_folder, subject};
 use crate::base::json;
 use crate::config::pattern::Subject;
@@ -19,6 +20,7 @@ pub struct Layout<'a> {
     /// The sources of each of the config's structures, in path order.
     pub(crate) sources: Vec<Vec<Source<'a>>>,
     pub(crate) tests: BTreeMap<&'a ProjectPath, TestFile<'a>>,
+    pub(crate) inline: InlineTests<'a>,
 }
 
 #[derive(Clone)]
@@ -62,8 +64,14 @@ impl<'a> Layout<'a> {
         project: &'a Project<'a>,
         problems: &mut Problems,
     ) -> Self {
-        let mut layout =
-            Self { config, project, tools: &NoTools, sources: Vec::new(), tests: BTreeMap::new() };
+        let mut layout = Self {
+            config,
+            project,
+            tools: &NoTools,
+            sources: Vec::new(),
+            tests: BTreeMap::new(),
+            inline: InlineTests::find(config, project),
+        };
         // Tests are found first, since a test file is never a source. A later role replaces an earlier one.
         for structure in &config.structures {
             layout.find_tests(structure);
@@ -86,11 +94,25 @@ impl<'a> Layout<'a> {
         });
         let exact_matches = exact_matches.collect();
         for (structure, subjects) in subjects {
-            let sources = layout.pair(
-                &Pairing { project, structure, exact_matches: &exact_matches },
-                subjects,
-                problems,
-            );
+            let all: Vec<_> = subjects.iter().map(|(path, _)| *path).collect();
+            let pairing = Pairing { project, structure, exact_matches: &exact_matches };
+            let mut sources = layout.pair(&pairing, subjects, problems);
+            // The tests inside an excluded source still run.
+            for path in all
+                .into_iter()
+                .filter(|path| layout.inline.holders.contains(path))
+                .collect::<Vec<_>>()
+            {
+                if !layout.tests.contains_key(path) {
+                    layout.add_test(path, Role::Included, Some(structure));
+                }
+            }
+            for source in sources.iter_mut().filter(|one| layout.inline.holders.contains(one.path))
+            {
+                source.tests.retain(|test| *test != source.path);
+                source.tests.insert(0, source.path);
+                source.missing_test = None;
+            }
             for test in sources.iter().flat_map(|source| &source.tests) {
                 if layout.tests.get(test).is_none_or(|test| test.role != Role::Own) {
                     layout.add_test(test, Role::Own, Some(structure));
@@ -102,9 +124,21 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    /// Every source and every test that runs.
+    /// Every source and every test that runs. A source that holds its own test comes twice.
     pub fn files(&self) -> impl Iterator<Item = &'a ProjectPath> {
-        self.sources.iter().flatten().map(|source| source.path).chain(self.running_tests())
+        let sources = self.sources.iter().flatten().map(|source| source.path);
+        sources.chain(self.running_tests()).chain(self.inline.modules.iter().copied())
+    }
+
+    #[doc(hidden)]
+    pub fn project(&self) -> &'a Project<'a> {
+        self.project
+    }
+
+    pub(crate) fn is_source(&self, path: &ProjectPath) -> bool {
+        self.sources
+            .iter()
+            .any(|sources| sources.binary_search_by(|one| one.path.cmp(path)).is_ok())
     }
 
     /// Whether a run of the whole suite runs this file.
@@ -119,8 +153,8 @@ impl<'a> Layout<'a> {
 
     /// Stands for the command of a test and its `env`. `None` where the config has no command.
     pub(crate) fn command_digest(&self, test: &ProjectPath) -> Option<Digest> {
-        let Runner { command, env, .. } = self.runner(self.tests.get(test)?.structure);
-        Some(Digest::of(&json::to_bytes(&(command.as_ref()?.trim(), env))))
+        let runner = self.runner(self.tests.get(test)?.structure);
+        Some(Digest::of(&json::to_bytes(&(runner.spelling()?, &runner.env))))
     }
 
     pub(crate) fn structures(&self) -> impl Iterator<Item = (&'a Structure, &[Source<'a>])> {
@@ -135,7 +169,8 @@ impl<'a> Layout<'a> {
             sources.any(|sources| sources == folder || sources.beneath(folder).is_some())
         };
         let mut folders = self.config.structures.iter().map(|structure| &structure.test_folder);
-        self.tests.contains_key(path)
+        (self.tests.contains_key(path) && !self.inline.holders.contains(path))
+            || self.inline.modules.contains(path)
             || folders.any(|folder| path.beneath(folder).is_some() && !holds_sources(folder))
     }
 
@@ -225,7 +260,10 @@ impl<'a> Layout<'a> {
         let Structure { settings, source_folder, test_folder, .. } = structure;
         let tests_are_inside = test_folder.beneath(source_folder).is_some();
         visible(self.project, source_folder)
-            .filter(|(path, _)| !self.tests.contains_key(path))
+            .filter(|(path, _)| {
+                !self.tests.contains_key(path) || self.inline.holders.contains(path)
+            })
+            .filter(|(path, _)| !self.inline.modules.contains(path))
             .filter(|(path, _)| !(tests_are_inside && path.beneath(test_folder).is_some()))
             .filter_map(|(path, rest)| Some((path, subject(settings, rest)?)))
             .collect()

@@ -124,12 +124,12 @@ impl Comparison<'_> {
             &before.settings.exclude,
             &own.unwrap_or_default(),
         );
-        if (&before.runner.command, &before.runner.env)
-            != (&after.runner.command, &after.runner.env)
+        if (before.runner.spelling(), &before.runner.env)
+            != (after.runner.spelling(), &after.runner.env)
         {
             self.add(
                 &after.runner.key,
-                "has another `command` or `env`, which decide what is measured".into(),
+                "runs the tests in another way, which decides what is measured".into(),
             );
         }
         for rule in &before.rules {

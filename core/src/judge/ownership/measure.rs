@@ -35,7 +35,8 @@ pub(crate) struct Measure {
     /// The lines that the own tests run, ascending.
     pub(super) own_lines: Vec<u32>,
     pub(crate) own_tests: Vec<TestName>,
-    pub(crate) other_tests: Vec<TestName>,
+    /// How many other tests run it. Their names would be most of a large check's memory.
+    pub(crate) other_tests: usize,
     /// The lines that the own tests miss; where no tests are named, those that all tests miss.
     pub(crate) missed: Vec<u32>,
     /// Further missed lines, whose numbers the format does not give.
@@ -162,6 +163,26 @@ impl<'a> Measurer<'a> {
         self.owners.get(name).copied()
     }
 
+    /// `None` if the name is no test's.
+    fn is_own(&self, source: &Source<'_>, name: &str) -> Option<bool> {
+        Some(self.test_file(name)?.is_some_and(|test| source.tests.contains(&test)))
+    }
+
+    pub(super) fn other_tests(&self, source: &Source<'_>) -> impl Iterator<Item = &'a TestName> {
+        let names = self.file(source).into_iter().flat_map(|file| file.tests.names());
+        names.filter(|name| self.is_own(source, name) == Some(false))
+    }
+
+    /// The names in the coverage that count as tests.
+    pub(super) fn tests(&self) -> BTreeSet<TestName> {
+        self.coverage
+            .tests
+            .iter()
+            .filter(|name| self.owners.contains_key(&***name))
+            .cloned()
+            .collect()
+    }
+
     pub(crate) fn measure(
         &self,
         source: &Source<'_>,
@@ -185,16 +206,12 @@ impl<'a> Measurer<'a> {
         };
         let mut measure = Measure { mentioned: true, all: file.ratio(), ..Measure::default() };
         let mut own_lines = Vec::new();
-        for (name, lines) in &file.tests {
-            match self.owners.get(&**name) {
-                Some(Some(test)) if source.tests.contains(test) => {
-                    own_lines.extend(lines);
-                    measure.own_tests.push(name.clone());
-                }
-                Some(_) => measure.other_tests.push(name.clone()),
-                None => {}
-            }
+        let is_own = |name: &TestName| self.is_own(source, name) == Some(true);
+        for (name, lines) in file.tests.of(is_own) {
+            own_lines.extend(lines.iter());
+            measure.own_tests.push(name.clone());
         }
+        measure.other_tests = self.other_tests(source).count();
         if !own_lines.is_empty() {
             // Run alone, the own test would have imported the file itself.
             own_lines.extend(&file.outside_tests);

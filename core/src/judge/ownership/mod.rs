@@ -5,6 +5,7 @@ mod changes;
 mod check;
 mod helpers;
 mod hidden_code;
+pub(crate) mod inline;
 mod layout;
 mod loosening;
 mod measure;

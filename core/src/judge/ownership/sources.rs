@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
 
     fn is_judged(&self, source: &Source<'_>, problems: &mut Problems) -> bool {
         if self.layout.config.skips_declarations
-            && source.tests.is_empty()
+            && source.tests.iter().all(|test| *test == source.path)
             && self.only_declares(source.path)
         {
             return false;
@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
                 let message = format!(
                     "a `{name}` minimum needs each test's functions and branches, and this coverage lacks them"
                 );
-                Diagnostic::error("no-details", message).with_help("switch them on in the runner, as with pytest's --cov-branch, and run `parity test`")
+                Diagnostic::error("no-details", message).with_help("switch them on in the runner, as with --cov-branch in pytest's `args`, and run `parity test`")
             } else {
                 continue;
             };
@@ -201,7 +201,7 @@ impl<'a> Judge<'a> {
         let facts = Facts { measure: &measure, ..facts };
         let rules = rules.iter().map(|rule| Ok((rule.name(), rule.judge(&facts)?)));
         let rules: Vec<_> = rules.collect::<Result<_, Diagnostic>>()?;
-        let names = measure.own_tests.iter().chain(&measure.other_tests);
+        let names = measure.own_tests.iter().chain(self.measurer.other_tests(source));
         let first_test = source.tests.first().or(idle_tests.first()).map(ToString::to_string);
         Ok(FileVerdict {
             source: source.path.clone(),

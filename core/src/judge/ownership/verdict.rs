@@ -1,6 +1,6 @@
 //! The result of a check. Its JSON is `parity check --format json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
@@ -10,6 +10,7 @@ use super::changes::Since;
 use super::measure::Measure;
 use super::rules::Outcome;
 use crate::config::RuleName;
+use crate::formats::coverage::model::TestName;
 use crate::{Diagnostic, ProjectPath, Ratio, Threshold};
 
 /// Whether each source, and the project, meets its rules.
@@ -31,6 +32,9 @@ pub struct Verdict {
     /// Whether the coverage tells a source's own tests from the others.
     #[serde(skip)]
     pub(super) names_tests: bool,
+    /// The names in the coverage that count as tests.
+    #[serde(skip)]
+    pub(crate) tests: BTreeSet<TestName>,
     /// With `--allow-stale`: why the reports would otherwise have been refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stale: Option<String>,

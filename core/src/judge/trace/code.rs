@@ -2,6 +2,7 @@
 //!
 //! Crediting the wrong file would show code as tested that is not, so every doubt credits none.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
@@ -35,7 +36,7 @@ pub(super) struct CodeIndex<'a> {
     /// The test file of each passing, linked case whose runner is the only witness to it.
     placed: BTreeMap<Clues<'a>, ProjectPath>,
     /// What each test file runs.
-    runs: BTreeMap<ProjectPath, Vec<(&'a ProjectPath, &'a [u32])>>,
+    runs: BTreeMap<ProjectPath, Vec<(&'a ProjectPath, Cow<'a, [u32]>)>>,
 }
 
 /// What a case says about its file. Cases that say the same are looked up once.
@@ -98,7 +99,7 @@ impl<'a> CodeIndex<'a> {
         let files: BTreeSet<_> = passing.filter_map(|test| self.file_of(test)).collect();
         let mut code = BTreeMap::<_, BTreeSet<u32>>::new();
         for (path, lines) in files.into_iter().filter_map(|file| self.runs.get(file)).flatten() {
-            code.entry(*path).or_default().extend(*lines);
+            code.entry(*path).or_default().extend(lines.iter());
         }
         (code.into_iter())
             .map(|(path, lines)| RunLines { path: path.clone(), lines: Vec::from_iter(lines) })
@@ -145,7 +146,7 @@ fn runs<'a>(
     reading: &'a Reading,
     files: &TestFiles<'_>,
     request: &Request<'_>,
-) -> BTreeMap<ProjectPath, Vec<(&'a ProjectPath, &'a [u32])>> {
+) -> BTreeMap<ProjectPath, Vec<(&'a ProjectPath, Cow<'a, [u32]>)>> {
     let mut owners: BTreeMap<_, _> =
         reading.evidence.iter().flat_map(|evidence| evidence.test_files()).collect();
     for name in &reading.coverage.tests {
@@ -160,9 +161,9 @@ fn runs<'a>(
         {
             continue;
         }
-        for (name, lines) in &file.tests {
+        for (name, lines) in file.tests.iter() {
             if let Some(run) = owners.get(&**name).and_then(|owner| runs.get_mut(*owner)) {
-                run.push((path, &lines[..]));
+                run.push((path, lines));
             }
         }
     }

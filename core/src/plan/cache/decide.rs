@@ -75,7 +75,7 @@ impl Cache {
         let awaited = (layout.sources.iter().flatten())
             .filter(|source| source.tests.iter().any(|test| unknown.contains(test)));
         let mut exercised = self.exercised();
-        exercised.extend(passes().flat_map(|pass| pass.covered.keys()));
+        exercised.extend(self.covered_by(passes(), |_| true));
         exercised.extend(awaited.map(|source| source.path));
 
         for decision in decisions.iter_mut().filter(|decision| !decision.run) {
@@ -136,12 +136,17 @@ impl Cache {
             .filter(|(old, _)| exercised.contains(&self.measures[**old].path))
             .filter_map(|(old, new)| Some((*old, (*new)?)))
             .collect();
-        let mut renewed = BTreeMap::new();
+        self.move_lines(&successors);
+        let (mut renewed, is_current) =
+            (BTreeMap::new(), Vec::from_iter(self.measures.iter().map(|one| self.is_current(one))));
         for pass in self.tests.values_mut().filter(|pass| pass.void.is_none()) {
-            pass.listing = *renewed.entry(pass.listing).or_insert_with(|| {
-                let listing = self.listings[pass.listing].iter();
-                self.listings.add(listing.map(|id| *successors.get(id).unwrap_or(id)).collect())
-            });
+            // Lines that have not moved must not get the totals of another version.
+            if pass.covered.iter().all(|(at, _)| is_current[self.listings[pass.listing][at]]) {
+                pass.listing = *renewed.entry(pass.listing).or_insert_with(|| {
+                    let listing = self.listings[pass.listing].iter();
+                    self.listings.add(listing.map(|id| *successors.get(id).unwrap_or(id)).collect())
+                });
+            }
         }
         let outdated = self.outdated();
         let unsettled =
@@ -150,20 +155,23 @@ impl Cache {
     }
 
     /// Whether more than totals is open for any test that [`Self::settle`] has returned: it may
-    /// load a broken file without running a line of it.
+    /// load a broken file.
     pub fn may_fail(&self) -> impl Fn(&Decision) -> bool {
         let outdated = self.outdated();
         let loads_unseen = |id: &usize| !Language::of(&self.measures[*id].path).runs_on_loading();
         move |unsettled| {
             let pass = self.tests.get(&unsettled.test);
-            pass.is_none_or(|pass| outdated[pass.listing].iter().any(loads_unseen))
+            pass.is_none_or(|pass| {
+                outdated[pass.listing]
+                    .iter()
+                    .any(|id| loads_unseen(id) || self.covers(pass, &self.measures[*id].path))
+            })
         }
     }
 
-    /// The files that some pass which still holds has covered.
+    /// The files that some pass which still holds has covered as they are now.
     fn exercised(&self) -> BTreeSet<&ProjectPath> {
-        let holding = self.tests.values().filter(|pass| pass.void.is_none());
-        holding.flat_map(|pass| pass.covered.keys()).collect()
+        self.covered_by(self.holding(), |measure| self.is_current(measure))
     }
 
     fn recount(&self, test: &ProjectPath, measure: usize) -> Decision {

@@ -4,14 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::moves::Move;
 use super::rules::{Edit, Rules};
 use super::table::Table;
+use crate::base::packed::{Lines, PackedLines};
 use crate::base::snapshot::Change;
 use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::evidence::FileEvidence;
 use crate::judge::ownership::Layout;
+use crate::source::outline::Parser;
 use crate::source::skeleton;
-use crate::source::skeleton::Skeleton;
+use crate::source::skeleton::{Skeleton, Version};
 use crate::{Diagnostic, Digest, ProjectPath, Snapshot};
 
 /// Passes that hold for one snapshot of the project. It names no absolute path and no time.
@@ -34,6 +37,14 @@ pub struct Cache {
     /// The measures that this run has met. An outline from before it may be of another version.
     #[serde(skip)]
     pub(super) outlined: BTreeSet<usize>,
+    /// The sources that no test loads: what each was listed from, and its lines if the runner gave any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) unloaded: BTreeMap<ProjectPath, (Digest, Option<FileEvidence>)>,
+    /// The sources that were edited only inside functions.
+    #[serde(skip)]
+    pub(super) moves: BTreeMap<ProjectPath, Move>,
+    #[serde(skip)]
+    pub(super) parser: Option<Parser>,
 }
 
 /// The executable lines that a runner found in one version of a file.
@@ -52,7 +63,11 @@ pub(super) struct Pass {
     pub(super) fingerprint: Option<Digest>,
     pub(super) duration_ms: u64,
     pub(super) listing: usize,
-    pub(super) covered: BTreeMap<ProjectPath, Vec<u32>>,
+    /// By the position in its listing.
+    pub(super) covered: PackedLines,
+    /// Whether it cannot have loaded a source that its report does not list.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) lists_all_loaded: bool,
     /// Whether the runner said that some of what ran is not in `covered`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) trimmed: bool,
@@ -104,6 +119,7 @@ impl Cache {
 
     /// Compares the files with the snapshot, and voids each pass that a difference touches.
     pub fn advance(&mut self, layout: &Layout<'_>, inputs: Inputs) -> Result<(), Diagnostic> {
+        self.parser = layout.tools.parser();
         let mut now = Snapshot::default();
         now.record(layout.project, &inputs.files)?;
         // A file that is no longer watched is not thereby deleted.
@@ -113,13 +129,21 @@ impl Cache {
         for path in self.executables.symmetric_difference(&inputs.executables) {
             edits.extend(inputs.files.get(path).map(|path| (path.clone(), Edit::Anywhere)));
         }
-        for (path, change) in self.snapshot.changes_since(&earlier) {
+        // A run that failed may have left passes in the lines of an earlier version.
+        let unmoved = self.unmoved().into_iter().map(|path| (path, Change::Edited));
+        let changes = self
+            .snapshot
+            .changes_since(&earlier)
+            .into_iter()
+            .map(|(path, change)| (path.clone(), change));
+        for (path, change) in BTreeMap::from_iter(unmoved.chain(changes)) {
             let edit = match change {
                 Change::Added => Edit::Added,
                 Change::Deleted => Edit::Deleted,
-                Change::Edited => *edits.get(path).unwrap_or(&self.classify(layout, path, None)),
+                Change::Edited if edits.contains_key(&path) => continue,
+                Change::Edited => self.classify(layout, &path, Some(None)),
             };
-            edits.insert(path.clone(), edit);
+            edits.insert(path, edit);
         }
         self.snapshot.retain(|path| inputs.files.contains(path));
         self.executables = inputs.executables;
@@ -185,28 +209,57 @@ impl Cache {
                 || measured.contains(path)
                 || self.snapshot.get(path).is_some()
         };
+        let paths: Vec<_> = paths.into_iter().filter(matters).collect();
         let edit = |path: ProjectPath| {
             let edit = match earlier.map(|earlier| earlier(&path)) {
                 _ if layout.project.folder().open(&path).is_err() => Edit::Deleted,
                 Some(None) => Edit::Added,
-                text => self.classify(layout, &path, text.flatten().as_deref()),
+                text => self.classify(layout, &path, text.as_ref().map(Option::as_deref)),
             };
             (path, edit)
         };
-        let edits = paths.into_iter().filter(matters).map(edit).collect();
+        let edits = paths.into_iter().map(edit).collect();
         self.apply(layout, &edits);
     }
 
-    fn classify(&self, layout: &Layout<'_>, path: &ProjectPath, earlier: Option<&str>) -> Edit {
-        let is_confined = self.outlines.get(path).is_some_and(|outline| {
-            let text = skeleton::read_exactly(layout.project, &self.snapshot, path);
-            text.is_some_and(|text| outline.fits(path, &text))
-                && earlier.is_none_or(|text| outline.fits(path, text))
-        });
-        if is_confined { Edit::InMeasuredCode } else { Edit::Anywhere }
+    /// Compares the file with its skeleton, and notes which functions were edited. `earlier` is `None`
+    /// if any of them may have been, and else holds a further version to compare, if there is one.
+    fn classify(
+        &mut self,
+        layout: &Layout<'_>,
+        path: &ProjectPath,
+        earlier: Option<Option<&str>>,
+    ) -> Edit {
+        self.moves.remove(path);
+        let Some(skeleton) = self.outlines.get(path) else { return Edit::Anywhere };
+        let now = skeleton::read_exactly(layout.project, &self.snapshot, path);
+        let mut edits = Vec::new();
+        for text in [now.as_deref()].into_iter().chain(earlier.flatten().map(Some)) {
+            let version = text.and_then(|text| self.version(path, text));
+            let Some(version) = version.filter(|version| skeleton.fits(version)) else {
+                return Edit::Anywhere;
+            };
+            edits.push(skeleton.edits(&version));
+        }
+        let edits = edits.into_iter().collect::<Option<Vec<_>>>().filter(|_| earlier.is_some());
+        let found = edits
+            .zip(skeleton.source)
+            .and_then(|(edits, from)| Move::new(layout, path, from, edits));
+        self.moves.extend(found.map(|found| (path.clone(), found)));
+        Edit::InMeasuredCode
+    }
+
+    pub(super) fn version<'t>(&self, path: &ProjectPath, text: &'t str) -> Option<Version<'t>> {
+        Version::new(path, text, || Some(self.parser?(path, text)?.bodies))
     }
 
     fn apply(&mut self, layout: &Layout<'_>, edits: &BTreeMap<ProjectPath, Edit>) {
+        self.moves
+            .retain(|path, _| edits.get(path).is_none_or(|edit| *edit == Edit::InMeasuredCode));
+        self.drop_unseen_moves();
+        // Any other file may hold a setting of the coverage tool.
+        let is_known = edits.keys().all(|path| layout.is_source(path) || layout.runs(path));
+        self.unloaded.retain(|path, _| is_known && !edits.contains_key(path));
         for (test, reason) in Rules::touched(layout, self, edits) {
             self.tests.entry(test).and_modify(|pass| pass.void = Some(reason));
         }
@@ -222,22 +275,80 @@ impl Cache {
     /// Whether some test ran lines of a script, but not the first.
     pub(super) fn was_loaded_unseen(&self, path: &ProjectPath) -> bool {
         let first_lines = |pass: &Pass| {
-            let ran = *pass.covered.get(path)?.first()?;
+            let ran = self.lines(pass, path)?.next()?;
             Some((self.measure(pass, path)?.lines.executable_lines.first()?.get(), ran))
         };
         self.tests.values().filter_map(first_lines).any(|(first, ran)| first < ran)
     }
 
-    fn measure(&self, pass: &Pass, path: &ProjectPath) -> Option<&Measure> {
+    pub(super) fn measure(&self, pass: &Pass, path: &ProjectPath) -> Option<&Measure> {
+        Some(&self.measures[self.listings[pass.listing][self.position(pass, path)?]])
+    }
+
+    /// The measures of the files that a pass covers, each with the lines.
+    pub(super) fn covered<'s>(
+        &'s self,
+        pass: &'s Pass,
+    ) -> impl Iterator<Item = (&'s Measure, Lines<'s>)> {
         let listing = &self.listings[pass.listing];
-        let at = listing.binary_search_by(|id| self.measures[*id].path.cmp(path)).ok()?;
-        Some(&self.measures[listing[at]])
+        pass.covered.iter().map(|(at, lines)| (&self.measures[listing[at]], lines))
+    }
+
+    pub(super) fn covered_files<'s>(
+        &'s self,
+        pass: &'s Pass,
+    ) -> impl Iterator<Item = &'s ProjectPath> {
+        self.covered(pass).map(|(measure, _)| &measure.path)
+    }
+
+    /// The files that any of `passes` covers, by the measures that `count`.
+    pub(super) fn covered_by<'s>(
+        &'s self,
+        passes: impl Iterator<Item = &'s Pass>,
+        counts: impl Fn(&Measure) -> bool,
+    ) -> BTreeSet<&'s ProjectPath> {
+        let mut is_covered = vec![false; self.measures.len()];
+        for pass in passes {
+            pass.covered
+                .iter()
+                .for_each(|(at, _)| is_covered[self.listings[pass.listing][at]] = true);
+        }
+        let measures = self.measures.iter().zip(is_covered);
+        measures
+            .filter(|(one, is_covered)| *is_covered && counts(one))
+            .map(|(one, _)| &one.path)
+            .collect()
+    }
+
+    /// `None` if the pass covers none of the file.
+    pub(super) fn lines<'p>(&self, pass: &'p Pass, path: &ProjectPath) -> Option<Lines<'p>> {
+        let position = self.position(pass, path)?;
+        pass.covered
+            .iter()
+            .find(|(at, _)| *at >= position)
+            .filter(|(at, _)| *at == position)
+            .map(|(_, lines)| lines)
+    }
+
+    pub(super) fn covers(&self, pass: &Pass, path: &ProjectPath) -> bool {
+        self.lines(pass, path).is_some()
+    }
+
+    pub(super) fn holding(&self) -> impl Iterator<Item = &Pass> {
+        self.tests.values().filter(|pass| pass.void.is_none())
+    }
+
+    pub(super) fn is_current(&self, measure: &Measure) -> bool {
+        measure.digest == self.snapshot.get(&measure.path)
+    }
+
+    fn position(&self, pass: &Pass, path: &ProjectPath) -> Option<usize> {
+        self.listings[pass.listing].binary_search_by(|id| self.measures[*id].path.cmp(path)).ok()
     }
 
     /// The measures of files that have changed since, by listing.
     pub(super) fn outdated(&self) -> Vec<Vec<usize>> {
-        let is_outdated: Vec<_> =
-            self.measures.iter().map(|one| one.digest != self.snapshot.get(&one.path)).collect();
+        let is_outdated: Vec<_> = self.measures.iter().map(|one| !self.is_current(one)).collect();
         let of =
             |listing: &Vec<usize>| listing.iter().copied().filter(|id| is_outdated[*id]).collect();
         self.listings.iter().map(of).collect()

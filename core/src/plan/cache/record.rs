@@ -12,8 +12,9 @@ use crate::formats::per_test;
 use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::{SetWriter, TestRun};
 use crate::plan::runs::PlannedTest;
+use crate::plan::runs::builtin::BuiltInRunner;
 use crate::source::language;
-use crate::source::skeleton::Skeleton;
+use crate::source::skeleton::{Skeleton, read_exactly};
 use crate::{Code, Diagnostic, Folder, Project, ProjectPath};
 
 /// The warnings of a report from which files were left out.
@@ -43,7 +44,7 @@ impl Cache {
         let mut measures = BTreeMap::new();
         for report in evidence.reports {
             let Some(test) = report.file else { continue };
-            let mut covered = per_test::covered_lines(folder, &report.path)?;
+            let covered = per_test::covered_lines(folder, &report.path)?;
             let measure = |path: &ProjectPath| {
                 *measures.entry(path.clone()).or_insert_with(|| {
                     let digest = cache.snapshot.get(path);
@@ -52,7 +53,8 @@ impl Cache {
                 })
             };
             let listing = covered.keys().map(measure).collect();
-            covered.retain(|_, lines| !lines.is_empty());
+            let covered =
+                covered.values().enumerate().filter(|(_, lines)| !lines.is_empty()).collect();
             let listing = cache.listings.add(listing);
             cache.tests.insert(test, Pass { listing, covered, ..Pass::default() });
         }
@@ -82,18 +84,22 @@ impl Cache {
         conditions: &Conditions,
         Passed { test, duration_ms, coverage, warnings, junit, output }: Passed<'_>,
     ) -> Result<(), Diagnostic> {
-        let (mut listing, mut covered) = (BTreeMap::new(), BTreeMap::new());
+        let (mut listing, mut covered) = (BTreeMap::new(), Vec::new());
         for (path, lines, ran) in per_test::measurements(coverage) {
             self.snapshot.record(project, [path])?;
             let digest = self.snapshot.get(path);
             let id = self.measures.add(Measure { path: path.clone(), digest, lines });
             if self.outlined.insert(id) {
                 let lines = &self.measures[id].lines.executable_lines;
-                let outline = Skeleton::read(project, &self.snapshot, path, lines);
-                self.outlines.extend(outline.map(|outline| (path.clone(), outline)));
+                let text = read_exactly(project, &self.snapshot, path);
+                let version = text.as_ref().and_then(|text| self.version(path, text));
+                match version.and_then(|version| Skeleton::of(&version, digest, lines)) {
+                    Some(outline) => self.outlines.insert(path.clone(), outline),
+                    None => self.outlines.remove(path),
+                };
             }
+            covered.extend((!ran.is_empty()).then_some((listing.len(), ran)));
             listing.insert(path, id);
-            covered.extend((!ran.is_empty()).then(|| (path.clone(), ran)));
         }
         for &old in self.tests.get(test.file).iter().flat_map(|pass| &self.listings[pass.listing]) {
             let Measure { path, digest, .. } = &self.measures[old];
@@ -101,15 +107,18 @@ impl Cache {
                 self.successors.entry(old).or_insert(Some(new)).take_if(|other| *other != new);
             }
         }
+        let details = TestDetails::of(coverage);
+        self.compare_details(test.file, details.as_ref());
         let is_partial = warnings.iter().any(|warning| warning.is_any(&LEFT_OUT));
         let pass = Pass {
             fingerprint: Some(conditions.fingerprint(test)),
             duration_ms,
             listing: self.listings.add(listing.into_values().collect()),
-            covered,
+            covered: covered.into_iter().collect(),
+            lists_all_loaded: test.built_in().is_some_and(BuiltInRunner::lists_all_loaded),
             trimmed: language::discarded_coverage(test.file, output),
             junit: junit.map(|bytes| BASE64.encode(bytes)),
-            details: TestDetails::of(coverage),
+            details,
             ran_no_case: false,
             void: is_partial.then(|| "its coverage names files that are not in the project".into()),
         };
@@ -129,16 +138,25 @@ impl Cache {
                 .with_help("run with --no-cache")
         };
         let pass = self.tests.get(test.file).filter(|pass| pass.void.is_none()).ok_or_else(lost)?;
-        let measures = self.listings[pass.listing].iter().map(|id| &self.measures[*id]);
-        let files = measures.map(|Measure { path, lines, .. }| {
-            (path, lines, pass.covered.get(path).cloned().unwrap_or_default())
+        let mut covered = pass.covered.iter().peekable();
+        let files = self.listings[pass.listing].iter().enumerate().map(|(at, id)| {
+            let Measure { path, lines, .. } = &self.measures[*id];
+            (
+                path,
+                lines,
+                covered
+                    .next_if(|(next, _)| *next == at)
+                    .into_iter()
+                    .flat_map(|(_, lines)| lines)
+                    .collect(),
+            )
         });
         let run = TestRun {
             test: test.identifier.to_owned(),
             file: test.file.clone(),
             duration_ms: pass.duration_ms,
         };
-        let mut written = vec![writer.add_reused(run, files)?];
+        let mut written = vec![writer.add_covered(run, files, true)?];
         let junit = pass
             .junit
             .as_ref()

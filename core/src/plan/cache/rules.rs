@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::passes::{Cache, Pass};
 use crate::ProjectPath;
+use crate::base::words::some_of;
+use crate::config::Structure;
 use crate::judge::ownership::Layout;
 use crate::source::imports::Imports;
 use crate::source::language;
@@ -40,11 +42,14 @@ impl<'a> Rules<'a> {
         cache: &'a Cache,
         edits: &'a BTreeMap<ProjectPath, Edit>,
     ) -> Vec<(ProjectPath, String)> {
+        if edits.is_empty() {
+            return Vec::new();
+        }
         let sources = || layout.sources.iter().flatten();
         // Until its own test passes, nothing suggests that coverage cannot see a source.
         let awaited = sources()
             .filter(|source| source.tests.iter().any(|test| !cache.tests.contains_key(*test)));
-        let covered = cache.tests.values().flat_map(|pass| pass.covered.keys());
+        let covered = cache.covered_by(cache.tests.values(), |_| true).into_iter();
         let mut rules = Self {
             layout,
             cache,
@@ -57,12 +62,19 @@ impl<'a> Rules<'a> {
         };
         // The plainest reasons come first.
         for (path, edit) in edits {
-            rules.void(format!("it {}", edit.verb()), |test, _| test == path);
+            // A source that holds its own test is judged as a source.
+            rules.void(format!("it {}", edit.verb()), |test, pass| {
+                test == path && !cache.is_spared(pass, path)
+            });
         }
         for (path, edit) in edits {
-            let reason = format!("it covers {path}, which {}", edit.verb());
-            rules.void(reason, |_, pass| pass.covered.contains_key(path));
+            let reason = match cache.moves.contains_key(path) {
+                true => format!("it runs a function of {path} that changed"),
+                false => format!("it covers {path}, which {}", edit.verb()),
+            };
+            rules.void(reason, |_, pass| cache.covers(pass, path) && !cache.is_spared(pass, path));
         }
+        rules.void_those_that_run_code_unseen();
         let mut source = None;
         for (path, &edit) in edits {
             if rules.is_test(path, edit) {
@@ -76,16 +88,20 @@ impl<'a> Rules<'a> {
             rules.void_those_that_hide_coverage(path, edit);
             // It reaches the sources in some way that is not traced, such as a subprocess.
             let reason = format!("{path} {}, and it covers no source", edit.verb());
-            rules.void(reason, |_, pass| pass.covered.keys().all(|path| layout.is_test_code(path)));
+            rules.void(reason, |_, pass| {
+                cache.covered_files(pass).all(|path| layout.is_test_code(path))
+            });
         }
         rules.touched
     }
 
     /// A file that is named like a test and never runs may be shared set-up, except in Go.
     fn is_test(&self, path: &ProjectPath, edit: Edit) -> bool {
-        self.layout.runs(path)
+        (self.layout.runs(path) && !self.layout.inline.holders.contains(path))
             || path.as_str().ends_with("_test.go")
-            || (edit == Edit::Deleted && self.cache.tests.contains_key(path))
+            || (edit == Edit::Deleted
+                && self.cache.tests.contains_key(path)
+                && Language::of(path) != Language::Rust)
     }
 
     fn test_changed(&mut self, path: &'a ProjectPath, edit: Edit) {
@@ -103,7 +119,7 @@ impl<'a> Rules<'a> {
             Edit::Added => self.void(reason, |_, pass| {
                 let mut listed =
                     cache.listings[pass.listing].iter().map(|id| &cache.measures[*id].path);
-                listed.any(|path| tests.contains_key(path) && !pass.covered.contains_key(path))
+                listed.any(|path| tests.contains_key(path) && !cache.covers(pass, path))
             }),
             Edit::Deleted | Edit::DuringRun => self.void(reason, |_, pass| cache.lists(pass, path)),
             Edit::InMeasuredCode | Edit::Anywhere => {}
@@ -133,15 +149,22 @@ impl<'a> Rules<'a> {
         // A runner may not measure the file for this test. Istanbul also counts no line for
         // loading a module that only declares functions.
         let reason = format!("it may import {path}, which {verb}");
-        self.void_importers(path, reason, |pass| {
-            language == Language::JavaScript || !cache.lists(pass, path)
+        let runner = |one: &'a Structure| {
+            one.runner.built_in.as_ref().map(|runner| (runner.preset, &runner.folder))
+        };
+        let structures = self.layout.config.structures.iter();
+        let of_language =
+            structures.filter(|one| one.settings.without_source_extension(path.as_str()).is_some());
+        let has_other_runners = of_language.map(runner).collect::<BTreeSet<_>>().len() > 1;
+        self.void_importers(path, reason, |pass| match cache.lists(pass, path) {
+            true => language == Language::JavaScript && !cache.is_spared(pass, path),
+            false => !pass.lists_all_loaded || has_other_runners,
         });
 
         let folder = path.parent();
         let is_beside = |test: &ProjectPath| test.parent() == folder;
         let mut neighbours = cache.tests.iter().filter(|(test, _)| is_beside(test));
-        if language == Language::Go && !neighbours.any(|(_, pass)| pass.covered.contains_key(path))
-        {
+        if language == Language::Go && !neighbours.any(|(_, pass)| cache.covers(pass, path)) {
             // `go test` vets only the package that it tests.
             self.void(format!("it shares a package with {path}, which {verb}"), |test, _| {
                 is_beside(test)
@@ -150,6 +173,44 @@ impl<'a> Rules<'a> {
             // PHPUnit records nothing while its bootstrap file runs.
             let reason = format!("shared set-up may use {path}, which {verb}");
             self.void(reason, |test, _| Language::of(test) == language);
+        }
+    }
+
+    /// A test may call an edited function in another process, or read its text.
+    fn void_those_that_run_code_unseen(&mut self) {
+        let (cache, layout) = (self.cache, self.layout);
+        let edited: Vec<_> =
+            self.edits.keys().filter(|path| cache.moves.contains_key(*path)).collect();
+        let languages: BTreeSet<_> = edited.iter().map(|path| Language::of(path)).collect();
+        let is_exposed = |pass: &Pass| {
+            edited.iter().any(|path| cache.lists(pass, path) || pass.lists_all_loaded)
+        };
+        for file in cache.snapshot.paths().filter(|file| languages.contains(&Language::of(file))) {
+            let is_source = self.sources.contains(file);
+            if self.holding.is_empty()
+                || !(is_source || layout.is_test_code(file) || language::is_shared_set_up(file))
+                || layout
+                    .project
+                    .read_text(file)
+                    .is_ok_and(|text| !language::runs_code_unseen(&text))
+            {
+                continue;
+            }
+            let reason = format!(
+                "{} changed, and {file} may run it where coverage cannot see",
+                some_of(&edited)
+            );
+            if is_source {
+                let skeleton = cache.outlines.get(file);
+                let enters = |pass: &Pass| {
+                    cache
+                        .lines(pass, file)
+                        .is_some_and(|lines| skeleton.is_none_or(|one| one.may_be_entered(lines)))
+                };
+                self.void(reason, |test, pass| is_exposed(pass) && (test == file || enters(pass)));
+            } else {
+                self.void_importers(file, reason, is_exposed);
+            }
         }
     }
 
@@ -180,11 +241,11 @@ impl<'a> Rules<'a> {
         in_doubt: impl Fn(&Pass) -> bool,
     ) {
         if self.holding.values().any(|pass| in_doubt(pass)) {
-            let (importers, is_shared) = self.reach(path);
+            let (cache, (importers, is_shared)) = (self.cache, self.reach(path));
             self.void(reason, |test, pass| {
                 in_doubt(pass)
                     && (importers.contains(test)
-                        || pass.covered.keys().any(|path| importers.contains(path))
+                        || cache.covered_files(pass).any(|path| importers.contains(path))
                         || (is_shared && Language::of(test) == Language::of(path)))
             });
         }

@@ -1,11 +1,12 @@
 //! The cache during one run. Each step gives the type of the next, so none can be skipped:
 //!
-//! [`CacheSession::open`] → [`CacheSession::start`] → [`RunningCache::finish`] → [`FinishedCache::into_bytes`]
+//! [`CacheSession::open`] → [`CacheSession::start`] → [`RunningCache::finish`] → [`FinishedCache::close`]
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Cache, Conditions, Decision, Inputs, Passed};
-use crate::formats::per_test::SetWriter;
+use crate::formats::coverage::Coverage;
+use crate::formats::per_test::{SetWriter, measurements};
 use crate::judge::ownership::Layout;
 use crate::plan::runs::PlannedTest;
 use crate::{Diagnostic, Digest, ProjectPath, Snapshot};
@@ -35,6 +36,27 @@ pub struct RunningCache<'a>(CacheSession<'a>);
 /// A cache after the last test, from which the others' reports are taken.
 pub struct FinishedCache<'a>(CacheSession<'a>);
 
+impl Cache {
+    /// Compares a stored cache with the project.
+    pub(crate) fn catch_up(
+        &mut self,
+        layout: &Layout<'_>,
+        watch: &mut dyn Watch,
+    ) -> Result<(), Diagnostic> {
+        self.advance(layout, watch.inputs(self.watched_by_runs(layout, watch.listed()))?)
+    }
+
+    /// Each pass has a fingerprint of all in the config that matters to it, so a new threshold voids none.
+    fn watched_by_runs(
+        &self,
+        layout: &Layout<'_>,
+        mut listed: BTreeSet<ProjectPath>,
+    ) -> BTreeSet<ProjectPath> {
+        listed.retain(|path| !layout.config.is_at(path));
+        self.watched(layout, listed)
+    }
+}
+
 impl<'a> CacheSession<'a> {
     /// No pass of a test that `has_failed` is reused, whatever `stored` says.
     pub fn open(
@@ -44,7 +66,7 @@ impl<'a> CacheSession<'a> {
         watch: &mut dyn Watch,
         has_failed: impl Fn(&ProjectPath) -> bool,
     ) -> Result<Self, Diagnostic> {
-        stored.advance(layout, watch.inputs(stored.watched(layout, watch.listed()))?)?;
+        stored.catch_up(layout, watch)?;
         stored.withdraw_all(has_failed);
         Ok(Self { cache: stored, layout, conditions })
     }
@@ -115,24 +137,58 @@ impl FinishedCache<'_> {
         Ok((cache.replay(test, writer)?, cache.duration_ms(test.file).unwrap_or_default()))
     }
 
+    /// Adds what an earlier run found of a source that no test loads. Says whether there was any.
+    pub fn reuse_unloaded(
+        &self,
+        test: &PlannedTest<'_>,
+        source: &ProjectPath,
+        writer: &mut SetWriter,
+    ) -> bool {
+        let known = self
+            .0
+            .cache
+            .unloaded
+            .get(source)
+            .filter(|(key, _)| *key == self.0.conditions.fingerprint(test));
+        known
+            .iter()
+            .flat_map(|(_, lines)| lines)
+            .for_each(|lines| writer.add_unloaded_file(source, lines));
+        known.is_some()
+    }
+
+    pub fn keep_unloaded(
+        &mut self,
+        test: &PlannedTest<'_>,
+        sources: &[&ProjectPath],
+        coverage: &Coverage,
+    ) {
+        let mut found: BTreeMap<_, _> =
+            measurements(coverage).map(|(path, lines, _)| (path, lines)).collect();
+        let key = self.0.conditions.fingerprint(test);
+        self.0
+            .cache
+            .unloaded
+            .extend(sources.iter().map(|path| ((*path).clone(), (key, found.remove(*path)))));
+    }
+
     /// Of the files that are `listed` now, and others that tests have measured, those that matter.
     pub fn watched(&self, listed: BTreeSet<ProjectPath>) -> BTreeSet<ProjectPath> {
-        self.0.cache.watched(self.0.layout, listed)
+        self.0.cache.watched_by_runs(self.0.layout, listed)
     }
 
     /// The cache to store, less the passes that depend on a file that was `written` during the run
     /// or that changed `above` the project, and less those of tests that another run saw fail.
-    pub fn into_bytes(
+    pub fn close(
         self,
         written: Vec<ProjectPath>,
         above: BTreeMap<String, Digest>,
         has_failed: impl Fn(&ProjectPath) -> bool,
-        producer: &str,
-    ) -> Vec<u8> {
+    ) -> Cache {
         let CacheSession { mut cache, layout, .. } = self.0;
         cache.distrust(layout, written);
         cache.compare_above(layout, above);
         cache.withdraw_all(has_failed);
-        cache.into_bytes(producer)
+        cache
     }
 }

@@ -22,6 +22,14 @@ impl<T: Ord> Table<T> {
         })
     }
 
+    pub(super) fn into_values(self) -> Vec<T>
+    where
+        T: Clone,
+    {
+        drop(self.positions);
+        self.values.into_iter().map(Rc::unwrap_or_clone).collect()
+    }
+
     pub(super) fn len(&self) -> usize {
         self.values.len()
     }

@@ -1,11 +1,11 @@
 use proptest::prelude::*;
 
 use super::Cache;
+use crate::Project;
 use crate::source::imports::Imports;
 use crate::source::language::Language;
-use crate::source::skeleton::Skeleton;
+use crate::source::skeleton::{Skeleton, Version};
 use crate::testing::{folder, path, seeded};
-use crate::{Project, Snapshot};
 
 /// The files that lead to the first one.
 #[track_caller]
@@ -52,51 +52,34 @@ fn imports_are_followed_through_other_files() {
     );
 }
 
-fn skeleton(name: &str, text: &str, executable: &[u32]) -> Skeleton {
-    let (folder, mut snapshot) = (folder(&[(name, text)]), Snapshot::default());
-    let project = Project::new(None, &folder).unwrap();
-    snapshot.record(&project, folder.keys()).unwrap();
-    let lines: Vec<_> = executable.iter().map(|line| (*line).try_into().unwrap()).collect();
-    Skeleton::read(&project, &snapshot, &path(name), &lines).unwrap()
-}
-
 #[test]
-fn only_measured_code_may_change_within_a_skeleton() {
-    let php =
-        "<?php\nconst A = 1;\nfunction b($c = 2) {\n  return 3;\n}\nfunction d() {\n  // 4\n}\n";
-    let fits = |text: &str, old, new| {
-        skeleton("a.php", text, &[4]).fits(&path("a.php"), &text.replace(old, new))
-    };
-    assert!(fits(php, "return 3;", "if (1) {\n return '}';\n}"));
-    for (old, new) in [("1", "0"), ("2", "0"), ("// 4", "exit;"), ("3;", "3; } function e() {")] {
-        assert!(!fits(php, old, new), "{new}");
-    }
-    assert!(!fits(&format!("{php}// @codeCoverageIgnoreStart"), "3", "0"));
-
-    let c = skeleton("a.c", "#define A 1\nreturn 2;\n", &[2]);
-    assert!(c.fits(&path("a.c"), "#define A 1\nreturn 0;\n"));
-    assert!(!c.fits(&path("a.c"), "#define A 0\nreturn 2;\n"));
-    assert!(!c.fits(&path("a.c"), "#define A 1\nreturn 2;\nint b;\n"));
+fn only_measured_lines_may_change_in_a_language_with_no_grammar() {
+    let version = |text| Version::new(&path("a.c"), text, || None).unwrap();
+    let lines = [2.try_into().unwrap()];
+    let skeleton = Skeleton::of(&version("#define A 1\nreturn 2;\n"), None, &lines).unwrap();
+    assert!(skeleton.fits(&version("#define A 1\nreturn 0;\n")));
+    assert!(!skeleton.fits(&version("#define A 0\nreturn 2;\n")));
+    assert!(!skeleton.fits(&version("#define A 1\nreturn 2;\nint b;\n")));
 }
 
 /// A link into `fixtures/`, so that the packaged crate has a copy.
 const STORED: &[u8] = include_bytes!("passes-v1.jsonl");
-const PRODUCER: &str = "parity 0.1.0 on x86_64 linux";
+const PRODUCER: &str = "parity of today";
 
 #[test]
-fn a_stored_cache_opens_and_is_written_back_as_it_was() {
-    let cache = Cache::parse(STORED, PRODUCER).unwrap();
-    assert!(cache.duration_ms(&path("tests/ATest.php")).is_some());
-    assert_eq!(cache.into_bytes(PRODUCER), STORED);
+fn the_cache_of_the_first_release_is_ignored_with_a_warning() {
+    let warning = Cache::parse(STORED, PRODUCER).err().unwrap();
+    assert!(warning.message.contains("it is from parity 0.1.0"), "{warning}");
 }
 
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_cache_with_any_bit_flipped_is_refused(at in 0..STORED.len(), bit in 0..8_u8) {
-        let mut bytes = STORED.to_vec();
-        bytes[at] ^= 1 << bit;
+    fn a_cache_opens_unless_a_bit_is_flipped(at: prop::sample::Index, bit in 0..8_u8) {
+        let mut bytes = Cache::default().into_bytes(PRODUCER);
+        prop_assert!(Cache::parse(&*bytes, PRODUCER).is_ok());
+        *at.get_mut(&mut bytes) ^= 1 << bit;
         prop_assert!(Cache::parse(&*bytes, PRODUCER).is_err());
     }
 }

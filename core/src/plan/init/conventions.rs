@@ -77,8 +77,15 @@ impl Language {
         let (prefix, subject, suffix) = self.affixes().iter().find_map(|&(prefix, suffix)| {
             Some((prefix, stem.strip_prefix(prefix)?.strip_suffix(suffix)?, suffix))
         })?;
+        // Cargo names `tests/cart/main.rs` after its folder.
+        let subject =
+            folder.strip_prefix("tests/").filter(|_| self == Self::Rust).unwrap_or(subject);
         let is_placed = match self {
-            Self::Rust => folder == "tests",
+            Self::Rust => {
+                folder == "tests"
+                    || (name == "main.rs"
+                        && folder.strip_prefix("tests/").is_some_and(|name| !name.contains('/')))
+            }
             _ if NEVER_RUN
                 .iter()
                 .any(|kind| name.ends_with(&format!("{kind}{}", &extension[1..]))) =>

@@ -71,9 +71,29 @@ pub(super) fn runner(
         }
         Language::Python => plain(Preset::Pytest),
         Language::Go => plain(Preset::Go),
-        Language::Rust => plain(Preset::Cargo),
+        Language::Rust => {
+            Runner { folder: workspace(project, &package.root), ..plain(Preset::Cargo) }
+        }
         Language::Java | Language::Script | Language::Unknown => return None,
     })
+}
+
+/// The folder in which one build of Cargo's takes in this package.
+fn workspace(project: &Project<'_>, package: &ProjectPath) -> ProjectPath {
+    let mut outwards = [package.clone()].into_iter().chain(package.ancestors());
+    let found = outwards.find_map(|folder| {
+        let text = read(project, &within(&folder, "Cargo.toml"))?;
+        let excluded = text
+            .split_once("[workspace")?
+            .1
+            .split_once("\nexclude")
+            .and_then(|(_, rest)| rest.split(']').next());
+        let names = excluded.unwrap_or_default().split('"').filter_map(ProjectPath::parse);
+        let is_member =
+            !names.filter(|name| !name.is_root()).any(|name| folder.join(&name).holds(package));
+        Some(if is_member { folder } else { package.clone() })
+    });
+    found.unwrap_or(package.clone())
 }
 
 /// The runner that the `test` script starts, or else one with a config file, or else another script's.

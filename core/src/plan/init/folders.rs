@@ -12,8 +12,6 @@ use crate::{Project, ProjectPath};
 /// What becomes one structure of the config.
 pub(super) struct SourceFolder<'a> {
     pub(super) path: ProjectPath,
-    /// Whether it is the package's own folder, which also holds what is not its sources.
-    pub(super) is_root: bool,
     /// Never empty.
     pub(super) sources: Vec<&'a ProjectPath>,
     /// Sources that only declare or re-export, are generated, or are for another system.
@@ -72,7 +70,7 @@ pub(super) fn choose<'a>(
         if sources.is_empty() {
             left_out.extend(exempt.into_iter().cloned());
         } else {
-            chosen.push(SourceFolder { path, is_root, sources, exempt });
+            chosen.push(SourceFolder { path, sources, exempt });
         }
     }
     (chosen, left_out)

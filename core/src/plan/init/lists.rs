@@ -44,6 +44,10 @@ pub(super) fn include<'a>(
             _ => vec![&home, &place],
         };
         let name = match package.language {
+            Language::Rust if place != home => {
+                list.push(within(&home, "*/main.rs"));
+                continue;
+            }
             Language::Rust => "*.rs".to_owned(),
             _ => format!("{prefix}*{suffix}{extension}"),
         };
@@ -87,7 +91,8 @@ pub(super) fn exclude(
 ) -> Vec<String> {
     let extensions = extensions(package.language, folder);
     let tests_are_inside = test_folder.beneath(&folder.path).is_some();
-    let tests = package.tests.iter().map(|test| test.path);
+    let tests =
+        package.tests.iter().map(|test| test.path).chain(package.inline.modules.iter().copied());
     // `skip_declarations` exempts these, and only for as long as they stay so.
     let declaring = folder
         .exempt

@@ -7,8 +7,7 @@ mod folders;
 mod lists;
 mod packages;
 mod pairing;
-mod preset;
-mod recipes;
+mod recipe;
 mod yaml;
 
 use std::collections::BTreeSet;
@@ -18,10 +17,10 @@ use self::detect::Runner;
 use self::folders::SourceFolder;
 use self::packages::Package;
 use self::pairing::Pairing;
-pub use self::preset::Preset;
-use self::recipes::{Recipe, Setting};
+use self::recipe::{Recipe, Setting};
 use crate::base::words::some_of;
 use crate::config::Config;
+pub use crate::config::preset::Preset;
 use crate::judge::ownership::{Layout, Role};
 use crate::source::language::Language;
 use crate::{Diagnostic, Problems, Project, ProjectPath};
@@ -40,6 +39,11 @@ pub trait Machine {
 
     /// What `program --version` prints.
     fn version_of(&self, program: &str) -> Option<String>;
+
+    /// Whether a folder above the project has this file, as a workspace has `node_modules`.
+    fn has_above(&self, _file: &str) -> bool {
+        false
+    }
 }
 
 /// A package that goes into the config.
@@ -75,7 +79,7 @@ impl<'a> Survey<'a> {
             asked.map_or(Language::WITH_PRESETS.to_vec(), |preset| vec![preset.language()]);
         let packages: Vec<_> =
             languages.into_iter().flat_map(|language| packages::find(project, language)).collect();
-        let has_tests = packages.iter().any(|package| !package.tests.is_empty());
+        let has_tests = packages.iter().any(Package::has_tests);
         let mut survey = Self { parts: Vec::new(), left_out: Vec::new() };
         for mut package in packages {
             let (folders, left_out) = folders::choose(project, &package);
@@ -84,7 +88,7 @@ impl<'a> Survey<'a> {
             if folders.is_empty() {
                 let tests = package.tests.iter();
                 survey.left_out.extend(tests.map(|test| format!("{} (no sources)", test.path)));
-            } else if package.tests.is_empty() && (has_tests || is_stray) {
+            } else if !package.has_tests() && (has_tests || is_stray) {
                 survey.left_out.push(format!("{} (no tests)", paths()));
             } else if let Some(runner) = detect::runner(project, &package, asked) {
                 let refused = package.tests.extract_if(.., |test| !runner.accepts(test));
@@ -170,7 +174,7 @@ impl<'a> Survey<'a> {
             left_out: self.left_out.clone(),
             remarks: recipes.iter().filter_map(|recipe| recipe.remark).collect(),
             needs: recipes.iter().filter_map(|recipe| recipe.needs.clone()).collect(),
-            has_tests: self.parts.iter().any(|part| !part.package.tests.is_empty()),
+            has_tests: self.parts.iter().any(|part| part.package.has_tests()),
         })
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::conventions::{TestName, is_hidden};
+use crate::judge::ownership::inline::InlineTests;
 use crate::source::language::Language;
 
 use super::read;
@@ -16,6 +17,7 @@ pub(super) struct Package<'a> {
     /// Some of them may turn out to need no test.
     pub(super) sources: Vec<&'a ProjectPath>,
     pub(super) tests: Vec<Test<'a>>,
+    pub(super) inline: InlineTests<'a>,
 }
 
 pub(super) struct Test<'a> {
@@ -54,6 +56,7 @@ pub(super) fn find<'a>(project: &'a Project<'a>, language: Language) -> Vec<Pack
                 root,
                 sources: Vec::new(),
                 tests: Vec::new(),
+                inline: InlineTests::default(),
             });
             package.add(project, path);
         }
@@ -69,6 +72,12 @@ pub(super) fn find<'a>(project: &'a Project<'a>, language: Language) -> Vec<Pack
             packages = divide(&roots);
         }
     }
+    for package in packages.values_mut().filter(|_| language == Language::Rust) {
+        let src = package.root.join(&ProjectPath::parse("src").unwrap_or_default());
+        package.inline =
+            InlineTests::among(project, files.iter().copied().filter(|path| src.holds(path)));
+        package.sources.retain(|path| !package.inline.modules.contains(path));
+    }
     packages.into_values().collect()
 }
 
@@ -77,6 +86,10 @@ fn nearest(roots: &BTreeSet<ProjectPath>, path: &ProjectPath) -> ProjectPath {
 }
 
 impl<'a> Package<'a> {
+    pub(super) fn has_tests(&self) -> bool {
+        !self.tests.is_empty() || !self.inline.holders.is_empty()
+    }
+
     fn add(&mut self, project: &Project<'_>, path: &'a ProjectPath) {
         let (language, rest) = (self.language, path.beneath(&self.root).unwrap_or_default());
         if language.is_aside(rest) {

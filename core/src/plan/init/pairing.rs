@@ -134,7 +134,9 @@ fn candidates(
     if home == place {
         return vec![pattern(source_folder, true, String::new())];
     }
-    if package.language == Language::Go {
+    if package.language == Language::Go
+        || (package.language == Language::Rust && test.path.stem() == "main")
+    {
         return Vec::new();
     }
     let mut found = Vec::new();

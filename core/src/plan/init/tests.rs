@@ -187,18 +187,17 @@ fn each_package_of_a_monorepo_keeps_its_own_runner() {
         "web/src/a.ts:web/src/a.test.ts api/app/a.py:api/tests/test_a.py a.go:a_test.go \
          tool/a.go:tool/a_test.go +api/tests/test_flow.py",
     );
-    assert_writes(files, &["cd web &&", "cd api && python3", "cd tool && go test"]);
+    assert_writes(files, &["vitest folder: web", "pytest folder: api", "go folder: tool"]);
     let config = propose(&project(files), Some(Preset::Pytest)).unwrap().config;
-    assert!(!config.contains("vitest") && !config.contains("go test"), "{config}");
+    assert!(!config.contains("vitest") && !config.contains("runner: go"), "{config}");
 }
 
 #[test]
-fn a_workspace_with_one_runner_has_one_command_that_measures_every_package() {
+fn a_workspace_with_one_runner_has_one_test_block() {
     let files = r#"package.json={"scripts":{"test":"jest"}} p/a/package.json={} p/b/package.json={}
         p/a/src/x.js p/a/src/x.test.js p/b/src/y.js p/b/src/y.test.js p/c/package.json={} p/c/z.js"#;
     assert_pairs(files, "p/a/src/x.js:p/a/src/x.test.js p/b/src/y.js:p/b/src/y.test.js");
-    let measured = "From='p/a/src/**/*.js' --collectCoverageFrom='p/b/src/**/*.js' coverage:";
-    assert_writes(files, &[">- node_modules/.bin/jest", measured, "checked: # p/c (no tests)"]);
+    assert_writes(files, &["test: runner: jest # These run", "checked: # p/c (no tests)"]);
 }
 
 #[test]
@@ -207,12 +206,12 @@ fn the_test_script_outranks_other_signs_and_lends_its_flags() {
         r#"package.json={"scripts":{"test":"lint·&&·TZ='A·B'·c8·-r·html·mocha·-r·tsx·--watch"}}"#;
     assert_writes(
         &format!("{script} jest.config.js a.js test/a.js"),
-        &["node_modules/.bin/mocha -r tsx --reporter", "TZ: \"A B\""],
+        &[r#"runner: mocha args: ["-r", tsx]"#, "TZ: \"A B\""],
     );
-    assert_writes("a.js test/a.test.js=require('node:test')", &["node --test"]);
+    assert_writes("a.js test/a.test.js=require('node:test')", &["runner: node"]);
     assert_writes(
         r#"composer.json={"pestphp/pest":1} app/A.php tests/ATest.php"#,
-        &["vendor/bin/pest {test}"],
+        &["runner: pest"],
     );
 }
 
@@ -220,33 +219,12 @@ fn the_test_script_outranks_other_signs_and_lends_its_flags() {
 fn node_keeps_the_loader_and_the_coverage_tool_of_the_script() {
     let files =
         |script| format!(r#"package.json={{"scripts":{{"test":"{script}"}}}} a.ts a.test.ts"#);
-    assert_writes(&files("tsx·--test"), &["node --import tsx --test --test-reporter"]);
-    assert_writes(
-        &files("node·--import·tsx·--test"),
-        &["node --import tsx --test --test-reporter"],
-    );
+    assert_writes(&files("tsx·--test"), &[r#"args: ["--import=tsx"]"#]);
+    assert_writes(&files("node·--import·tsx·--test"), &[r#"args: ["--import", tsx]"#]);
     assert_writes(
         &files("node_modules/.bin/c8·-r·html·node·--test"),
-        &[">- node_modules/.bin/c8", "node --test --test-reporter"],
+        &["runner: node start: c8 node #"],
     );
-}
-
-#[test]
-fn addopts_lose_what_is_for_the_whole_suite() {
-    let list = "[tool.pytest.ini_options]\r\naddopts = [ # all\r\n  \"-n\", 'auto', \"--cov=p\",\r\n  \"-m\", \"not slow\",\r\n]\r\nx = 'tests'";
-    let long = "[tool.pytest]\nini_options.addopts = \"\"\"\\\n  --cov --doctest-modules p \\\n  ./tests/\"\"\"";
-    let ini = "[pytest]\naddopts =\n  -nauto --cov p\n# -x\n  --ignore tests .\ntestpaths = tests";
-    for (name, text, expected) in [
-        ("pyproject.toml", list, r#"-o 'addopts=-m '"'"'not slow'"'"'' --cov=p"#),
-        ("pyproject.toml", long, "-o 'addopts=--doctest-modules' --cov=p"),
-        ("tox.ini", ini, "-o 'addopts=--ignore tests' --cov=p"),
-        ("pytest.toml", "[pytest]\naddopts = 'tests/test_a.py'", "-o 'addopts=' --cov=p"),
-        ("pytest.ini", "# addopts = tests\naddopts = -W error -p p", "cacheprovider --cov=p"),
-    ] {
-        let mut folder = project("p/a.py tests/test_a.py");
-        folder.insert(path(name), text.into());
-        assert_holds(&folder, &[expected]);
-    }
 }
 
 #[test]

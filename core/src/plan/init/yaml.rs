@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Preset;
 use super::pairing::Pairing;
-use super::recipes::Recipe;
+use super::recipe::Recipe;
 use crate::ProjectPath;
 use crate::base::words::is_among;
 
@@ -63,12 +63,9 @@ pub(super) fn config(
         test.extend(include(structures.iter().flat_map(|structure| &structure.include)));
     }
     test.push(
-        "# Each run keeps its coverage apart. Use 1 if tests share a database or a port.".into(),
+        "# Test files that run side by side. Use 1 if tests share a database or a port.".into(),
     );
-    test.push(match structures.iter().any(|structure| structure.preset == Preset::Cargo) {
-        true => "jobs: 2 # each builds the dependencies once".into(),
-        false => "jobs: auto".into(),
-    });
+    test.push("jobs: auto".into());
     test.push("# Skips a test while it and the files that it covers are unchanged:".into());
     test.push("# cache: true".into());
     lines.push(String::new());
@@ -128,23 +125,12 @@ fn exclude(structure: &Structure<'_>) -> Vec<String> {
 }
 
 fn runner(structure: &Structure<'_>) -> Vec<String> {
-    let Recipe { command, coverage, junit, env, remark, .. } = structure.recipe;
-    let mut lines = vec!["# Runs once for each test file.".to_owned()];
-    lines.extend(remark.map(|remark| format!("# {remark}")));
-    if command.iter().any(|part| part.contains(is_unprintable)) {
-        lines.push(format!("command: {}", quoted(&command.join(" "))));
-    } else {
-        let mut folded: Vec<String> = Vec::new();
-        for part in command {
-            match folded.last_mut().filter(|line| line.len() + part.len() < WIDTH - 10) {
-                Some(line) => *line += &format!(" {part}"),
-                None => folded.push(part.clone()),
-            }
-        }
-        lines.extend(block("command: >-", folded));
-    }
-    lines.push(format!("coverage: {coverage}"));
-    lines.push(format!("junit: .parity/tmp/{{slug}}.{junit}"));
+    let Recipe { folder, start, args, env, remark, .. } = structure.recipe;
+    let remark = remark.map(|remark| format!(" # {remark}")).unwrap_or_default();
+    let mut lines = vec![format!("runner: {}{remark}", structure.preset)];
+    lines.extend((!folder.is_root()).then(|| format!("folder: {}", scalar(folder.as_str()))));
+    lines.extend(start.map(|start| format!("start: {start}")));
+    lines.extend((!args.is_empty()).then(|| list("args", args)).into_iter().flatten());
     let variables = env.iter().map(|(name, value)| format!("{}: {}", scalar(name), scalar(value)));
     lines.extend(block("env:", variables.collect()));
     lines

@@ -5,7 +5,7 @@ const COMPOSER: &str = "install the project's packages: `composer install`";
 const NODE: &str = "Node's own coverage needs Node.js 20.11 or later";
 
 /// A phrase of some runner's, and the remedy.
-const PHRASES: [(&str, &str); 17] = [
+const PHRASES: [(&str, &str); 19] = [
     ("No code coverage driver", PHP_DRIVER),
     ("Did you install Xdebug", PHP_DRIVER),
     ("XDEBUG_MODE=coverage", "set `XDEBUG_MODE: coverage` in `test.env`"),
@@ -17,7 +17,15 @@ const PHRASES: [(&str, &str); 17] = [
     ("unrecognized arguments: --cov", "install pytest-cov: `pip install pytest-cov`"),
     (
         "No module named pytest",
-        "install pytest: `pip install pytest pytest-cov`, or activate its environment",
+        "install pytest: `pip install pytest coverage`, or activate its environment",
+    ),
+    (
+        "No module named 'pytest'",
+        "install pytest: `pip install pytest coverage`, or activate its environment",
+    ),
+    (
+        "No module named 'coverage'",
+        "install coverage.py: `pip install coverage`, or activate its environment",
     ),
     ("No module named coverage", "install coverage.py: `pip install coverage`"),
     ("no tests ran in", "pytest found no test in this file; narrow `test.include`, or write one"),
@@ -39,7 +47,7 @@ const PROGRAMS: [(&str, &str); 12] = [
     ("phpunit", "`composer install`, or `composer require --dev phpunit/phpunit`"),
     ("pest", "`composer install`, or `composer require --dev pestphp/pest`"),
     ("php", "your system's PHP package, such as `apt-get install php-cli php-pcov`"),
-    ("pytest", "`pip install pytest pytest-cov`, or activate its environment"),
+    ("pytest", "`pip install pytest coverage`, or activate its environment"),
     ("python3", "your system's Python package"),
     ("jest", "`npm install`, or `npm install -D jest`"),
     ("vitest", "`npm install`, or `npm install -D vitest @vitest/coverage-v8`"),
@@ -55,6 +63,9 @@ pub fn advice(status: Option<i32>, output: &str) -> Option<String> {
     if let Some((_, remedy)) = PHRASES.iter().find(|(phrase, _)| output.contains(phrase)) {
         return Some((*remedy).to_owned());
     }
+    if output.contains("--do-not-cache-result") && output.contains("deprecated") {
+        return Some("drop --do-not-cache-result from `test.command`, or replace the command with `runner: phpunit`".into());
+    }
     let endings = [": not found", ": command not found", ": No such file or directory"];
     let missing = output.lines().filter(|_| status == Some(127)).find_map(|line| {
         let before = endings.iter().find_map(|ending| line.trim_end().strip_suffix(ending))?;
@@ -62,7 +73,7 @@ pub fn advice(status: Option<i32>, output: &str) -> Option<String> {
     })?;
     Some(match PROGRAMS.iter().find(|(program, _)| *program == missing) {
         Some((_, remedy)) => format!("`{missing}` was not found; install it with {remedy}"),
-        None => format!("`{missing}` was not found; install it, or correct `test.command`"),
+        None => format!("`{missing}` was not found; install it, or correct the `test` block"),
     })
 }
 

@@ -1,11 +1,14 @@
 //! From the layout to one command for each test file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::builtin::{BuiltInRunner, Call};
 use crate::base::template::Values;
 use crate::base::{json, template};
-use crate::config::{Config, Runner};
+use crate::config::preset::Preset;
+use crate::config::{BuiltIn, Config, Runner};
 use crate::judge::ownership::{Layout, Role};
 use crate::source::go_tests;
 use crate::{Diagnostic, Digest, ProjectPath, slug};
@@ -15,8 +18,11 @@ pub struct PlannedTest<'a> {
     pub file: &'a ProjectPath,
     pub identifier: &'a str,
     pub timeout: Duration,
+    /// Empty for a built-in runner.
     command: &'a str,
     coverage: &'a str,
+    junit: Option<&'a str>,
+    built_in: Option<Arc<BuiltInRunner>>,
     runner: &'a Runner,
     config: &'a Config,
     /// The placeholders that do not depend on the disk.
@@ -43,8 +49,18 @@ pub fn plan<'a>(
         [] => test.role != Role::Unpaired,
         _ => chosen.contains(**path),
     });
+    let mut built_in = BTreeMap::new();
     let planned = tests.map(|(path, test)| {
-        PlannedTest::new(layout, path, &test.identifier, layout.runner(test.structure))
+        let runner = layout.runner(test.structure);
+        let mut planned = PlannedTest::new(layout, path, &test.identifier, runner)?;
+        if let Some(settings) = &runner.built_in {
+            let root = layout.project.root().unwrap_or_default();
+            let new = || Arc::new(BuiltInRunner::new(layout, settings, root));
+            let shared = built_in.entry((settings, &runner.env)).or_insert_with(new);
+            planned.junit = Some(shared.results_template());
+            planned.built_in = Some(shared.clone());
+        }
+        Ok::<_, Diagnostic>(planned)
     });
     let planned = planned.collect::<Result<Vec<_>, _>>()?;
     if planned.is_empty() {
@@ -91,6 +107,15 @@ fn tests_of<'a>(
     Err(Diagnostic::error("no-tests", message).in_file(path))
 }
 
+/// Without this flag, Node 22 credits the lines of tsx's output to the source, and all look covered.
+fn with_source_maps(command: &str) -> String {
+    const COVERAGE: &str = "--experimental-test-coverage";
+    match command.contains("tsx") && !command.contains("--enable-source-maps") {
+        true => command.replace(COVERAGE, &format!("{COVERAGE} --enable-source-maps")),
+        false => command.to_owned(),
+    }
+}
+
 impl<'a> PlannedTest<'a> {
     fn new(
         layout: &Layout<'a>,
@@ -111,12 +136,17 @@ impl<'a> PlannedTest<'a> {
                 )
             })
         };
-        let command = required(
-            &runner.command,
-            "command",
-            "vendor/bin/phpunit {test} --coverage-clover {coverage}",
-        )?;
-        let coverage = required(&runner.coverage, "coverage", ".parity/tmp/{slug}.xml")?;
+        let (command, coverage) = match runner.built_in {
+            Some(_) => ("", ".parity/tmp/{slug}"),
+            None => (
+                required(
+                    &runner.command,
+                    "command",
+                    "vendor/bin/phpunit {test} --coverage-clover {coverage}",
+                )?,
+                required(&runner.coverage, "coverage", ".parity/tmp/{slug}.xml")?,
+            ),
+        };
         let mentions = |placeholder| {
             let others = runner.env.values().chain(&runner.junit).map(String::as_str);
             [command, coverage]
@@ -124,7 +154,7 @@ impl<'a> PlannedTest<'a> {
                 .chain(others)
                 .any(|template| template.contains(placeholder))
         };
-        if mentions("{junit}") && runner.junit.is_none() {
+        if mentions("{junit}") && runner.built_in.is_none() {
             required(&runner.junit, "junit", ".parity/tmp/{slug}.junit.xml")?;
         }
 
@@ -146,7 +176,7 @@ impl<'a> PlannedTest<'a> {
             ("test_name".into(), file.stem().into()),
             ("project_root".into(), root.into()),
         ]);
-        if mentions("{test_filter}") {
+        if mentions("{test_filter}") || runner.preset() == Some(Preset::Go) {
             if !file.as_str().ends_with(".go") {
                 let error = Diagnostic::error(
                     "config-invalid",
@@ -162,27 +192,79 @@ impl<'a> PlannedTest<'a> {
             timeout: runner.timeout,
             command,
             coverage,
+            junit: runner.junit.as_deref(),
+            built_in: None,
             runner,
             config,
             values,
         })
     }
 
-    pub(super) fn command(&self) -> &str {
-        self.command
+    pub(super) fn runs_pytest(&self) -> bool {
+        self.command.contains("pytest") || self.runner.preset() == Some(Preset::Pytest)
     }
 
     /// Stands for how the test is run, in any checkout and any job.
     pub(crate) fn recipe(&self) -> Digest {
         let Runner { junit, env, .. } = self.runner;
-        Digest::of(&json::to_bytes(&(
-            self.file,
-            self.identifier,
-            self.command,
-            self.coverage,
-            junit,
-            env,
-        )))
+        let (file, identifier) = (self.file, self.identifier);
+        Digest::of(&match &self.built_in {
+            Some(runner) => {
+                json::to_bytes(&(file, identifier, self.runner.spelling(), runner.recipe(), env))
+            }
+            None => json::to_bytes(&(file, identifier, self.command, self.coverage, junit, env)),
+        })
+    }
+
+    /// The same value for all tests that one start of the runner can serve.
+    #[doc(hidden)]
+    pub fn built_in(&self) -> Option<&BuiltInRunner> {
+        self.built_in.as_deref()
+    }
+
+    /// For a built-in runner: its commands, and what to add to their environment. It takes the
+    /// same paths as [`Self::invocation`].
+    #[doc(hidden)]
+    pub fn call(
+        &self,
+        job: usize,
+        coverage: &str,
+        junit: &str,
+        is_warm: bool,
+    ) -> Option<(Call<'_>, BTreeMap<String, String>)> {
+        let values = self.values_with(job, coverage, Some(junit));
+        let env = self.env(&values);
+        Some((Call { runner: self.built_in()?, test: self.file, values, is_warm }, env))
+    }
+
+    /// A placeholder in the runner's settings whose value differs from test to test.
+    #[doc(hidden)]
+    pub fn own_placeholder(&self) -> Option<&'static str> {
+        let BuiltIn { start, args, .. } = self.runner.built_in.as_ref()?;
+        let texts = || start.iter().chain(args).chain(self.runner.env.values());
+        let own = [
+            "{test}",
+            "{test_abs}",
+            "{test_dir}",
+            "{test_name}",
+            "{slug}",
+            "{coverage}",
+            "{junit}",
+        ];
+        own.into_iter().find(|name| texts().any(|text| text.contains(name)))
+    }
+
+    fn values_with(&self, job: usize, coverage: &str, junit: Option<&str>) -> Values {
+        let mut values = self.values(job);
+        values.insert("coverage".into(), coverage.into());
+        values.extend(junit.map(|path| ("junit".into(), path.into())));
+        values
+    }
+
+    fn env(&self, values: &Values) -> BTreeMap<String, String> {
+        let expand =
+            |(name, value): (&String, &String)| (name.clone(), template::expand(value, values));
+        self.runner.env.iter().map(expand).collect()
     }
 
     fn values(&self, job: usize) -> Values {
@@ -204,7 +286,7 @@ impl<'a> PlannedTest<'a> {
 
     /// Where the run leaves a JUnit file to keep, if it does.
     pub fn junit_path(&self, job: usize) -> Option<String> {
-        self.runner.junit.as_ref().map(|template| template::expand(template, &self.values(job)))
+        self.junit.map(|template| template::expand(template, &self.values(job)))
     }
 
     /// Takes the absolute forms of [`Self::coverage_path`] and [`Self::junit_path`].
@@ -214,18 +296,18 @@ impl<'a> PlannedTest<'a> {
         coverage: &str,
         junit: Option<&str>,
     ) -> Result<Invocation, Diagnostic> {
-        let mut values = self.values(job);
-        values.insert("coverage".into(), coverage.into());
-        values.extend(junit.map(|path| ("junit".into(), path.into())));
-        let command = template::expand_command(self.command, &values);
-        let env = self
-            .runner
-            .env
-            .iter()
-            .map(|(name, value)| (name.clone(), template::expand(value, &values)));
+        if self.built_in.is_some() {
+            let error = Diagnostic::error(
+                "config-invalid",
+                "has no one command, so only `parity test` can run it",
+            );
+            return Err(self.blame("runner", error));
+        }
+        let values = self.values_with(job, coverage, junit);
+        let command = template::expand_command(&with_source_maps(self.command), &values);
         Ok(Invocation {
             command: command.map_err(|error| self.blame("command", error))?,
-            env: env.collect(),
+            env: self.env(&values),
         })
     }
 

@@ -136,7 +136,7 @@ pub fn judge_exit(
     let has_run = results.map(|results| results.has_run_a_case(test, project));
     let found_no_test = match status {
         PYTEST_NO_TESTS if Language::of(test.file) == Language::Python => {
-            has_run.map_or(test.command().contains("pytest"), |has_run| !has_run)
+            has_run.map_or(test.runs_pytest(), |has_run| !has_run)
         }
         // cargo-llvm-cov finds nothing to report on when the test binary has no test.
         1 if Language::of(test.file) == Language::Rust => {

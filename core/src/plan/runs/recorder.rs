@@ -48,12 +48,12 @@ impl<'a> Recorder<'a> {
         });
 
         writer.describe(helpers, |test| layout.command_digest(test));
-        writer.outline(project, &snapshot);
         // Every shard has all sources, so one of them is enough.
         if shard.is_none_or(|shard| shard.index.get() == 1) {
             writer.source_outlines =
                 outlines::parse(layout, layout.sources.iter().flatten().map(|source| source.path));
         }
+        writer.outline_with(project, &snapshot, layout.tools.parser());
         writer.tracked.clone_from(project.tracked());
         if let Some(shard) = shard {
             writer.mark(shard.evidence(layout, suite, &snapshot));

@@ -131,7 +131,7 @@ impl Reader {
         let Some(path) = self.path.take() else { return };
         let mut file = self.section.finish();
         if let Some(test) = &self.test {
-            file.tests.insert(test.clone(), file.covered_lines().collect());
+            file.tests = [(test.clone(), file.covered_lines().collect())].into_iter().collect();
             self.recording.tests.insert(test.clone());
             self.recording.attribution = Attribution::Labels;
         }

@@ -30,16 +30,16 @@ pub(crate) fn write(coverage: &Coverage, output: &mut dyn Write) -> io::Result<(
             write_lines(&mut output, lines);
             output.text("end_of_record\n").drain()
         };
-        match file.tests.first_key_value().filter(|_| names_tests) {
+        match file.tests.iter().next().filter(|_| names_tests) {
             None => section("", &file.lines, Some(file))?,
             Some((test, own))
-                if file.tests.len() == 1 && own.len() == file.covered_lines().count() =>
+                if file.tests.names().count() == 1 && own.len() == file.covered_lines().count() =>
             {
                 section(test, &file.lines, Some(file))?;
             }
             Some(_) => {
                 section("", &unnamed_lines(file).unwrap_or_default(), Some(file))?;
-                for (test, numbers) in &file.tests {
+                for (test, numbers) in file.tests.iter() {
                     let lines: Vec<_> =
                         numbers.iter().map(|&number| Line { number, hits: 1 }).collect();
                     section(test, &lines, None)?;
@@ -57,8 +57,8 @@ fn is_line_break(character: char) -> bool {
 /// The lines, less one hit for each test that ran them.
 fn unnamed_lines(file: &FileCoverage) -> Option<Vec<Line>> {
     let mut lines = file.lines.clone();
-    for number in file.tests.values().flatten() {
-        let index = lines.binary_search_by_key(number, |line| line.number).ok()?;
+    for number in file.tests.all() {
+        let index = lines.binary_search_by_key(&number, |line| line.number).ok()?;
         lines[index].hits = lines[index].hits.checked_sub(1)?;
     }
     Some(lines)

@@ -28,7 +28,8 @@ pub(crate) fn place(
     let Recording { paths, files, tests, attribution, stated } = recording;
     let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
     let Some(sample) = names.first().map(|name| name.to_string()) else {
-        return Err(Diagnostic::error("no-coverage", "the coverage data lists no file")
+        return Err(Code::NoCoverage
+            .error("the coverage data lists no file")
             .with_help("check that the coverage tool measures the project's source folders"));
     };
     let places = match &paths {

@@ -26,10 +26,10 @@ proptest! {
         let mut coverage = by_lines(coverage);
         let back = round_trip(&coverage, lcov::write, lcov::read);
         let has_spare_hits = |file: &FileCoverage| file.lines.iter().all(|line| {
-            file.tests.values().filter(|lines| lines.contains(&line.number)).count() as u64 <= line.hits
+            file.tests.all().filter(|ran| *ran == { line.number }).count() as u64 <= line.hits
         });
         if !coverage.files.values().all(has_spare_hits) {
-            coverage.files.values_mut().for_each(|file| file.tests.clear());
+            coverage.files.values_mut().for_each(|file| file.tests.open().clear());
         }
         prop_assert_eq!(back.files, coverage.files);
     }
@@ -114,7 +114,7 @@ fn by_lines(mut coverage: Coverage) -> Coverage {
 
 /// XML names no tests, and holds only how many of a line's branches were taken.
 fn keep_what_xml_holds(file: &mut FileCoverage) {
-    file.tests.clear();
+    file.tests.open().clear();
     let branches = std::mem::take(&mut file.branches);
     for line in &file.lines {
         let own = branches.iter().filter(|branch| branch.line == line.number);
@@ -130,7 +130,7 @@ fn coverage() -> impl Strategy<Value = Coverage> {
     let path =
         prop::sample::select(&["a.c", "b/<&\"é'>.c", "b/c d,e:f.c"][..]).prop_map(testing::path);
     (btree_map(path, file(), 1..3), ratio()).prop_map(|(files, stated)| {
-        let tests = files.values().flat_map(|file| file.tests.keys().cloned()).collect();
+        let tests = files.values().flat_map(|file| file.tests.names().cloned()).collect();
         Coverage { files, tests, attribution: Attribution::Tests, stated }
     })
 }
@@ -159,7 +159,7 @@ fn file() -> impl Strategy<Value = FileCoverage> {
                 lines,
                 executable,
                 stated,
-                tests,
+                tests: tests.into_iter().collect(),
                 outside_tests,
                 branches,
                 functions,

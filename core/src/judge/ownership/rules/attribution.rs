@@ -5,6 +5,6 @@
 use super::{Facts, Outcome, Value};
 
 pub(super) fn judge(facts: &Facts<'_>) -> Outcome {
-    let (own, other) = (facts.measure.own_tests.len(), facts.measure.other_tests.len());
+    let (own, other) = (facts.measure.own_tests.len(), facts.measure.other_tests);
     Outcome::pass(Value::Tests { all: own + other, other })
 }

@@ -98,7 +98,7 @@ impl<'a> Builder<'a> {
         let runs = file
             .tests
             .iter()
-            .filter_map(|(name, ran)| Some(runs(*self.positions.get(name)?, ran, &lines)));
+            .filter_map(|(name, ran)| Some(runs(*self.positions.get(name)?, &ran, &lines)));
         let (source, source_note) = self.source(path);
         PageFile {
             path: path.clone(),

@@ -145,16 +145,8 @@ impl Page {
 }
 
 impl PageCoverage {
-    fn judged(project: &Project<'_>, reading: &Reading, verdict: Verdict) -> Self {
-        let coverage = &reading.coverage;
-        // A label is a test only where the check has found its file.
-        let names = match coverage.attribution {
-            Attribution::Tests => coverage.tests.clone(),
-            _ => (verdict.files().map(|file| &file.measure))
-                .flat_map(|one| one.own_tests.iter().chain(&one.other_tests))
-                .cloned()
-                .collect(),
-        };
+    fn judged(project: &Project<'_>, reading: &Reading, mut verdict: Verdict) -> Self {
+        let names = std::mem::take(&mut verdict.tests);
         let builder = Builder::new(project, reading, &names, !names.is_empty());
         let columns = columns(&verdict);
         let own = Ratio::mean(verdict.matches().map(|(ratio, _)| ratio))

@@ -1,11 +1,11 @@
-//! The test runners for which a config can be written.
+//! The test runners that are built in.
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::source::language::Language;
 
-/// A test runner, with the way in which it records one file's coverage.
+/// A test runner that `parity init` can detect and `test.runner` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Preset {
@@ -47,7 +47,7 @@ impl Preset {
         }
     }
 
-    pub(super) fn language(self) -> Language {
+    pub(crate) fn language(self) -> Language {
         match self {
             Self::Node | Self::Jest | Self::Vitest | Self::Mocha => Language::JavaScript,
             Self::Pytest => Language::Python,
@@ -57,7 +57,7 @@ impl Preset {
         }
     }
 
-    pub(super) fn names() -> String {
+    pub(crate) fn names() -> String {
         Self::ALL.iter().map(|preset| preset.name()).collect::<Vec<_>>().join(", ")
     }
 }

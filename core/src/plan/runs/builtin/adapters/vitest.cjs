@@ -1,0 +1,70 @@
+// Starts Vitest once, and has it run the files that Parity asks for, each in a new worker.
+//
+//     vitest.cjs ARGUMENTS OF VITEST...
+
+const fs = require("node:fs");
+const { createRequire } = require("node:module");
+const path = require("node:path");
+const { pathToFileURL } = require("node:url");
+
+const { program, reply, requests, unfit } = require("./launch.cjs");
+
+const REPORT = "coverage-final.json";
+
+/**
+ * The setting by which one file's run could affect the next.
+ * @param {any} config
+ * @returns {string | undefined}
+ */
+function sharing(config) {
+  const pool = config.poolOptions?.[config.pool] ?? {};
+  if (config.isolate === false || pool.isolate === false) return "`isolate: false` shares modules between files";
+  if (pool.singleFork || pool.singleThread) return "`poolOptions` has one worker for all files";
+  if (!["forks", "threads"].includes(config.pool)) return `the pool \`${config.pool}\` keeps its workers`;
+  if (config.globalSetup?.length) return "`globalSetup` would run once for all files";
+  if (config.browser?.enabled) return "the files would share a browser";
+  if (config.typecheck?.enabled) return "`typecheck` looks at all files at once";
+  return undefined;
+}
+
+async function serve() {
+  Object.assign(process.env, { TEST: "true", VITEST: "true" });
+  process.env.NODE_ENV ??= "test";
+  const entry = createRequire(program("vitest")).resolve("vitest/node");
+  const { createVitest, parseCLI, version } = await import(pathToFileURL(entry).href);
+  if (![3, 4, 5].includes(parseInt(version))) await unfit(`Vitest ${version ?? "before 3"} cannot be kept running`);
+  const { options } = parseCLI(["vitest", ...process.argv.slice(2)]);
+  if (options.dom) options.environment = "happy-dom";
+  const vitest = await createVitest("test", { ...options, run: true, watch: false });
+  const configs = [vitest, ...vitest.projects].map((project) => project.config);
+  const reason = configs.map(sharing).find(Boolean);
+  if (reason) await unfit(reason);
+  await (vitest.standalone ?? vitest.init).call(vitest);
+  // Also those for single globs, which no flag turns off.
+  vitest.coverageProvider.options.thresholds = undefined;
+  const junit = vitest.reporters.find((/** @type {any} */ reporter) => reporter.writeElement);
+  const all = await vitest.globTestSpecifications();
+
+  for await (const request of requests()) {
+    const file = fs.realpathSync(request.test);
+    const specifications = all.filter((/** @type {any} */ one) => one.moduleId === file);
+    if (specifications.length === 0) {
+      await reply("declined");
+      continue;
+    }
+    await vitest.runTestSpecifications(specifications, false);
+    fs.renameSync(vitest.config.outputFile.junit, request.results);
+    // It ends as it would have with this file alone, and the next file gets a new one.
+    if (process.exitCode) break;
+    fs.renameSync(path.join(vitest.config.coverage.reportsDirectory, REPORT), path.join(request.coverage, REPORT));
+    vitest.state.filesMap.clear();
+    vitest.state.idMap.clear();
+    await vitest.coverageProvider.clean(true);
+    await junit.onInit(vitest);
+    await reply("exit 0");
+  }
+  await vitest.close();
+  process.exit();
+}
+
+serve();

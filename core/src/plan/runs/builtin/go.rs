@@ -1,0 +1,111 @@
+//! Go. A `_test.go` file does not compile alone, so its package runs with a filter.
+
+use std::collections::BTreeSet;
+
+use super::{Call, Step, join, words};
+use crate::base::words::is_among;
+use crate::source::go_module::module_path;
+use crate::{Diagnostic, ProjectPath, slug};
+
+/// The flags of `go test` that it hands to the test binary, with and without a value.
+const FOR_THE_BINARY: &str = "count cpu list parallel shuffle skip timeout";
+const SWITCHES: &str = "failfast fullpath short v";
+
+pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
+    if !builds_once(call) {
+        return Ok(Vec::new());
+    }
+    let tools = format!(
+        "{} && {}",
+        call.program(words("tool -n test2json"))?,
+        call.program(words("env GOROOT"))?
+    );
+    let flags =
+        words("test -c -vet=off -coverpkg=./... -o").chain([binary(call)]).chain(call.args());
+    // Go writes no binary if build tags leave the package no test.
+    let build = format!(
+        "rm -f {} && {}",
+        join([binary(call)]),
+        call.program(flags.chain([package(call, call.test)]))?
+    );
+    Ok(vec![call.step(tools), call.step(build)])
+}
+
+pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diagnostic> {
+    let (filter, results) = (call.value("test_filter"), join([call.value("junit")]));
+    let mut flags: Vec<_> = words("test -count=1 -vet=off -coverpkg=./... -json").collect();
+    flags.extend([
+        format!("-run={filter}"),
+        format!("-coverprofile={}", call.report()),
+        package(call, call.test),
+    ]);
+    let alone = format!("{} > {results}", call.program(flags.into_iter().chain(call.args()))?);
+    let Some((converter, root)) =
+        prepared.first().and_then(|tools| tools.trim_end().split_once('\n'))
+    else {
+        return Ok(alone);
+    };
+
+    let folder = package(call, call.test);
+    let name = format!(
+        "{}{}",
+        module_path(&call.runner.manifest).unwrap_or_default(),
+        folder.trim_start_matches('.').trim_end_matches('/')
+    );
+    let mut flags = vec![converter.to_owned(), "-t".into(), "-p".into(), name, binary(call)];
+    flags.extend(words("-test.v=test2json -test.paniconexit0"));
+    flags.extend([format!("-test.run={filter}"), format!("-test.coverprofile={}", call.report())]);
+    flags.push(format!("-test.gocoverdir={}", call.value("coverage")));
+    flags.extend(for_the_binary(call));
+    let (binary, path) = (join([binary(call)]), join([format!("{root}/bin")]));
+    Ok(format!(
+        "test -x {binary} || {{ {alone}; exit; }}\ncd {} && PATH={path}:$PATH {} > {results}",
+        join([folder]),
+        join(flags)
+    ))
+}
+
+/// From Go 1.22, a package with no test is reported too.
+pub(super) fn inventory(call: &Call<'_>, sources: &[&ProjectPath]) -> Result<String, Diagnostic> {
+    let packages: BTreeSet<_> = sources.iter().map(|source| package(call, source)).collect();
+    let flags = words("test -vet=off -run=^$").chain([format!("-coverprofile={}", call.report())]);
+    call.program(flags.chain(packages).chain(call.args()))
+}
+
+/// Only `go test` knows what to do with these flags.
+fn builds_once(call: &Call<'_>) -> bool {
+    let needs_go = |word: String| is_among("args exec run", flag_name(&word));
+    call.is_warm && !call.args().any(needs_go)
+}
+
+fn for_the_binary(call: &Call<'_>) -> Vec<String> {
+    let (mut args, mut flags) = (call.args(), Vec::new());
+    while let Some(word) = args.next() {
+        let name = flag_name(&word);
+        if name != "v" && (is_among(FOR_THE_BINARY, name) || is_among(SWITCHES, name)) {
+            flags.push(format!(
+                "-test.{}",
+                word.trim_start_matches('-').trim_start_matches("test.")
+            ));
+            if is_among(FOR_THE_BINARY, name) && !word.contains('=') {
+                flags.extend(args.next());
+            }
+        }
+    }
+    flags
+}
+
+/// Empty for a word that is no flag.
+fn flag_name(word: &str) -> &str {
+    let flag = word.strip_prefix('-').unwrap_or_default().trim_start_matches('-');
+    flag.trim_start_matches("test.").split('=').next().unwrap_or_default()
+}
+
+fn package(call: &Call<'_>, file: &ProjectPath) -> String {
+    format!("./{}", file.parent().beneath(&call.runner.settings.folder).unwrap_or_default())
+}
+
+fn binary(call: &Call<'_>) -> String {
+    let key = format!("{} {:?}", call.test.parent(), call.runner.settings);
+    format!("{}/.parity/go/{}.test", call.runner.root, slug(&key))
+}
