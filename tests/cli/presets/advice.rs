@@ -33,7 +33,7 @@ fn a_missing_runner_is_named_with_its_install_command() {
         ("phpunit", &[], "php-cli"),
         ("phpunit", &["php"], "composer install"),
         ("go", &[], "https://go.dev/dl"),
-        ("cargo", &["env"], "https://rustup.rs"),
+        ("cargo", &[], "https://rustup.rs"),
     ] {
         first_run(&project(name), programs, &[]).says(advice);
     }

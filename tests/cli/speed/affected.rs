@@ -70,7 +70,7 @@ fn since_a_revision_tells_a_body_from_a_constant() {
     project.commit();
     project.parity(&["test"]).exits(0);
     check(&project, &["--since=HEAD"], &[]);
-    project.edit("src/Ma.php", "return 0", "usleep(0);\n    return 0");
+    project.edit("src/Ma.php", "value() {", "value() {\n    usleep(0);");
     project.commit();
     check(&project, &["--since=HEAD~"], &[all[0], all[2]]);
 
@@ -78,6 +78,6 @@ fn since_a_revision_tells_a_body_from_a_constant() {
     project.edit("src/Ma.php", "K = 0", "K = 1");
     project.parity(&["test"]).exits(0);
     check(&project, &[], &[]);
-    check(&project, &["--since=HEAD"], &all);
+    check(&project, &["--since=HEAD"], &[&all[..1], &["tests/MamoreTest.php"], &all[1..]].concat());
     project.parity(&["affected", "--since=nowhere"]).exits(1).says("no commit of this clone");
 }

@@ -71,7 +71,7 @@ fn a_crash_or_a_hang_is_one_file_s_failure_and_a_leaked_process_is_ended() {
     for runner in ["pytest", "jest", "vitest", "mocha"] {
         let codes = if runner == "pytest" { python } else { javascript };
         let project = project(runner, &Vec::from_iter(["a", "b", "c", "d"].into_iter().zip(codes)));
-        let run = one_at_a_time(&project, &["--timeout=12"]).exits(1);
+        let run = one_at_a_time(&project, &["--timeout=10"]).exits(1);
         let statuses: Vec<_> = run.json()["tests"]
             .as_array()
             .unwrap()
@@ -164,7 +164,7 @@ fn what_addopts_sets_up_for_the_suite_does_not_join_a_run() {
     project.edit("parity.yaml", "PYTEST_DISABLE_PLUGIN_AUTOLOAD", "OTHER");
     project.write(
         "pytest.ini",
-        "[pytest]\naddopts = tests --cov=src --cov-fail-under=101 --junitxml=all.xml\n",
+        "[pytest]\naddopts = tests --cov=src --cov-fail-under=100 --junitxml=all.xml\n",
     );
     let run = one_at_a_time(&project, &[]).exits(1);
     assert_eq!(tests_where(&run, |test| test["status"] == "passed"), ["test_a"], "{}", run.stderr);

@@ -81,6 +81,8 @@ fn compare(stack: Stack, runner: Option<&str>, share: usize) {
 fn verdict(run: &Run) -> impl PartialEq + std::fmt::Debug {
     let mut json = run.json();
     json["tests"].take();
+    // It may quote an address in memory.
+    json.pointer_mut("/error/message").map(serde_json::Value::take);
     (run.status, tests_where(run, |test| test["status"] != "passed"), json)
 }
 

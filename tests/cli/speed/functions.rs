@@ -1,6 +1,6 @@
 //! An edit inside a function reruns the tests that entered it.
 
-use super::projects::{CARGO, CARGO_PACKAGE, PYTEST, built_in, cached, fails, runs};
+use super::projects::{CARGO, CARGO_PACKAGE, PYTEST, built_in, fails, runs};
 use crate::support::Scratch;
 
 const SHOP: &str = "def a():\n    'Adds.'\n    return 1\n\ndef b():\n    return 2\n\ndef unused():\n    return 3\n";
@@ -57,7 +57,6 @@ fn what_loading_does_concerns_all_that_load_it() {
 fn a_failure_and_its_mending_leave_the_other_passes() {
     let project = shop();
     project.edit("src/shop.py", "return 1", "x = 0\n    return x");
-    cached(&project).exits(1);
     project.parity(&["test", "--cache"]).exits(1);
     project.edit("src/shop.py", "x = 0", "x = 1\n    x += 1");
     runs(&project, &["test_a"]);

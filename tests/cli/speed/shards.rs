@@ -35,7 +35,7 @@ fn one_job_many_jobs_and_three_checkouts_give_the_same_reports() {
         }
         merge(&merged, &["../3", "../1", "../2"])
             .exits(0)
-            .says("Merged 3 shards with 4 test files");
+            .says("Merged 3 shards with 5 test files");
         assert_eq!(contract_files(&many), contract_files(&one));
         assert_eq!(contract_files(&merged), contract_files(&one));
         assert_eq!(merged.parity(&["check"]).exits(0).stdout, verdict);

@@ -149,8 +149,16 @@ impl Cache {
             }
         }
         let outdated = self.outdated();
+        // A crate compiles as a whole, also for a test that links none of the edited file.
+        let unbuilt = self.unbuilt_rust();
         let unsettled =
-            |test| Some(self.recount(test, *outdated[self.tests.get(test)?.listing].first()?));
+            |test: &ProjectPath| {
+                let own = outdated[self.tests.get(test)?.listing].first().copied();
+                Some(self.recount(
+                    test,
+                    own.or(unbuilt.filter(|_| Language::of(test) == Language::Rust))?,
+                ))
+            };
         waiting.into_iter().filter_map(unsettled).collect()
     }
 
@@ -167,6 +175,16 @@ impl Cache {
                     .any(|id| loads_unseen(id) || self.covers(pass, &self.measures[*id].path))
             })
         }
+    }
+
+    /// The measure of a Rust file that was edited inside a function, and that no test has passed with since.
+    fn unbuilt_rust(&self) -> Option<usize> {
+        let exercised = self.exercised();
+        self.measures.iter().position(|one| {
+            Language::of(&one.path) == Language::Rust
+                && self.moves.contains_key(&one.path)
+                && !exercised.contains(&one.path)
+        })
     }
 
     /// The files that some pass which still holds has covered as they are now.

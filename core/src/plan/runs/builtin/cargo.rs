@@ -79,7 +79,8 @@ pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
         format!("target.'cfg(all())'.runner={describe}"),
     ]);
     let command = format!(
-        "sh {} tools && {}",
+        "{} >/dev/null && sh {} tools && {}",
+        call.program(["--version"])?,
         join([script]),
         call.program(flags.into_iter().chain(call.args()))?
     );

@@ -19,7 +19,7 @@ llvm_tool() {
 
 case $mode in
 tools)
-  own=$(${RUSTC:-rustc} --print target-libdir 2>/dev/null || true)/../bin
+  own=$(${RUSTC:-rustc} --print target-libdir 2>/dev/null || echo /absent/lib)/../bin
   llvm_tool llvm-profdata "${LLVM_PROFDATA:-}"
   llvm_tool llvm-cov "${LLVM_COV:-}"
   printf '\0'
