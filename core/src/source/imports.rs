@@ -128,7 +128,8 @@ fn for_each_name(file: &ProjectPath, text: &str, visit: &mut dyn FnMut(&str)) {
                 let before = before.trim_end_matches(|c: char| c.is_whitespace() || c == '(');
                 let is_import =
                     ["from", "import", "require"].iter().any(|word| before.ends_with(word));
-                if is_import || quoted.contains('/') {
+                // A glob in a runner's config, such as `test/**/test.ts`, picks tests and loads none for the others.
+                if is_import || (quoted.contains('/') && !quoted.contains("**")) {
                     visit_specifier(&folder, quoted, visit);
                 }
             }

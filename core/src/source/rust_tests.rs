@@ -12,11 +12,15 @@ pub(crate) struct RustTests {
     pub(crate) has_tests: bool,
     /// Those whose code is in another file.
     pub(crate) modules: Vec<Module>,
+    /// The names of those whose code is in this one.
+    pub(crate) inline_modules: Vec<String>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Module {
     pub(crate) name: String,
+    /// The inline modules around it, each with a `/`.
+    within: String,
     /// What `#[path]` gives.
     pub(crate) path: Option<String>,
     pub(crate) is_test_only: bool,
@@ -25,10 +29,12 @@ pub(crate) struct Module {
 impl Module {
     /// Where its file may be, if `parent` declares it.
     pub(crate) fn files(&self, parent: &ProjectPath) -> Vec<ProjectPath> {
-        let (folder, name) = (RustTests::folder_of(parent), &self.name);
+        let (folder, name) =
+            (format!("{}/{}", RustTests::folder_of(parent), self.within), &self.name);
         let places = match &self.path {
-            Some(path) => vec![format!("{}/{path}", parent.parent())],
-            None => vec![format!("{folder}/{name}.rs"), format!("{folder}/{name}/mod.rs")],
+            Some(path) if self.within.is_empty() => vec![format!("{}/{path}", parent.parent())],
+            Some(path) => vec![format!("{folder}{path}")],
+            None => vec![format!("{folder}{name}.rs"), format!("{folder}{name}/mod.rs")],
         };
         places.iter().filter_map(|place| ProjectPath::parse(place)).collect()
     }
@@ -39,37 +45,53 @@ type Token<'t> = (&'t str, u32);
 
 impl RustTests {
     pub(crate) fn of(text: &str) -> Self {
-        let mut found = Self::default();
-        if !text.contains("test") && !text.contains("path") {
-            return found;
-        }
-        let tokens = tokens(text);
-        let mut rest = &tokens[..];
-        while let [(_, line), after @ ..] = rest {
+        let (mut found, tokens) = (Self::default(), tokens(text));
+        // The inline modules around the present token, each with how many tokens follow it.
+        let (mut rest, mut around) = (&tokens[..], Vec::<(&str, usize)>::new());
+        while let [(first, line), after @ ..] = rest {
+            around.retain(|(_, end)| *end < rest.len());
+            if let [("#", _), ("!", _), ("[", _), ("cfg", _), ("(", _), ("test", _), (")", _), ..] =
+                rest
+            {
+                let end = around.last().and_then(|(_, end)| tokens.get(tokens.len() - end - 1));
+                found.regions.push(*line..=end.map_or(u32::MAX, |(_, last)| *last));
+                found.has_tests = true;
+            }
             let (attributes, item) = attributes(rest);
-            if attributes.is_empty() {
+            if attributes.is_empty() && *first != "mod" {
                 rest = after;
                 continue;
             }
             let is_test = attributes.iter().any(|words| marks_a_test(words));
             let is_test_only = is_test || attributes.iter().any(|words| needs_test(words));
             let length = item_length(item);
-            let mut head = item[..length].iter().map(|token| token.0).skip_while(|word| {
-                ["pub", "(", ")", "crate", "super", "in", "self"].contains(word)
-            });
-            match (head.next(), head.next(), head.next()) {
-                (Some("mod"), Some(name), Some(";")) => {
+            let is_visibility = |token: &&Token<'_>| {
+                ["pub", "(", ")", "crate", "super", "in", "self"].contains(&token.0)
+            };
+            let head = &item[item[..length].iter().take_while(is_visibility).count()..];
+            match head {
+                [("mod", _), (name, _), (";", _), ..] => {
                     let path = attributes.iter().find_map(|words| match words[..] {
                         ["path", "=", path] => Some(path.trim_matches('"').to_owned()),
                         _ => None,
                     });
+                    let within = around.iter().map(|(name, _)| format!("{name}/")).collect();
                     let name = name.trim_start_matches("r#").into();
-                    found.modules.push(Module { name, path, is_test_only });
+                    found.modules.push(Module { name, within, path, is_test_only });
                 }
-                (Some("mod"), ..) | (_, Some("!"), _) => found.has_tests |= is_test_only,
+                [("mod", _), (name, _), ..] => {
+                    found.has_tests |= is_test_only;
+                    found.inline_modules.push(name.trim_start_matches("r#").into());
+                    around.push((name.trim_start_matches("r#"), item.len() - length));
+                }
+                [_, ("!", _), ..] => found.has_tests |= is_test_only,
                 _ => found.has_tests |= is_test,
             }
-            rest = if is_test_only { &item[length..] } else { item };
+            rest = if is_test_only && length > 0 {
+                &item[length..]
+            } else {
+                head.get(1..).unwrap_or_default()
+            };
             let last = item[..length].last().filter(|_| is_test_only);
             found.regions.extend(last.map(|(_, last)| *line..=*last));
         }
@@ -218,6 +240,17 @@ mod tests {
         let parent = ProjectPath::parse("src/a.rs").unwrap();
         assert_eq!(found.modules[0].files(&parent)[0].as_str(), "src/h/i.rs");
         assert!(found.has_tests && !RustTests::of("#[cfg(test)] use a::b;").has_tests);
+    }
+
+    #[test]
+    fn a_module_is_looked_for_where_the_compiler_looks() {
+        let found = RustTests::of(
+            "mod a; pub mod b { #[cfg(test)] mod c; }\nmod d;\nmod e {\n#![cfg(test)]\n}\n",
+        );
+        let parent = ProjectPath::parse("src/lib.rs").unwrap();
+        let files = found.modules.iter().map(|module| module.files(&parent)[0].to_string());
+        assert_eq!(Vec::from_iter(files), ["src/a.rs", "src/b/c.rs", "src/d.rs"]);
+        assert_eq!(found.regions, [1..=1, 4..=5]);
     }
 
     proptest! {

@@ -22,7 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   parity affected
   parity affected src/cart.js
-  tests=$(parity affected --since origin/main) && echo \"$tests\" | xargs -r node --test
+  tests=$(parity affected --since origin/main) && printf %s \"$tests\" | tr '\\n' '\\0' | xargs -0 -r node --test
   parity affected --format json
 
 What has changed since the last run of `parity test` always counts too.

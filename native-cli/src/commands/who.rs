@@ -15,7 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   parity who src/cart.js
   parity who src/cart.js:42
-  parity who src/cart.js:42 | cut -f1 | uniq | xargs -r parity test
+  tests=$(parity who src/cart.js:42) && printf %s \"$tests\" | cut -f1 | uniq | tr '\\n' '\\0' | xargs -0 -r parity test
 
 Each line holds a test file, a tab, and the test's name in the coverage. Own tests come first.
 

@@ -17,7 +17,7 @@ pub(super) fn signs_of(family: Family) -> &'static str {
         }
         Family::JavaScript => {
             "yield_expression await_expression break_statement continue_statement variable_declarator \
-            import import_statement export_statement meta_property with_statement"
+            identifier shorthand_property_identifier import import_statement export_statement meta_property with_statement"
         }
         Family::Rust => "impl_item macro_definition",
         Family::Php => "yield_expression",
@@ -30,11 +30,17 @@ pub(super) struct Bodies<'a> {
     pub(super) found: Vec<Body>,
     /// Where the last function that was looked at ends, and whether it is the last of `found`.
     current: (usize, bool),
+    /// In TypeScript, the names that the file imports. It drops an import that nothing uses.
+    imported: Option<BTreeSet<&'a str>>,
     /// Its `let` and `const`, each with the block that holds it.
     declared: BTreeSet<(usize, &'a str)>,
 }
 
 impl<'a> Bodies<'a> {
+    pub(super) fn new(is_typescript: bool) -> Self {
+        Self { imported: is_typescript.then(BTreeSet::new), ..Self::default() }
+    }
+
     pub(super) fn function(&mut self, node: Node<'_>, family: Family, text: &str) {
         let is_block = |body: &Node<'_>| {
             matches!(
@@ -72,6 +78,15 @@ impl<'a> Bodies<'a> {
 
     /// Takes a node of one of the kinds in [`signs_of`], and those around it.
     pub(super) fn sign(&mut self, node: Node<'_>, around: &[Open<'_>], text: &'a str) {
+        let (kind, name) = (node.kind(), &text[node.byte_range()]);
+        if kind.ends_with("identifier") {
+            let Some(imported) = &mut self.imported else { return };
+            if around.get(1).is_some_and(|top| top.node.kind() == "import_statement") {
+                imported.insert(name);
+            } else if !imported.contains(name) {
+                return;
+            }
+        }
         let Some(body) = self
             .found
             .last_mut()
@@ -80,7 +95,7 @@ impl<'a> Bodies<'a> {
             return;
         };
         let mut outwards = around.iter().rev();
-        let is_sound = match node.kind() {
+        let is_sound = match kind {
             "await" | "await_expression" => {
                 outwards.find(|one| one.role == Role::Function).is_some_and(|function| {
                     function

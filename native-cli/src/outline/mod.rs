@@ -28,7 +28,9 @@ pub(crate) fn parse(path: &ProjectPath, text: &str) -> Option<Outline> {
         text,
         outline: Outline::default(),
         open: Vec::new(),
-        bodies: Bodies::default(),
+        bodies: Bodies::new(
+            [".ts", ".tsx", ".mts", ".cts"].iter().any(|end| path.as_str().ends_with(end)),
+        ),
         last_line: 0,
         is_test_only: false,
     };

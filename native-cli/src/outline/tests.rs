@@ -75,3 +75,23 @@ fn a_broken_deep_or_foreign_source_has_no_outline() {
         assert_eq!(outlined(name, text), None, "{name}");
     }
 }
+
+#[test]
+fn a_body_says_what_in_it_matters_to_loading() {
+    let signs = |name, text: &str| {
+        let bodies = super::parse(&ProjectPath::parse(name).unwrap(), text).unwrap().bodies;
+        let signs = bodies.into_iter().map(|body| Vec::from_iter(body.signs).join(" "));
+        signs.collect::<Vec<_>>()
+    };
+    let used =
+        "import { a, b } from 'c';\nfunction d() { e(a); }\nfunction f() { import('./g'); }\n";
+    assert_eq!(signs("a.ts", used), ["a", "import('./g')"]);
+    assert_eq!(signs("a.js", used), ["", "import('./g')"]);
+    for (name, broken) in [
+        ("a.js", "function a() { let b; let b; }"),
+        ("a.js", "function a() { for (;;) c(() => { break; }); }"),
+        ("a.rs", "const fn a() { 1 } fn b() { impl C for D {} }"),
+    ] {
+        assert_eq!(signs(name, broken), [""; 0], "{broken}");
+    }
+}

@@ -223,7 +223,7 @@ impl Ended<'_> {
         };
         let error = error.map(|error| match runs::advice(exit.code(), &output) {
             Some(advice) => error.with_help(advice).in_file(test),
-            None => error.in_file(test),
+            None => attempt.test.advise(error).in_file(test),
         });
         let duration_ms = self.duration_ms();
         let outcome = TestOutcome { test: test.clone(), status, reused: false, duration_ms, error };

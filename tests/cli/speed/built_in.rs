@@ -92,7 +92,12 @@ fn no_file_sees_what_another_left() {
     let python = "assert not a.STATE and 'LEFT' not in os.environ; a.STATE.append(1); os.environ['LEFT'] = '1'";
     let javascript = "if (fs.readFile.left || globalThis.left || process.env.LEFT) throw new Error('left');\
         fs.readFile = Object.assign(fs.readFile.bind(fs), { left: 1 }); globalThis.left = process.env.LEFT = '1';";
-    for (runner, code) in [("pytest", python), ("jest", javascript), ("vitest", javascript)] {
+    for (runner, code) in [
+        ("pytest", python),
+        ("jest", javascript),
+        ("jest", "if (Buffer.left) throw new Error('left'); Buffer.left = 1;"),
+        ("vitest", javascript),
+    ] {
         let project = project(runner, &[("a", code), ("b", code)]);
         let run = one_at_a_time(&project, &[]).exits(0);
         assert_eq!(tests_where(&run, |test| test["status"] == "passed").len(), 2);
@@ -102,6 +107,7 @@ fn no_file_sees_what_another_left() {
 #[test]
 fn what_fails_after_the_last_case_is_that_file_s_failure() {
     for (runner, code) in [
+        ("jest", "fs.stat('.', () => console.log('late'));"),
         ("pytest", "import atexit; atexit.register(os._exit, 3)"),
         ("jest", "require('timers').setTimeout(() => { throw new Error('late'); }, 1500);"),
         (
@@ -181,6 +187,8 @@ fn the_keys_of_a_runner() {
     project.parity(&["test"]).exits(0);
     project.edit("parity.yaml", "it or other", "other");
     project.parity(&["check"]).exits(1).says("stale-reports");
+    project.edit("parity.yaml", "  start:", "  folder: nope\n  start:");
+    project.parity(&["test"]).exits(1).says("`test.folder`: the project has no folder `nope`");
     project.edit("parity.yaml", "  start:", "  command: pytest\n  start:");
     project.parity(&["test"]).exits(1).says("`test.runner`: cannot stand beside `command`");
     project.edit("parity.yaml", "runner: pytest", "runner: nose");
@@ -211,13 +219,18 @@ fn each_rust_test_counts_for_the_file_that_holds_it() {
         ),
         ("app/src/odd/c.rs", &(function("c") + &test("base::e"))),
         ("app/src/d.rs", &function("d")),
+        ("app/tests/other.rs", &format!("mod empty {{\n{}}}\n", test("1u8.clone"))),
+        ("app/tests/empty.rs", ""),
         ("app/tests/d/main.rs", "mod inner;\n"),
         ("app/tests/d/inner.rs", &test("app::d::d")),
         ("base/Cargo.toml", &CARGO_PACKAGE.1.replace("app", "base")),
         ("base/src/lib.rs", &(function("e") + &test("e"))),
     ]);
     project.parity(&["init"]).exits(0).prints("Paired 5 of 5");
-    let verdict = project.parity(&["test", "--format=json"]).exits(1).json();
+    let run = project.parity(&["test", "--format=json"]).exits(1);
+    let idle: Vec<_> = run.stderr.lines().filter(|line| line.contains("no case ran")).collect();
+    assert!(idle.len() == 1 && idle[0].contains("empty.rs"), "{}", run.stderr);
+    let verdict = run.json();
     assert_eq!(
         crate::presets::figures(&verdict),
         [
@@ -245,7 +258,10 @@ fn a_rust_test_that_belongs_to_no_file_is_not_passed_over() {
         CARGO_PACKAGE,
         ("src/lib.rs", "pub mod a;\ninclude!(\"more.in\");\n"),
         ("src/more.in", "#[test]\nfn hidden() { panic!() }\n"),
-        ("src/a.rs", "pub fn a() {}\n#[test]\nfn works() { a() }\n"),
+        ("src/a.rs", "pub fn a() {}\n"),
+        ("tests/a.rs", "#[test]\nfn works() { app::a::a() }\n"),
     ]);
     project.parity(&["test"]).exits(1).says("tests that Parity finds in no file: hidden");
+    project.edit("parity.yaml", "include: [", "include: [src/lib.rs, ");
+    project.parity(&["test"]).exits(1).says("src/lib.rs: failed with exit status 101: hidden");
 }

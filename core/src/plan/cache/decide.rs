@@ -169,11 +169,12 @@ impl Cache {
         let loads_unseen = |id: &usize| !Language::of(&self.measures[*id].path).runs_on_loading();
         move |unsettled| {
             let pass = self.tests.get(&unsettled.test);
-            pass.is_none_or(|pass| {
-                outdated[pass.listing]
-                    .iter()
-                    .any(|id| loads_unseen(id) || self.covers(pass, &self.measures[*id].path))
-            })
+            Language::of(&unsettled.test) == Language::Rust
+                || pass.is_none_or(|pass| {
+                    outdated[pass.listing]
+                        .iter()
+                        .any(|id| loads_unseen(id) || self.covers(pass, &self.measures[*id].path))
+                })
         }
     }
 

@@ -26,6 +26,7 @@ fn imports_are_followed_through_other_files() {
             ("src/cart/index.ts", "\u{feff}// it's here\r\nexport * from './total.js'\r\n"),
             ("test/alias.ts", "await import(`@/cart`)"),
             ("test/folder.ts", "require('../src/cart/')"),
+            (".mocharc.cjs", "spec: ['test/**/alias.ts']"),
             ("test/other.ts", "import './total'; const total = 'cart'.split('.')"),
         ],
         &["src/cart/index.ts", "test/alias.ts", "test/folder.ts"],

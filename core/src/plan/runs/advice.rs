@@ -52,7 +52,10 @@ const PROGRAMS: [(&str, &str); 12] = [
     ("jest", "`npm install`, or `npm install -D jest`"),
     ("vitest", "`npm install`, or `npm install -D vitest @vitest/coverage-v8`"),
     ("mocha", "`npm install`, or `npm install -D mocha c8`"),
-    ("c8", "`npm install -D c8`"),
+    (
+        "c8",
+        "`npm install -D c8`; if a workspace has it already, use `test.runner`, which looks there",
+    ),
     ("node", "the installer at https://nodejs.org"),
     ("go", "the installer at https://go.dev/dl"),
     ("cargo", "the installer at https://rustup.rs"),

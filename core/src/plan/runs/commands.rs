@@ -11,7 +11,7 @@ use crate::config::preset::Preset;
 use crate::config::{BuiltIn, Config, Runner};
 use crate::judge::ownership::{Layout, Role};
 use crate::source::go_tests;
-use crate::{Diagnostic, Digest, ProjectPath, slug};
+use crate::{Code, Diagnostic, Digest, ProjectPath, slug};
 
 /// One test file to run.
 pub struct PlannedTest<'a> {
@@ -54,6 +54,13 @@ pub fn plan<'a>(
         let runner = layout.runner(test.structure);
         let mut planned = PlannedTest::new(layout, path, &test.identifier, runner)?;
         if let Some(settings) = &runner.built_in {
+            if layout.project.beneath(&settings.folder).next().is_none() {
+                let error = Diagnostic::error(
+                    "config-invalid",
+                    format!("the project has no folder `{}`", settings.folder),
+                );
+                return Err(planned.blame("folder", error));
+            }
             let root = layout.project.root().unwrap_or_default();
             let new = || Arc::new(BuiltInRunner::new(layout, settings, root));
             let shared = built_in.entry((settings, &runner.env)).or_insert_with(new);
@@ -107,10 +114,14 @@ fn tests_of<'a>(
     Err(Diagnostic::error("no-tests", message).in_file(path))
 }
 
-/// Without this flag, Node 22 credits the lines of tsx's output to the source, and all look covered.
-fn with_source_maps(command: &str) -> String {
+/// Without this flag, Node 22 credits the lines of a loader's output to the source, and all look covered.
+fn with_source_maps(command: &str, env: &BTreeMap<String, String>) -> String {
     const COVERAGE: &str = "--experimental-test-coverage";
-    match command.contains("tsx") && !command.contains("--enable-source-maps") {
+    let loaders = ["tsx", "ts-node", "swc", "esbuild", "babel", "jiti"];
+    let names_loader = |text: &str| loaders.iter().any(|loader| text.contains(loader));
+    match (names_loader(command) || env.values().any(|value| names_loader(value)))
+        && !command.contains("--enable-source-maps")
+    {
         true => command.replace(COVERAGE, &format!("{COVERAGE} --enable-source-maps")),
         false => command.to_owned(),
     }
@@ -304,11 +315,21 @@ impl<'a> PlannedTest<'a> {
             return Err(self.blame("runner", error));
         }
         let values = self.values_with(job, coverage, junit);
-        let command = template::expand_command(&with_source_maps(self.command), &values);
+        let command =
+            template::expand_command(&with_source_maps(self.command, &self.runner.env), &values);
         Ok(Invocation {
             command: command.map_err(|error| self.blame("command", error))?,
             env: self.env(&values),
         })
+    }
+
+    /// Gives a failure the advice that only the command suggests.
+    #[doc(hidden)]
+    pub fn advise(&self, error: Diagnostic) -> Diagnostic {
+        match self.command.contains("--experimental-test-coverage") && error.is_any(&[Code::Truncated, Code::Empty]) {
+            true => error.with_help("Node leaves out sources that are named like tests; add --test-coverage-exclude='**/node_modules/**', or replace the command with `runner: node`"),
+            false => error,
+        }
     }
 
     /// Says that `problem` comes from the key `name` of this test's `test` block.

@@ -18,6 +18,8 @@ pub(super) struct Crates {
     files: BTreeSet<ProjectPath>,
     /// The file of each module with a `#[path]`, by the file that declares it and its name.
     moved: BTreeMap<(ProjectPath, String), ProjectPath>,
+    /// The modules whose code is in the file that declares them.
+    inline: BTreeSet<(ProjectPath, String)>,
     /// The files that run, or that the config leaves out on purpose.
     tests: BTreeSet<ProjectPath>,
     built: OnceLock<Build>,
@@ -98,6 +100,7 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
         let error = Diagnostic::error("cannot-run", "Cargo showed no test binary");
         return Err(error.with_help("if .cargo/config.toml names a `runner`, use `test.command`"));
     }
+    build.binaries.iter().try_for_each(|binary| runner.crates.require_owners(binary))?;
     let (results, coverage) = (join([call.value("junit")]), call.value("coverage"));
     let options: Vec<_> = call.args().skip_while(|word| word != "--").skip(1).collect();
     let (mut runs, mut objects, mut env) = (Vec::new(), Vec::new(), BTreeMap::new());
@@ -113,9 +116,6 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
                 format!("{start} && printf 'running 1 test\\ntest main ... ok\\ntest result: ok.\\n' >> {results}")
             }
             Some(tests) if tests.contains_key(&test) => {
-                if let Some(strays) = tests.get(&None) {
-                    return Err(stray_tests(binary, strays));
-                }
                 let names = tests.get(&test).filter(|_| tests.len() > 1).map(|names| format!(" --exact {}", join(names)));
                 format!("{start}{} >> {results}", names.unwrap_or_default())
             }
@@ -138,16 +138,6 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
     Ok(Step { command: runs.join(" &&\n"), env })
 }
 
-/// No test is left out in silence.
-fn stray_tests(binary: &Binary, names: &[String]) -> Diagnostic {
-    let root = binary.root.as_ref().map_or(&*binary.path, ProjectPath::as_str);
-    let message =
-        format!("the crate of {root} has tests that Parity finds in no file: {}", some_of(names));
-    Diagnostic::error("cannot-run", message).with_help(
-        "put them in a module with `#[cfg(test)]`, or pass `--skip` after `--` in `test.args`",
-    )
-}
-
 impl Crates {
     pub(super) fn of(layout: &Layout<'_>) -> Self {
         let project = layout.project;
@@ -157,11 +147,11 @@ impl Crates {
             .filter(|path| Language::of(path) == Language::Rust)
             .cloned()
             .collect();
-        let mut moved = BTreeMap::new();
+        let (mut moved, mut inline) = (BTreeMap::new(), BTreeSet::new());
         for file in &files {
-            let text = project.read_text(file).unwrap_or_default();
-            let modules =
-                text.contains("#[path").then(|| RustTests::of(&text).modules).unwrap_or_default();
+            let RustTests { modules, inline_modules, .. } =
+                RustTests::of(&project.read_text(file).unwrap_or_default());
+            inline.extend(inline_modules.into_iter().map(|name| (file.clone(), name)));
             for module in modules.into_iter().filter(|module| module.path.is_some()) {
                 moved.extend(
                     module.files(file).pop().map(|path| ((file.clone(), module.name), path)),
@@ -174,8 +164,25 @@ impl Crates {
             tests: files.iter().filter(is_test).cloned().collect(),
             files,
             moved,
+            inline,
             built: OnceLock::new(),
         }
+    }
+
+    /// No test of the project's is left out in silence.
+    fn require_owners(&self, binary: &Binary) -> Result<(), Diagnostic> {
+        let Some(root) = &binary.root else { return Ok(()) };
+        let strays = match &binary.tests {
+            Some(tests) => tests.get(&None).map(some_of),
+            None => (!self.tests.contains(root)).then(|| "main".into()),
+        };
+        strays.map_or(Ok(()), |names| {
+            let message =
+                format!("the crate of {root} has tests that Parity finds in no file: {names}");
+            let help =
+                "name the file that holds them in `test.include`, or in `ignore` to leave them out";
+            Err(Diagnostic::error("cannot-run", message).with_help(help))
+        })
     }
 
     /// The innermost of `tests` on the way from the crate's first file to the module of a test.
@@ -188,7 +195,9 @@ impl Crates {
             let place = |rest: String| ProjectPath::parse(&format!("{folder}/{rest}"));
             let usual =
                 [format!("{module}.rs"), format!("{module}/mod.rs")].into_iter().filter_map(place);
-            let moved = self.moved.get(&(file.clone(), module.to_owned()));
+            let key = (file.clone(), module.to_owned());
+            let (moved, usual) =
+                (self.moved.get(&key), usual.filter(|_| !self.inline.contains(&key)));
             let found = moved.or(usual.filter_map(|path| self.files.get(&path)).next());
             folder = moved.map(ProjectPath::parent).or(place(module.into()))?;
             if let Some(found) = found {

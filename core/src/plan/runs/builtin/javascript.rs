@@ -41,11 +41,7 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diag
             flags.push(format!("--test-reporter-destination={}", call.report()));
             // Any pattern replaces the usual ones, which also take `test-mode.js` for a test.
             let version = prepared.concat();
-            let version = version
-                .trim()
-                .trim_start_matches('v')
-                .split('.')
-                .map(|part| part.parse().unwrap_or(0));
+            let version = version.trim().split('.').map(|part| part.parse().unwrap_or(0));
             flags.extend(
                 version
                     .ge([22_u32, 5])

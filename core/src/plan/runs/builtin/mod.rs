@@ -173,7 +173,7 @@ impl Call<'_> {
     /// One with the same text serves every test.
     pub fn preparations(&self) -> Result<Vec<Step>, Diagnostic> {
         match self.runner.settings.preset {
-            Preset::Node => Ok(vec![self.step(self.program(["--version"])?)]),
+            Preset::Node => Ok(vec![self.step(self.program(["-p", "process.versions.node"])?)]),
             Preset::Phpunit | Preset::Pest => php::preparations(self),
             Preset::Go => go::preparations(self),
             Preset::Cargo => cargo::preparations(self),

@@ -11,8 +11,9 @@ const { setImmediate: tick } = require("node:timers/promises");
 
 const { program, reply, requests, start, unfit } = require("./launch.cjs");
 
-/** Node's modules that tests are known to patch. */
-const SHARED = ["child_process", "crypto", "dns", "fs", "http", "https", "net", "os", "path", "util"];
+/** The modules and the globals that Jest hands to every file as they are. */
+const MODULES = "buffer child_process crypto dns events fs fs/promises http https net os path stream timers url util zlib";
+const GLOBALS = "AbortController AbortSignal Blob Buffer crypto fetch performance TextDecoder TextEncoder URL URLSearchParams";
 
 /** @typedef {{path: string, context: {config: any}}} Test */
 
@@ -38,8 +39,11 @@ module.exports = class {
 
 /** @returns {unknown[]} */
 function sharedState() {
-  const members = SHARED.flatMap((name) => Object.values(Object.getOwnPropertyDescriptors(require(name))));
-  return [process.cwd(), ...members.map((member) => member.value)];
+    const modules = MODULES.split(" ").map((name) => require(name));
+  const objects = [...modules, ...GLOBALS.split(" ").map((name) => Reflect.get(globalThis, name) ?? {})];
+  const withPrototypes = objects.flatMap((object) => [object, object.prototype ?? {}]);
+  const members = withPrototypes.flatMap((object) => Object.values(Object.getOwnPropertyDescriptors(object)));
+  return [process.cwd(), process.umask(), members.length, ...members.map((member) => member.value)];
 }
 
 /** How many timers, sockets and the like keep the process alive, apart from its own input and output. */
@@ -116,8 +120,9 @@ async function serve(runner, runTests, all, watcher) {
     fs.writeFileSync(request.results, JSON.stringify(formatTestResults(results)));
     await tick();
     const now = sharedState();
-    if (!results.success || handles() > before || state.some((value, at) => !Object.is(value, now[at]))) {
-      process.exitCode = results.success ? 0 : 1;
+    // Jest sets the exit code for a log or an import after a file's end.
+    if (!results.success) process.exitCode = 1;
+    if (process.exitCode || handles() > before || state.some((value, at) => !Object.is(value, now[at]))) {
       if (settings.forceExit) process.exit();
       process.stdin.destroy();
       return new Promise(() => {});

@@ -18,9 +18,9 @@ const REPORT = "coverage-final.json";
  */
 function sharing(config) {
   const pool = config.poolOptions?.[config.pool] ?? {};
+  if (!["forks", "threads"].includes(config.pool)) return `the pool \`${config.pool}\` keeps its workers`;
   if (config.isolate === false || pool.isolate === false) return "`isolate: false` shares modules between files";
   if (pool.singleFork || pool.singleThread) return "`poolOptions` has one worker for all files";
-  if (!["forks", "threads"].includes(config.pool)) return `the pool \`${config.pool}\` keeps its workers`;
   if (config.globalSetup?.length) return "`globalSetup` would run once for all files";
   if (config.browser?.enabled) return "the files would share a browser";
   if (config.typecheck?.enabled) return "`typecheck` looks at all files at once";
