@@ -137,12 +137,20 @@ impl<'a> WorkingDiff<'a> {
     /// The hunks of each file, by its present path.
     fn patches(&self, files: &[&ChangedFile]) -> Result<BTreeMap<String, String>, Diagnostic> {
         let mut patches = BTreeMap::new();
-        for batch in files.chunks(BATCH) {
-            let paths: Vec<_> = batch
-                .iter()
-                .flat_map(|file| file.was.iter().chain([&file.path]))
-                .map(ProjectPath::as_str)
-                .collect();
+        let paths = |files: &[&ChangedFile]| -> Vec<ProjectPath> {
+            files.iter().flat_map(|file| file.was.iter().chain([&file.path])).cloned().collect()
+        };
+        // Git compares every file with every path that it is given, so many files are named by their folders.
+        let folder = |path: ProjectPath| {
+            Some(path.parent()).filter(|folder| !folder.is_root()).unwrap_or(path)
+        };
+        let folders: BTreeSet<_> = paths(files).into_iter().map(folder).collect();
+        let batches = match files.len() > BATCH / 5 && folders.len() <= BATCH {
+            true => vec![Vec::from_iter(folders)],
+            false => files.chunks(BATCH).map(paths).collect(),
+        };
+        for batch in batches {
+            let paths: Vec<_> = batch.iter().map(ProjectPath::as_str).collect();
             // Each line of a file's own text starts with a sign, so it cannot pass for this one.
             for section in self.diff(&PATCH, &paths)?.split("\ndiff --git ") {
                 let (header, hunks) =

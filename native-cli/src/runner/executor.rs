@@ -20,6 +20,8 @@ use crate::supervisor::{Answer, Ending, Finished, SHELL, Server, Supervisor};
 const COMMAND_LIMIT: usize = 100_000;
 
 type Env = BTreeMap<String, String>;
+/// A command and its environment.
+type Key = (String, Env);
 
 /// What to run. The environment is the config's.
 pub(super) enum Task<'a> {
@@ -39,11 +41,11 @@ pub(super) struct Execution {
     pub(super) unfit: Option<String>,
 }
 
-/// What the jobs of one run find out once. Both are by command and environment.
+/// What the jobs of one run find out once.
 #[derive(Default)]
 pub(super) struct Shared {
-    prepared: Mutex<BTreeMap<(String, Env), Arc<OnceLock<Prepared>>>>,
-    unfit: Mutex<BTreeMap<(String, Env), String>>,
+    prepared: Mutex<BTreeMap<Key, Arc<OnceLock<Prepared>>>>,
+    unfit: Mutex<BTreeMap<Key, String>>,
 }
 
 type Prepared = Result<Printed, Diagnostic>;
@@ -59,7 +61,7 @@ pub(super) struct Executor<'a> {
     supervisor: &'a Supervisor,
     root: &'a Path,
     shared: Arc<Shared>,
-    server: Option<((String, Env), Server<'a>)>,
+    server: Option<(Key, Server<'a>)>,
 }
 
 /// What one run of a task has to hand.
@@ -198,7 +200,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Has this server running, or else gives the reason why it cannot.
-    fn start(&mut self, key: &(String, Env), setting: &Setting<'_>) -> io::Result<Option<String>> {
+    fn start(&mut self, key: &Key, setting: &Setting<'_>) -> io::Result<Option<String>> {
         self.server.take_if(|(running, _)| running != key);
         let known = locked(&self.shared.unfit).get(key).cloned();
         if self.server.is_some() || known.is_some() {

@@ -221,7 +221,7 @@ fn excused_files(
     let sources = layout.sources.iter().flatten().map(|source| source.path.clone());
     let seen: BTreeSet<_> = unaccounted(layout).map(|(path, _)| path).chain(sources).collect();
     let excused = unaccounted(before).filter(|(path, notice)| {
-        notice.is(Code::UnjudgedCode)
+        notice.is(Code::Unjudged)
             && changes.lines(path).is_some()
             && !seen.contains(path)
             && !layout.config.ignore.matches(path.as_str())

@@ -65,7 +65,7 @@ impl<'a> Layout<'a> {
             } else if self.is_test_code(path) || is_loaded_by_runner(path) || is_exempt(path) {
                 return None;
             } else {
-                Code::UnjudgedCode.warning("is code that no structure judges").with_help(
+                Code::Unjudged.warning("is code that no structure judges").with_help(
                     "give it a structure or add its `source_extension`, or list it in `ignore`",
                 )
             };
@@ -75,7 +75,7 @@ impl<'a> Layout<'a> {
         for (path, source) in self.imported_by_sources() {
             if !is_exempt(&path) && !self.config.ignore.matches(path.as_str()) {
                 let message = format!("is code that no structure judges, and {source} imports it");
-                let notice = Code::UnjudgedCode.warning(message).in_file(&path);
+                let notice = Code::Unjudged.warning(message).in_file(&path);
                 found.entry(path).or_insert(
                     notice.with_help("move it among the sources, or list it in `ignore`"),
                 );

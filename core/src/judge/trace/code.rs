@@ -18,6 +18,9 @@ use crate::source::go_tests;
 use crate::source::test_names::{Owner, TestFiles};
 use crate::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath};
 
+/// The lines that each test file runs, by source.
+type Runs<'a> = BTreeMap<ProjectPath, Vec<(&'a ProjectPath, Cow<'a, [u32]>)>>;
+
 /// In these languages a class or module is named after its file. Elsewhere a `classname` is a
 /// title or a package, which may look like a file by chance.
 const NAMED_BY_CLASS: [&str; 7] = [".py", ".php", ".java", ".kt", ".scala", ".groovy", ".cs"];
@@ -36,7 +39,7 @@ pub(super) struct CodeIndex<'a> {
     /// The test file of each passing, linked case whose runner is the only witness to it.
     placed: BTreeMap<Clues<'a>, ProjectPath>,
     /// What each test file runs.
-    runs: BTreeMap<ProjectPath, Vec<(&'a ProjectPath, Cow<'a, [u32]>)>>,
+    runs: Runs<'a>,
 }
 
 /// What a case says about its file. Cases that say the same are looked up once.
@@ -142,11 +145,7 @@ impl<'a> Clues<'a> {
 }
 
 /// What each test file runs, less test code, which some runners measure too.
-fn runs<'a>(
-    reading: &'a Reading,
-    files: &TestFiles<'_>,
-    request: &Request<'_>,
-) -> BTreeMap<ProjectPath, Vec<(&'a ProjectPath, Cow<'a, [u32]>)>> {
+fn runs<'a>(reading: &'a Reading, files: &TestFiles<'_>, request: &Request<'_>) -> Runs<'a> {
     let mut owners: BTreeMap<_, _> =
         reading.evidence.iter().flat_map(|evidence| evidence.test_files()).collect();
     for name in &reading.coverage.tests {

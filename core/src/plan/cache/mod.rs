@@ -3,6 +3,7 @@
 //! A wrongly reused test is a false pass, so whatever is in doubt runs. `docs/speed.md` gives the rules.
 
 mod decide;
+mod lookup;
 mod moves;
 mod passes;
 mod record;

@@ -1,10 +1,13 @@
 //! Writes per-test folders and single reports.
 
+mod converted;
+mod shards;
+
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 use std::num::NonZeroU32;
 
+pub(crate) use self::converted::{split, write_report};
 use super::details::TestDetails;
 use super::evidence::{FileEvidence, KeptFile, ReportEvidence};
 use super::manifest::{self, Listing};
@@ -156,57 +159,6 @@ impl SetWriter {
         if self.first.as_ref().is_none_or(|(first, _)| key < first.as_str()) {
             self.first = Some((key.into(), bytes.into()));
         }
-    }
-
-    /// Takes in the reports of a shard, whose files the caller copies. Gives the shard's `first`
-    /// report again, less the files that it does not cover.
-    pub(super) fn absorb(
-        &mut self,
-        mut shard: Evidence,
-        first: &[u8],
-    ) -> Result<Option<(ProjectPath, Vec<u8>)>, Diagnostic> {
-        let (mut uncovered, mut rewritten) = (BTreeSet::new(), None);
-        if let Some(report) = shard.reports.first_mut() {
-            let text = super::decode(first)?;
-            let mut parsed = TestReport::parse(&text, &mut Problems::default())?;
-            uncovered.extend(
-                parsed
-                    .files
-                    .extract_if(.., |one| one.0.covered_lines.is_empty())
-                    .map(|one| named(&one.0.path)),
-            );
-            let bytes = json::to_bytes(&parsed);
-            report.digest = Digest::of(&bytes);
-            self.keep_if_first(report.file.as_ref().unwrap_or(&report.path).as_str(), &bytes);
-            rewritten = Some((report.path.clone(), bytes));
-        }
-        for report in shard.reports {
-            let file = report.file.clone().unwrap_or_else(|| report.path.clone());
-            self.require_new(&report.test, &file)?;
-            self.tests.insert(report.test.clone());
-            self.reports.insert(file.as_str().into(), report);
-        }
-        let empty = FileEvidence::default();
-        for (path, lines) in
-            shard.files.iter().chain(shard.empty_files.iter().map(|path| (path, &empty)))
-        {
-            if shard.unloaded.contains(path) {
-                self.add_unloaded_file(path, lines);
-                continue;
-            } else if self.unloaded.remove(path) {
-                self.files.remove(path);
-            }
-            self.unite(path, lines);
-        }
-        self.listed.extend(shard.files.into_keys().filter(|path| !uncovered.contains(path)));
-        self.outlines.extend(shard.outlines);
-        self.source_outlines.extend(shard.source_outlines);
-        self.tracked.extend(shard.tracked);
-        shard
-            .helpers
-            .into_iter()
-            .for_each(|helpers| self.helpers.get_or_insert_default().extend(helpers));
-        Ok(rewritten)
     }
 
     /// Keeps the JUnit results of a test that was added, and gives their path in the folder and bytes.
@@ -395,48 +347,6 @@ pub(crate) fn measurements(
         };
         (path, lines, file.covered_lines().collect())
     })
-}
-
-/// The files of a folder with one report for each test that `coverage` names.
-///
-/// A suite can name thousands of cases, so a report lists only the files that its test covers.
-/// The first also lists those that no test covers, for readers that ignore the evidence.
-pub(crate) fn split(coverage: &Coverage) -> Vec<(ProjectPath, Vec<u8>)> {
-    let mut writer = SetWriter::new();
-    writer.measure(coverage);
-    let mut by_test: BTreeMap<_, _> =
-        coverage.tests.iter().map(|test| (test, Vec::new())).collect();
-    for (path, file) in &coverage.files {
-        for (test, lines) in file.tests.iter() {
-            by_test.entry(test).or_default().extend(entry(
-                path,
-                file.executable_count(),
-                lines.into_owned(),
-            ));
-        }
-        if let (true, Some(first)) = (file.tests.is_empty(), by_test.values_mut().next()) {
-            first.extend(entry(path, file.executable_count(), Vec::new()));
-        }
-        if let Some(known) = writer.files.get_mut(path) {
-            known
-                .outside_tests
-                .extend(file.outside_tests.iter().copied().filter_map(NonZeroU32::new));
-        }
-    }
-    let mut folder = Vec::new();
-    for (test, files) in by_test {
-        let bytes =
-            json::to_bytes(&TestReport { version: VersionOne, test: (**test).into(), files });
-        folder.push((writer.list(test, test, &bytes).path.clone(), bytes));
-    }
-    folder.extend(writer.close(None));
-    folder
-}
-
-/// Writes the report of coverage that is credited to one test.
-pub(crate) fn write_report(coverage: &Coverage, output: &mut dyn Write) -> io::Result<()> {
-    let test = coverage.tests.first().ok_or(io::ErrorKind::InvalidInput)?;
-    json::write(&whole_report(test, coverage), output)
 }
 
 fn whole_report<'a>(test: &'a str, coverage: &'a Coverage) -> TestReport<'a> {
