@@ -153,7 +153,7 @@ impl<'a> PlannedTest<'a> {
                 required(
                     &runner.command,
                     "command",
-                    "vendor/bin/phpunit {test} --coverage-clover {coverage}",
+                    "vendor/bin/phpunit {test} --coverage-clover {coverage}; or name a built-in `runner` instead",
                 )?,
                 required(&runner.coverage, "coverage", ".parity/tmp/{slug}.xml")?,
             ),
