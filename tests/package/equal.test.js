@@ -293,7 +293,7 @@ test("check, trace and the viewer: what git ignores is no source", () => {
 test("check: outlines, functions and tracked files travel with the reports", () => {
   const root = join(work, "outlined");
   cpSync(join(FIXTURES, "demo"), root, { recursive: true });
-  writeFileSync(join(root, "parity.yaml"), readFileSync(join(root, "parity.yaml"), "utf8").replace(/^structure:/m, "min_matched_functions: 100\nmin_matched_branches: 100\nstructure:"));
+  writeFileSync(join(root, "parity.yaml"), readFileSync(join(root, "parity.yaml"), "utf8").replace("rules:", "rules:\n      - matched-functions: 100\n      - matched-branches: 100"));
   writeFileSync(join(root, ".gitignore"), "stray.js\n");
   writeFileSync(join(root, "stray.js"), "f();\n");
   for (const args of [["init"], ["add", "--force", "stray.js"]]) run("git", args, root);

@@ -29,7 +29,10 @@ pub(super) struct Picked<'a> {
 
 impl<'a> Picked<'a> {
     pub(super) fn new(whole: &'a dyn Folder) -> Result<Self, Diagnostic> {
-        let files = whole.files().map_err(|cause| text::unreadable(&cause))?;
+        let mut files = whole.files().map_err(|cause| text::unreadable(&cause))?;
+        // A killed run leaves half a folder beside the real one, whose outcome says what happened.
+        let is_staged = |name: &str| name.starts_with('.') && name.contains(".parity-");
+        files.retain(|path| !path.parent().as_str().split('/').any(is_staged));
         if files.is_empty() {
             return Err(Code::Empty.error("there is no file in what was given"));
         }
