@@ -1,5 +1,6 @@
 //! What only the `parity` command and the npm package need. It may change in any release.
 
+pub use crate::base::project::is_staged_name;
 pub use crate::formats::artifact::require_executable_line;
 pub use crate::formats::per_test::{RunOutcome, find_report_sets, shard_run};
 pub use crate::judge::tools::{RuleCall, Tools};

@@ -12,6 +12,11 @@ const TEXT_LIMIT: u64 = 32 << 20;
 /// Folders that never hold a project's own files.
 pub const FOREIGN_FOLDERS: [&str; 3] = [".git", ".parity", "node_modules"];
 
+/// Whether Parity made a file or folder of this name beside one that it is about to replace.
+pub fn is_staged_name(name: &str) -> bool {
+    name.starts_with('.') && name.contains(".parity-")
+}
+
 /// A project: where it is, which files it has, and a way to read them.
 pub struct Project<'a> {
     root: Option<&'a str>,

@@ -74,12 +74,7 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) fn run(mut self, executor: &mut Executor<'_>) -> Result<Ended<'a>, Diagnostic> {
-        let mut setting = Setting {
-            test: self.test.file,
-            env: &self.env,
-            timeout: self.timeout,
-            logs: &mut self.logs,
-        };
+        let mut setting = Setting { env: &self.env, timeout: self.timeout, logs: &mut self.logs };
         let execution = executor
             .execute(&self.task, &mut setting)
             .map_err(|error| error.in_file(self.test.file))?;
@@ -95,7 +90,7 @@ impl<'a> Attempt<'a> {
     ) -> Result<Option<Coverage>, Diagnostic> {
         let Task::Test(call) = &self.task else { return Ok(None) };
         let Some(step) = call.inventory(sources)? else { return Ok(None) };
-        self.task = Task::Inventory(step);
+        self.task = Task::Command(step);
         let Ended { attempt, execution } = self.run(executor)?;
         // A runner may also fail for having had no test to run.
         let read = attempt.coverage(layout, &mut Problems::default()).map(Some);

@@ -7,8 +7,8 @@ use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use parity_core::Diagnostic;
 use parity_core::internal::{ADAPTERS, Call, Step, adapter_folder};
-use parity_core::{Diagnostic, ProjectPath};
 use tokio::process::Command;
 
 use super::logs::Logs;
@@ -16,7 +16,7 @@ use super::safe_paths;
 use crate::publish::{self, Access, unwritable};
 use crate::supervisor::{Answer, Ending, Finished, SHELL, Server, Supervisor};
 
-/// Linux takes no longer argument.
+/// Linux refuses an argument much longer than this, so a longer command goes into a file.
 const COMMAND_LIMIT: usize = 100_000;
 
 type Env = BTreeMap<String, String>;
@@ -25,10 +25,10 @@ type Key = (String, Env);
 
 /// What to run. The environment is the config's.
 pub(super) enum Task<'a> {
-    Command(String),
+    /// `test.command`, or a [`Call::inventory`].
+    Command(Step),
+    /// A test of a built-in runner.
     Test(Call<'a>),
-    /// See [`Call::inventory`].
-    Inventory(Step),
 }
 
 pub(super) struct Execution {
@@ -48,7 +48,7 @@ pub(super) struct Shared {
     unfit: Mutex<BTreeMap<Key, String>>,
 }
 
-type Prepared = Result<Printed, Diagnostic>;
+type Prepared = Result<Arc<Printed>, Diagnostic>;
 
 struct Printed {
     ending: Ending,
@@ -66,7 +66,6 @@ pub(super) struct Executor<'a> {
 
 /// What one run of a task has to hand.
 pub(super) struct Setting<'s> {
-    pub(super) test: &'s ProjectPath,
     pub(super) env: &'s Env,
     pub(super) timeout: Duration,
     pub(super) logs: &'s mut Logs,
@@ -83,24 +82,19 @@ impl<'a> Executor<'a> {
         setting: &mut Setting<'_>,
     ) -> Result<Execution, Diagnostic> {
         let call = match task {
-            Task::Command(command) => return self.alone(command, &Env::new(), setting),
-            Task::Inventory(step) => return self.alone(&step.command, &step.env, setting),
+            Task::Command(step) => return self.alone(&step.command, &step.env, setting),
             Task::Test(call) => call,
         };
         let mut printed = Vec::new();
         for step in call.preparations()? {
-            let prepared = self.prepare(&step, setting);
-            let Printed { ending, status, stdout, stderr } = prepared
-                .get()
-                .ok_or_else(|| cannot_run(setting.test, "its build was lost"))?
-                .as_ref()
-                .map_err(Clone::clone)?;
+            let prepared = self.prepare(&step, setting)?;
+            let Printed { ending, status, stdout, stderr } = &*prepared;
             if *ending != Ending::Exited || !status.success() {
-                // Records are for Parity, and hold the environment.
+                // Output with a NUL is `cargo.sh`'s records. They hold the environment, so they stay out of the log.
                 let shown = if stdout.contains('\0') { "" } else { stdout };
                 let Logs { stdout: out, stderr: err } = &mut setting.logs;
                 (out.file.write_all(shown.as_bytes()).and(err.file.write_all(stderr)))
-                    .map_err(|cause| cannot_run(setting.test, cause))?;
+                    .map_err(cannot_run)?;
                 let finished = Finished {
                     ending: *ending,
                     status: *status,
@@ -116,13 +110,12 @@ impl<'a> Executor<'a> {
             }
             printed.push(prepared);
         }
-        let printed =
-            printed.iter().filter_map(|prepared| Some(&*prepared.get()?.as_ref().ok()?.stdout));
+        let printed = printed.iter().map(|prepared| &*prepared.stdout);
         let Step { command, env } = call.command(&printed.collect::<Vec<_>>())?;
         let mut unfit = None;
         if let Some(server) = call.server()? {
             let key = (server.command, setting.env.clone());
-            unfit = self.start(&key, setting).map_err(|cause| cannot_run(setting.test, cause))?;
+            unfit = self.start(&key, setting).map_err(cannot_run)?;
             if let Some((_, server)) = &mut self.server {
                 let (started, Logs { stdout, stderr }) = (Instant::now(), &mut setting.logs);
                 let answer = server.ask(
@@ -132,9 +125,7 @@ impl<'a> Executor<'a> {
                     &mut stderr.file,
                 );
                 self.server.take_if(|(_, server)| !server.is_open());
-                if let Answer::Finished(finished) =
-                    answer.map_err(|cause| cannot_run(setting.test, cause))?
-                {
+                if let Answer::Finished(finished) = answer.map_err(cannot_run)? {
                     return Ok(Execution { finished, command, duration: started.elapsed(), unfit });
                 }
             }
@@ -174,11 +165,11 @@ impl<'a> Executor<'a> {
                 unfit: None,
             })
         };
-        run().map_err(|cause: io::Error| cannot_run(setting.test, cause))
+        run().map_err(cannot_run)
     }
 
     /// Runs the step, unless a job has. One that comes meanwhile waits for it.
-    fn prepare(&self, step: &Step, setting: &Setting<'_>) -> Arc<OnceLock<Prepared>> {
+    fn prepare(&self, step: &Step, setting: &Setting<'_>) -> Prepared {
         let key = (step.command.clone(), setting.env.clone());
         let slot = locked(&self.shared.prepared).entry(key).or_default().clone();
         slot.get_or_init(|| {
@@ -187,16 +178,11 @@ impl<'a> Executor<'a> {
             shell.arg("-c").arg(&step.command);
             let finished =
                 self.supervisor.run(shell, Some(setting.timeout), &mut stdout, &mut stderr);
-            let Finished { ending, status, .. } =
-                finished.map_err(|cause| cannot_run(setting.test, cause))?;
-            Ok(Printed {
-                ending,
-                status,
-                stdout: String::from_utf8_lossy(&stdout).into_owned(),
-                stderr,
-            })
-        });
-        slot
+            let Finished { ending, status, .. } = finished.map_err(cannot_run)?;
+            let stdout = String::from_utf8_lossy(&stdout).into_owned();
+            Ok(Arc::new(Printed { ending, status, stdout, stderr }))
+        })
+        .clone()
     }
 
     /// Has this server running, or else gives the reason why it cannot.
@@ -253,7 +239,7 @@ fn locked<T>(value: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     value.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn cannot_run(test: &ProjectPath, cause: impl std::fmt::Display) -> Diagnostic {
+fn cannot_run(cause: io::Error) -> Diagnostic {
     let message = format!("cannot be run, or its output cannot be logged: {cause}");
-    Diagnostic::error("cannot-run", message).in_file(test)
+    Diagnostic::error("cannot-run", message)
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use ignore::WalkBuilder;
 use parity_core::impact::Inputs;
-use parity_core::internal::{Watch, find_report_sets};
+use parity_core::internal::{Watch, find_report_sets, is_staged_name};
 use parity_core::ownership::BASELINE;
 use parity_core::{Diagnostic, Digest, ProjectPath, per_test};
 
@@ -209,8 +209,7 @@ impl Watch for DiskWatch<'_> {
 
 /// `.parity/`, and the publisher's hidden siblings.
 fn is_ours(path: &str) -> bool {
-    path.split('/')
-        .any(|name| name == ".parity" || (name.starts_with('.') && name.contains(".parity-")))
+    path.split('/').any(|name| name == ".parity" || is_staged_name(name))
 }
 
 pub(crate) fn is_litter(path: &str) -> bool {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use parity_core::internal::Step;
 use parity_core::runs::{Invocation, PlannedTest};
 use parity_core::{Diagnostic, ProjectPath, slug};
 
@@ -139,7 +140,7 @@ impl Scratch {
         }
         let Invocation { command, env, .. } =
             test.invocation(self.job, &coverage, junit.as_deref())?;
-        Ok((Task::Command(command), env))
+        Ok((Task::Command(Step { command, env: BTreeMap::new() }), env))
     }
 
     /// Clears the paths, so that an old artifact is never taken for this run's.

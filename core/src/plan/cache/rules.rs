@@ -26,7 +26,6 @@ pub(super) struct Rules<'a> {
     layout: &'a Layout<'a>,
     cache: &'a Cache,
     edits: &'a BTreeMap<ProjectPath, Edit>,
-    sources: BTreeSet<&'a ProjectPath>,
     /// The files whose users coverage shows.
     spoken_for: BTreeSet<&'a ProjectPath>,
     imports: BTreeMap<Language, Imports<'a>>,
@@ -45,16 +44,14 @@ impl<'a> Rules<'a> {
         if edits.is_empty() {
             return Vec::new();
         }
-        let sources = || layout.sources.iter().flatten();
         // Until its own test passes, nothing suggests that coverage cannot see a source.
-        let awaited = sources()
+        let awaited = (layout.sources.iter().flatten())
             .filter(|source| source.tests.iter().any(|test| !cache.tests.contains_key(*test)));
         let covered = cache.covered_by(cache.tests.values(), |_| true).into_iter();
         let mut rules = Self {
             layout,
             cache,
             edits,
-            sources: sources().map(|source| source.path).collect(),
             spoken_for: covered.chain(awaited.map(|source| source.path)).collect(),
             imports: BTreeMap::new(),
             holding: cache.tests.iter().filter(|(_, pass)| pass.void.is_none()).collect(),
@@ -128,7 +125,7 @@ impl<'a> Rules<'a> {
 
     fn other_changed(&mut self, path: &'a ProjectPath, edit: Edit) {
         let (cache, language, verb) = (self.cache, Language::of(path), edit.verb());
-        let is_helper = self.layout.is_test_code(path) && !self.sources.contains(path);
+        let is_helper = self.layout.is_test_code(path) && !self.layout.is_source(path);
         if matches!(edit, Edit::Added | Edit::Deleted) {
             return self.void(format!("{path} {verb}"), |_, _| true);
         } else if is_helper || !self.spoken_for.contains(path) {
@@ -186,7 +183,7 @@ impl<'a> Rules<'a> {
             edited.iter().any(|path| cache.lists(pass, path) || pass.lists_all_loaded)
         };
         for file in cache.snapshot.paths().filter(|file| languages.contains(&Language::of(file))) {
-            let is_source = self.sources.contains(file);
+            let is_source = self.layout.is_source(file);
             if self.holding.is_empty()
                 || !(is_source || layout.is_test_code(file) || language::is_shared_set_up(file))
                 || layout
@@ -260,7 +257,7 @@ impl<'a> Rules<'a> {
             let is_code = |file: &ProjectPath| {
                 language != Language::Unknown
                     || layout.is_test_code(file)
-                    || self.sources.contains(file)
+                    || self.layout.is_source(file)
             };
             let files: Vec<_> =
                 files.filter(|file| Language::of(file) == language && is_code(file)).collect();
@@ -273,7 +270,7 @@ impl<'a> Rules<'a> {
                 || (layout.is_test_code(file) && !imports.is_named(file))
         };
         let is_shared = importers.iter().any(|file| {
-            !self.sources.contains(file)
+            !self.layout.is_source(file)
                 && !layout.tests.contains_key(*file)
                 && !self.cache.tests.contains_key(*file)
                 && is_set_up(file)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::BufRead;
 
 use crate::base::folder::Subfolder;
+use crate::base::project::is_staged_name;
 use crate::base::text;
 use crate::base::words::some_of;
 use crate::config::Config;
@@ -31,8 +32,7 @@ impl<'a> Picked<'a> {
     pub(super) fn new(whole: &'a dyn Folder) -> Result<Self, Diagnostic> {
         let mut files = whole.files().map_err(|cause| text::unreadable(&cause))?;
         // A killed run leaves half a folder beside the real one, whose outcome says what happened.
-        let is_staged = |name: &str| name.starts_with('.') && name.contains(".parity-");
-        files.retain(|path| !path.parent().as_str().split('/').any(is_staged));
+        files.retain(|path| !path.parent().as_str().split('/').any(is_staged_name));
         if files.is_empty() {
             return Err(Code::Empty.error("there is no file in what was given"));
         }

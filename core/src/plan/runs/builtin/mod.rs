@@ -1,4 +1,4 @@
-//! The commands of the built-in runners. `docs/runners.md` says why each flag is there.
+//! The commands of the built-in runners. `docs/runners.md` lists the traps that their flags avoid.
 
 mod cargo;
 mod go;
@@ -9,8 +9,6 @@ mod pytest;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
-
-use shell_words::quote;
 
 use crate::base::template::{self, Values};
 use crate::config::BuiltIn;
@@ -44,7 +42,7 @@ pub struct BuiltInRunner {
     root: String,
     /// The source folders of the structures that use it, each with its extensions.
     measured: Vec<(ProjectPath, Vec<String>)>,
-    /// The sources that lie directly in its folder or beneath it, where that is a source folder.
+    /// Where its own folder is a source folder, the sources in that. PHPUnit is given these one by one.
     loose_sources: Vec<ProjectPath>,
     /// The text of its folder's `go.mod` or `Cargo.toml`.
     manifest: String,
@@ -129,7 +127,7 @@ impl BuiltInRunner {
         self.settings.preset == Preset::Pytest
     }
 
-    /// How the name of the file with its results ends.
+    /// Where a test leaves its results, in place of `test.junit`.
     pub(super) fn results_template(&self) -> &'static str {
         match self.settings.preset {
             Preset::Jest => ".parity/tmp/{slug}.results.json",
@@ -273,13 +271,13 @@ impl Call<'_> {
         let folder = &self.runner.settings.folder;
         let command = match folder.is_root() {
             true => command,
-            false => format!("cd {} || exit; {command}", quote(&format!("./{folder}"))),
+            false => format!("cd {} || exit; {command}", join([format!("./{folder}")])),
         };
         Step { command, env: BTreeMap::new() }
     }
 }
 
-/// As [`shell_words::join`], which also quotes each word with a `=`, and so is hard to read.
+/// Words for `sh`. [`shell_words::join`] would quote every `--flag=value`, and users read these commands.
 fn join(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let shown = |word: &str| match !word.is_empty()
         && word.chars().all(|c| c.is_alphanumeric() || "-_./=:@,+".contains(c))
