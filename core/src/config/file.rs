@@ -28,6 +28,8 @@ pub(super) struct File {
     pub(super) min_matched_branches: Option<Percent>,
     /// With `--since`: least share of a file's changed lines that its own tests run, for structures without `rules`.
     pub(super) min_changed_coverage: Option<Percent>,
+    /// For `parity mutate`: least share of a file's mutants that its own tests catch, for structures without `rules`.
+    pub(super) min_caught_mutants: Option<Percent>,
     /// Makes each notice fail the check, and an unknown key an error. Default: false.
     pub(super) strict: Option<Flag>,
     /// Project-relative globs of code that no structure judges, and of tests that never run, on purpose.
@@ -124,6 +126,8 @@ pub(super) struct StructureBlock {
     pub(super) min_matched_branches: Option<Percent>,
     /// Without `rules`: replaces the top-level value.
     pub(super) min_changed_coverage: Option<Percent>,
+    /// Without `rules`: replaces the top-level value.
+    pub(super) min_caught_mutants: Option<Percent>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -144,6 +148,7 @@ impl File {
                 &self.min_matched_functions,
                 &self.min_matched_branches,
                 &self.min_changed_coverage,
+                &self.min_caught_mutants,
             ],
         )
     }
@@ -160,16 +165,24 @@ impl StructureBlock {
                 &self.min_matched_functions,
                 &self.min_matched_branches,
                 &self.min_changed_coverage,
+                &self.min_caught_mutants,
             ],
         )
     }
 }
 
-fn pick<'a>(rule: &RuleName, minimums: [&'a Option<Percent>; 5]) -> Option<&'a Threshold> {
+fn pick<'a>(rule: &RuleName, minimums: [&'a Option<Percent>; 6]) -> Option<&'a Threshold> {
     use RuleName::{
-        ChangedCoverage, MatchedBranches, MatchedCoverage, MatchedFunctions, MinimumCoverage,
+        CaughtMutants, ChangedCoverage, MatchedBranches, MatchedCoverage, MatchedFunctions,
+        MinimumCoverage,
     };
-    let rules =
-        [MinimumCoverage, MatchedCoverage, MatchedFunctions, MatchedBranches, ChangedCoverage];
+    let rules = [
+        MinimumCoverage,
+        MatchedCoverage,
+        MatchedFunctions,
+        MatchedBranches,
+        ChangedCoverage,
+        CaughtMutants,
+    ];
     Some(&rules.iter().zip(minimums).find(|(one, _)| *one == rule)?.1.as_ref()?.0)
 }

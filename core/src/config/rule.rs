@@ -17,6 +17,7 @@ pub(crate) enum Rule {
     MatchedFunctions(Option<Threshold>),
     MatchedBranches(Option<Threshold>),
     ChangedCoverage(Option<Threshold>),
+    CaughtMutants(Option<Threshold>),
     Attribution,
     Custom { id: String, command: String },
 }
@@ -31,6 +32,7 @@ pub(crate) enum RuleName {
     MatchedFunctions,
     MatchedBranches,
     ChangedCoverage,
+    CaughtMutants,
     Attribution,
     /// With its `id`.
     Custom(String),
@@ -46,6 +48,7 @@ impl Rule {
             Self::ChangedCoverage(_) => RuleName::ChangedCoverage,
             Self::MatchedFunctions(_) => RuleName::MatchedFunctions,
             Self::MatchedBranches(_) => RuleName::MatchedBranches,
+            Self::CaughtMutants(_) => RuleName::CaughtMutants,
             Self::Attribution => RuleName::Attribution,
             Self::Custom { id, .. } => RuleName::Custom(id.clone()),
         }
@@ -57,6 +60,7 @@ impl Rule {
             Self::MatchedCoverage(minimum)
             | Self::MatchedFunctions(minimum)
             | Self::MatchedBranches(minimum)
+            | Self::CaughtMutants(minimum)
             | Self::ChangedCoverage(minimum) => minimum.as_ref(),
             Self::TestExists | Self::CoverageLink(_) | Self::Attribution | Self::Custom { .. } => {
                 None
@@ -75,6 +79,7 @@ impl RuleName {
         Self::MatchedFunctions,
         Self::MatchedBranches,
         Self::ChangedCoverage,
+        Self::CaughtMutants,
         Self::Attribution,
     ];
 
@@ -90,6 +95,7 @@ impl RuleName {
             Self::MinimumCoverage => "minimum-coverage",
             Self::MatchedCoverage => "matched-coverage",
             Self::ChangedCoverage => "changed-coverage",
+            Self::CaughtMutants => "caught-mutants",
             Self::MatchedFunctions => "matched-functions",
             Self::MatchedBranches => "matched-branches",
             Self::Attribution => "coverage-attribution",
@@ -106,6 +112,7 @@ impl RuleName {
             Self::MatchedFunctions => "min_matched_functions",
             Self::MatchedBranches => "min_matched_branches",
             Self::ChangedCoverage => "min_changed_coverage",
+            Self::CaughtMutants => "min_caught_mutants",
             Self::TestExists | Self::Attribution | Self::Custom(_) => return None,
         })
     }

@@ -71,6 +71,7 @@ impl RuleEntry {
             Some(RuleName::MatchedFunctions) => min().map(Rule::MatchedFunctions),
             Some(RuleName::MatchedBranches) => min().map(Rule::MatchedBranches),
             Some(RuleName::ChangedCoverage) => min().map(Rule::ChangedCoverage),
+            Some(RuleName::CaughtMutants) => min().map(Rule::CaughtMutants),
             Some(RuleName::Attribution) => {
                 options.read::<AttributionOptions>().map(|_| Rule::Attribution)
             }
@@ -198,6 +199,7 @@ impl JsonSchema for RuleEntry {
             (RuleName::MatchedBranches, MinimumOptions::json_schema(generator)),
             (RuleName::Custom(CUSTOM.into()), CustomOptions::json_schema(generator)),
             (RuleName::ChangedCoverage, MinimumOptions::json_schema(generator)),
+            (RuleName::CaughtMutants, MinimumOptions::json_schema(generator)),
             (RuleName::Attribution, AttributionOptions::json_schema(generator)),
         ];
         let mut spellings = vec![json!({ "enum": RuleName::ALL })];

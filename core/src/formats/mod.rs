@@ -4,6 +4,7 @@ pub(crate) mod artifact;
 pub(crate) mod bundle;
 pub(crate) mod coverage;
 pub(crate) mod go_events;
+pub(crate) mod mutants;
 pub(crate) mod per_test;
 pub(crate) mod requirements;
 pub(crate) mod results;

@@ -6,6 +6,7 @@ pub(crate) mod go;
 pub(crate) mod init;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
+pub mod mutants;
 pub(crate) mod page;
 pub(crate) mod table;
 pub(crate) mod terminal;

@@ -49,6 +49,10 @@ impl Language {
         self.extensions().iter().copied().find(|extension| path.as_str().ends_with(extension))
     }
 
+    pub(crate) fn is_typescript(path: &ProjectPath) -> bool {
+        [".ts", ".tsx", ".mts", ".cts"].iter().any(|end| path.as_str().ends_with(end))
+    }
+
     /// Whether the binary can outline such a file.
     pub(crate) fn has_grammar(path: &ProjectPath) -> bool {
         !matches!(Self::of(path), Self::Script | Self::Unknown)

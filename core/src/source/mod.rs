@@ -11,5 +11,6 @@ pub(crate) mod php_links;
 pub(crate) mod pragmas;
 pub(crate) mod resolved_imports;
 pub(crate) mod rust_tests;
+pub(crate) mod sites;
 pub(crate) mod skeleton;
 pub(crate) mod test_names;

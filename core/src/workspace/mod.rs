@@ -13,7 +13,7 @@ pub use self::files::ProjectFolder;
 pub use self::loading::CoverageChoice;
 use self::loading::LoadedCoverage;
 use crate::config::Config;
-use crate::formats::artifact::Artifact;
+use crate::formats::artifact::{Artifact, Reading};
 use crate::judge::ownership::{self, CheckOptions, Coverers, Layout, Verdict};
 use crate::judge::tools::Tools;
 use crate::judge::trace::{self, Matrix, Request};
@@ -213,6 +213,17 @@ impl<'a> Workspace<'a> {
             return page.add_trace(self.request(None, trace), problems);
         }
         self.report_on(page, &self.load(coverage, problems)?, check, trace, problems)
+    }
+
+    /// The reports that `parity test` wrote, whatever `coverage_xml` names. They may be stale.
+    #[doc(hidden)]
+    pub fn last_reports(&self, problems: &mut Problems) -> Result<Reading, Diagnostic> {
+        let missing = || {
+            Diagnostic::error("no-coverage", "`parity test` has left no reports")
+                .with_help("run `parity test`")
+        };
+        let artifact = Some(self.reports()?.ok_or_else(missing)?);
+        Ok(self.load(CoverageChoice { artifact, recorded_root: None }, problems)?.reading)
     }
 
     #[doc(hidden)]

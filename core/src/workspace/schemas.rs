@@ -7,6 +7,7 @@ use crate::formats::artifact::Validation;
 use crate::formats::bundle;
 use crate::formats::bundle::{RunStatus, Summary};
 use crate::formats::coverage::parity_json::ParityJson;
+use crate::formats::mutants::MutantRecord;
 use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::manifest::Manifest;
 use crate::formats::per_test::report::TestReport;
@@ -14,6 +15,7 @@ use crate::formats::per_test::{Evidence, RunOutcome};
 use crate::formats::results::Record;
 use crate::formats::stored_run::Listing;
 use crate::judge::ownership::baseline::Baseline;
+use crate::judge::ownership::score::Score;
 use crate::judge::ownership::{Coverers, Refusal, Verdict};
 use crate::judge::trace::Matrix;
 use crate::plan::runs::RunSummary;
@@ -31,6 +33,8 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("go-run.schema.json", written::<RunStatus>()),
         ("go-summary.schema.json", written::<Summary<'_>>()),
         ("index.schema.json", written::<Manifest>()),
+        ("mutants.schema.json", written::<MutantRecord>()),
+        ("mutate.schema.json", or_refusal::<Score>()),
         ("outcome.schema.json", written::<RunOutcome>()),
         ("parity-json.schema.json", written::<ParityJson<'_>>()),
         ("report.schema.json", written::<TestReport<'_>>()),

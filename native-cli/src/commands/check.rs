@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 
 use parity_core::internal::failed_run::{self, FailedTest};
-use parity_core::ownership::{BASELINE, CheckOptions, Refusal, Verdict};
+use parity_core::ownership::{BASELINE, Changes, CheckOptions, Layout, Refusal, Verdict};
 use parity_core::{CoverageChoice, Diagnostic, Problems, Workspace, render};
 
 use crate::exit::Exit;
@@ -88,7 +89,7 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     let shown = match (&result, output.format) {
         (Ok(verdict), Format::Json) => console::print_json(verdict),
         (Err(error), Format::Json) => console::print_json(&Refusal::from(error.clone())),
-        (result, _) => output.show(judging, result.as_ref(), &[]),
+        (result, _) => output.format.show(&judging.project.config, result.as_ref(), &[]),
     };
     conclude(result.map(|verdict| verdict.passed()), shown)
 }
@@ -104,12 +105,7 @@ impl Judging {
         let mut options = CheckOptions::default();
         options.allow_stale = self.allow_stale;
         options.update_baseline = self.update_baseline;
-        let config = self.project.config.file_name().unwrap_or_default().to_string_lossy();
-        let changes = |revision: &String| {
-            WorkingDiff::since(Git::new(folder.path()), revision)?
-                .changes(revision, layout, &config)
-        };
-        options.changes = self.since.as_ref().map(changes).transpose()?;
+        options.changes = changes(folder, layout, &self.project.config, self.since.as_deref())?;
         options.foresee(layout)?;
         Ok(options)
     }
@@ -131,20 +127,39 @@ pub(super) fn judge(
     problems: &mut Problems,
 ) -> Result<Verdict, Diagnostic> {
     let verdict = workspace.check(coverage, options, problems)?;
-    if let Some(baseline) = verdict.new_baseline() {
-        publish::file(&folder.path().join(BASELINE), Access::Shared, |file| {
-            file.write_all(baseline)
-        })?;
-        console::note(format_args!("Wrote {BASELINE}; commit it\n"));
-    }
+    write_baseline(folder, verdict.new_baseline())?;
     Ok(verdict)
 }
 
-impl Output {
+pub(super) fn write_baseline(
+    folder: &DiskProject,
+    baseline: Option<&[u8]>,
+) -> Result<(), Diagnostic> {
+    let Some(baseline) = baseline else { return Ok(()) };
+    publish::file(&folder.path().join(BASELINE), Access::Shared, |file| file.write_all(baseline))?;
+    console::note(format_args!("Wrote {BASELINE}; commit it\n"));
+    Ok(())
+}
+
+/// What `--since` names, if it is given.
+pub(super) fn changes(
+    folder: &DiskProject,
+    layout: &Layout<'_>,
+    config: &Path,
+    since: Option<&str>,
+) -> Result<Option<Changes>, Diagnostic> {
+    let name = config.file_name().unwrap_or_default().to_string_lossy();
+    let changes = |revision| {
+        WorkingDiff::since(Git::new(folder.path()), revision)?.changes(revision, layout, &name)
+    };
+    since.map(changes).transpose()
+}
+
+impl Format {
     /// Prints the result in a format for people. `failed` is the tests that kept a run from a verdict.
     pub(super) fn show(
-        &self,
-        judging: &Judging,
+        self,
+        config: &Path,
         result: Result<&Verdict, &Diagnostic>,
         failed: &[FailedTest],
     ) -> Result<(), Diagnostic> {
@@ -152,29 +167,36 @@ impl Output {
             Err(_) if !failed.is_empty() => failed_run::markdown(failed),
             _ => result.map_or_else(render::markdown::refusal, render::verdict::markdown),
         };
-        match self.format {
-            Format::Markdown => console::print(&markdown()),
-            Format::Github => {
-                let prefix = Git::new(disk::parent(&judging.project.config)).prefix();
+        match self {
+            Self::Markdown => console::print(&markdown()),
+            Self::Github => {
+                let prefix = prefix(config);
                 console::print(&result.map_or_else(render::verdict::github_refusal, |verdict| {
                     render::verdict::github(verdict, &prefix)
                 }))?;
                 console::print(&failed_run::github(failed, &prefix))?;
-                let Some(path) =
-                    std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
-                else {
-                    return Ok(());
-                };
-                let summary = File::options().append(true).create(true).open(&path);
-                summary
-                    .and_then(|mut summary| writeln!(summary, "{}", markdown()))
-                    .map_err(|cause| publish::unwritable(path.display(), &cause))
+                add_to_step_summary(&markdown())
             }
-            Format::Table | Format::Json => {
+            Self::Table | Self::Json => {
                 result.map_or(Ok(()), |verdict| console::print(&render::verdict::text(verdict)))
             }
         }
     }
+}
+
+/// The way from the repository's root to the project's.
+pub(super) fn prefix(config: &Path) -> String {
+    Git::new(disk::parent(config)).prefix()
+}
+
+pub(super) fn add_to_step_summary(markdown: &str) -> Result<(), Diagnostic> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let summary = File::options().append(true).create(true).open(&path);
+    summary
+        .and_then(|mut summary| writeln!(summary, "{markdown}"))
+        .map_err(|cause| publish::unwritable(path.display(), &cause))
 }
 
 /// Reports what went wrong. A pass that could not be shown is no pass.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use parity_core::internal::shard_run;
+use parity_core::internal::{MutantRecord, shard_run};
 use parity_core::render::terminal::{count, inert};
 use parity_core::{Diagnostic, Folder, per_test};
 
 use super::check::conclude;
+use super::mutate;
 use crate::console;
 use crate::disk::DiskFolder;
 use crate::exit::Exit;
@@ -19,17 +20,18 @@ Examples:
   parity test --shard 1/2 --output shards/1
   parity test --shard 2/2 --output shards/2
   parity merge shards/* -o .parity/per-test && parity check
+  parity merge mutant-shards/* -o .parity/mutants && parity mutate
 
 Exit status: 0 merged, 1 refused.";
 
-/// Join the shards of one run into a whole per-test folder
+/// Join the shards of one run of `parity test` or `parity mutate`
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// The folder that each `parity test --shard` wrote
+    /// The folder that each run with --shard wrote
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
-    /// The per-test folder to write
+    /// The folder to write
     #[arg(short, long, value_name = "DIR")]
     output: String,
 }
@@ -43,6 +45,9 @@ fn merge<'a>(Arguments { shards, output }: &'a Arguments) -> Result<(), Diagnost
         path.canonicalize().map_err(|cause| Diagnostic::unreadable(path.display(), &cause))
     };
     let here = absolute(Path::new("."))?;
+    if shards.iter().any(|shard| shard.join(MutantRecord::FILE).exists()) {
+        return merge_mutants(&here, shards, output);
+    }
     let destination = safe_paths::resolve(&here, output)?;
     safe_paths::require_expendable(&here, &destination, || {
         per_test::is_report_set(&DiskFolder(destination.clone()))
@@ -104,5 +109,24 @@ fn merge<'a>(Arguments { shards, output }: &'a Arguments) -> Result<(), Diagnost
         count(tests, "test file"),
         inert(output)
     ));
+    Ok(())
+}
+
+fn merge_mutants(here: &Path, shards: &[PathBuf], output: &str) -> Result<(), Diagnostic> {
+    let (destination, mut records) = (mutate::destination(here, output)?, Vec::new());
+    for shard in shards {
+        let record = MutantRecord::read(&DiskFolder(shard.clone()))
+            .map_err(|error| error.in_file(shard.display()))?;
+        // A glob may name what an earlier merge left.
+        if here.join(shard) != destination || record.as_ref().is_some_and(MutantRecord::is_shard) {
+            records.push((shard.display().to_string(), record));
+        }
+    }
+    let (shards, whole) = (count(records.len(), "shard"), MutantRecord::merge(records)?);
+    if destination.starts_with(here.join(safe_paths::STATE)) {
+        safe_paths::create_state_folder(here)?;
+    }
+    mutate::publish(&StagedFolder::begin(&destination)?, &whole)?;
+    console::note(format_args!("Merged the mutants of {shards} into {}", inert(output)));
     Ok(())
 }

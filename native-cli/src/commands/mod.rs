@@ -9,6 +9,7 @@ mod go;
 mod ingest;
 mod init;
 mod merge;
+mod mutate;
 mod report;
 mod test;
 mod trace;
@@ -24,6 +25,7 @@ Examples:
   parity init                         write a parity.yaml for this project
   parity test                         run each test file, then check
   parity check --since origin/main    judge what a branch changed
+  parity mutate src/cart.js           see whether its test notices a fault
   parity report                       see the result in a browser";
 
 /// Shows whether each file's own test covers it, in any language.
@@ -39,6 +41,7 @@ enum Command {
     Init(init::Arguments),
     Test(test::Arguments),
     Check(check::Arguments),
+    Mutate(mutate::Arguments),
     Who(who::Arguments),
     Affected(affected::Arguments),
     Merge(merge::Arguments),
@@ -58,6 +61,7 @@ impl Cli {
             Command::Init(arguments) => init::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
+            Command::Mutate(arguments) => mutate::run(&arguments),
             Command::Who(arguments) => who::run(&arguments),
             Command::Affected(arguments) => affected::run(&arguments),
             Command::Merge(arguments) => merge::run(&arguments),

@@ -14,7 +14,7 @@ use super::check::{Format, Judging, Output, conclude, judge};
 use crate::console;
 use crate::exit::Exit;
 use crate::project::{self, DiskProject};
-use crate::runner::{Caching, Destination, Outcomes, Run, cache};
+use crate::runner::{Caching, Destination, Outcomes, Run};
 use crate::supervisor::Supervisor;
 
 const EXAMPLES: &str = "\
@@ -100,7 +100,11 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
     let verdict = result.as_ref().map(Option::as_deref);
     let shown = match (arguments.shown.format, verdict.transpose()) {
         (Format::Json, _) => console::print_json(&RunSummary::new(verdict, &outcomes.tests)),
-        (_, Some(verdict)) => arguments.shown.show(&arguments.judging, verdict, &outcomes.failed),
+        (_, Some(verdict)) => arguments.shown.format.show(
+            &arguments.judging.project.config,
+            verdict,
+            &outcomes.failed,
+        ),
         (_, None) => Ok(()),
     };
     let exit =
@@ -180,13 +184,9 @@ fn run_and_check(
 }
 
 impl Arguments {
-    /// A run that reuses nothing still updates a cache that exists.
     fn caching(&self, root: &Path, config: &Config) -> Caching {
         if !self.cache && !config.caches() {
-            match cache::exists(root) {
-                true => Caching::Refresh("the cache is off"),
-                false => Caching::Off,
-            }
+            Caching::of(root, config)
         } else if self.no_cache {
             Caching::Refresh("--no-cache was given")
         } else if !self.cache && !self.files.is_empty() {
@@ -198,7 +198,7 @@ impl Arguments {
 }
 
 /// Not left to clap, since a wrong value is a run that could not start, with its JSON and status.
-fn flag<T>(
+pub(super) fn flag<T>(
     name: &str,
     value: Option<&str>,
     read: impl FnOnce(&str) -> Result<T, String>,

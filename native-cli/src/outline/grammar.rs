@@ -8,6 +8,7 @@ use tree_sitter::Language;
 pub(super) struct Grammar {
     pub(super) language: Language,
     pub(super) family: Family,
+    pub(super) is_typescript: bool,
     /// By the id of a node's kind.
     roles: Vec<Role>,
     /// Likewise: whether it is among the kinds that [`super::bodies`] looks at.
@@ -102,6 +103,7 @@ impl Grammar {
             super::bodies::signs_of(family).split_whitespace().any(|sign| Some(sign) == kind)
         };
         let signs = (0..).take(language.node_kind_count()).map(is_sign).collect();
-        Self { language, family, roles, signs }
+        let is_typescript = language.id_for_node_kind("type_alias_declaration", true) != 0;
+        Self { language, family, is_typescript, roles, signs }
     }
 }

@@ -3,6 +3,7 @@
 mod bodies;
 mod functions;
 mod grammar;
+pub(crate) mod sites;
 #[cfg(test)]
 mod tests;
 
@@ -28,9 +29,7 @@ pub(crate) fn parse(path: &ProjectPath, text: &str) -> Option<Outline> {
         text,
         outline: Outline::default(),
         open: Vec::new(),
-        bodies: Bodies::new(
-            [".ts", ".tsx", ".mts", ".cts"].iter().any(|end| path.as_str().ends_with(end)),
-        ),
+        bodies: Bodies::new(grammar.is_typescript),
         last_line: 0,
         is_test_only: false,
     };

@@ -74,7 +74,12 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) fn run(mut self, executor: &mut Executor<'_>) -> Result<Ended<'a>, Diagnostic> {
-        let mut setting = Setting { env: &self.env, timeout: self.timeout, logs: &mut self.logs };
+        let mut setting = Setting {
+            env: &self.env,
+            timeout: self.timeout,
+            limit: self.timeout,
+            logs: &mut self.logs,
+        };
         let execution = executor
             .execute(&self.task, &mut setting)
             .map_err(|error| error.in_file(self.test.file))?;

@@ -39,12 +39,15 @@ pub(super) struct Execution {
     pub(super) duration: Duration,
     /// Why the runner could not stay started.
     pub(super) unfit: Option<String>,
+    /// Where a preparation failed and the test never started: whether that was a build.
+    pub(super) failed_in_build: Option<bool>,
 }
 
 /// What the jobs of one run find out once.
 #[derive(Default)]
 pub(super) struct Shared {
-    prepared: Mutex<BTreeMap<Key, Arc<OnceLock<Prepared>>>>,
+    /// Each with whether it is a build.
+    prepared: Mutex<BTreeMap<(Key, bool), Arc<OnceLock<Prepared>>>>,
     unfit: Mutex<BTreeMap<Key, String>>,
 }
 
@@ -67,13 +70,21 @@ pub(super) struct Executor<'a> {
 /// What one run of a task has to hand.
 pub(super) struct Setting<'s> {
     pub(super) env: &'s Env,
+    /// For a build or a runner's start.
     pub(super) timeout: Duration,
+    /// For the test itself.
+    pub(super) limit: Duration,
     pub(super) logs: &'s mut Logs,
 }
 
 impl<'a> Executor<'a> {
     pub(super) fn new(supervisor: &'a Supervisor, root: &'a Path, shared: Arc<Shared>) -> Self {
         Self { supervisor, root, shared, server: None }
+    }
+
+    /// Has the next test build again, since a source has changed.
+    pub(super) fn forget_builds(&self) {
+        locked(&self.shared.prepared).retain(|(_, is_build), _| !is_build);
     }
 
     pub(super) fn execute(
@@ -106,27 +117,30 @@ impl<'a> Executor<'a> {
                     command: step.command,
                     duration: Duration::ZERO,
                     unfit: None,
+                    failed_in_build: Some(step.is_build),
                 });
             }
             printed.push(prepared);
         }
         let printed = printed.iter().map(|prepared| &*prepared.stdout);
-        let Step { command, env } = call.command(&printed.collect::<Vec<_>>())?;
+        let Step { command, env, .. } = call.command(&printed.collect::<Vec<_>>())?;
         let mut unfit = None;
         if let Some(server) = call.server()? {
             let key = (server.command, setting.env.clone());
             unfit = self.start(&key, setting).map_err(cannot_run)?;
             if let Some((_, server)) = &mut self.server {
                 let (started, Logs { stdout, stderr }) = (Instant::now(), &mut setting.logs);
-                let answer = server.ask(
-                    &call.request(),
-                    setting.timeout,
-                    &mut stdout.file,
-                    &mut stderr.file,
-                );
+                let answer =
+                    server.ask(&call.request(), setting.limit, &mut stdout.file, &mut stderr.file);
                 self.server.take_if(|(_, server)| !server.is_open());
                 if let Answer::Finished(finished) = answer.map_err(cannot_run)? {
-                    return Ok(Execution { finished, command, duration: started.elapsed(), unfit });
+                    return Ok(Execution {
+                        finished,
+                        command,
+                        duration: started.elapsed(),
+                        unfit,
+                        failed_in_build: None,
+                    });
                 }
             }
         }
@@ -153,7 +167,7 @@ impl<'a> Executor<'a> {
             let (started, Logs { stdout, stderr }) = (Instant::now(), &mut setting.logs);
             let mut finished = self.supervisor.run(
                 shell,
-                Some(setting.timeout),
+                Some(setting.limit),
                 &mut stdout.file,
                 &mut stderr.file,
             )?;
@@ -163,6 +177,7 @@ impl<'a> Executor<'a> {
                 command: command.into(),
                 duration: started.elapsed(),
                 unfit: None,
+                failed_in_build: None,
             })
         };
         run().map_err(cannot_run)
@@ -171,7 +186,7 @@ impl<'a> Executor<'a> {
     /// Runs the step, unless a job has. One that comes meanwhile waits for it.
     fn prepare(&self, step: &Step, setting: &Setting<'_>) -> Prepared {
         let key = (step.command.clone(), setting.env.clone());
-        let slot = locked(&self.shared.prepared).entry(key).or_default().clone();
+        let slot = locked(&self.shared.prepared).entry((key, step.is_build)).or_default().clone();
         slot.get_or_init(|| {
             let (mut shell, mut stdout, mut stderr) =
                 (self.shell(setting.env, &step.env), Vec::new(), Vec::new());

@@ -8,6 +8,7 @@ mod executor;
 pub(crate) mod inputs;
 pub(crate) mod journal;
 mod logs;
+pub(crate) mod mutants;
 mod pool;
 mod progress;
 pub(crate) mod safe_paths;
@@ -66,6 +67,17 @@ pub(crate) enum Caching {
     /// Every test runs, for the reason given, and the cache learns how it went.
     Refresh(&'static str),
     Reuse,
+}
+
+impl Caching {
+    /// What the config asks for. A run that reuses nothing still updates a cache that exists.
+    pub(crate) fn of(root: &Path, config: &Config) -> Self {
+        match config.caches() {
+            true => Self::Reuse,
+            false if cache::exists(root) => Self::Refresh("the cache is off"),
+            false => Self::Off,
+        }
+    }
 }
 
 impl<'a> Run<'a> {

@@ -24,15 +24,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn new() -> Self {
-        let bar = ProgressBar::new(0).with_finish(ProgressFinish::AndClear);
-        if let Ok(style) =
-            ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed:>3} {wide_msg}")
-        {
-            bar.set_style(style.progress_chars("━╸─"));
-        }
-        if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(100));
-        }
+        let bar = new_bar("{spinner} {bar:24} {pos}/{len} {elapsed:>3} {wide_msg}");
         Self { bar, running: Vec::new(), is_stopping: false }
     }
 
@@ -86,12 +78,7 @@ impl Progress {
             inert(outcome.test.as_str())
         ));
         if outcome.error.is_some() {
-            // The margin keeps a test's output from passing for a CI command, or for ours.
-            let text = anstream::adapter::strip_str(&format!("$ {}\n{output}", command.trim_end()))
-                .to_string();
-            let lines =
-                text.lines().map(|line| format!("  │ {}\n", inert(&line.replace('\t', "    "))));
-            self.say(lines.collect::<String>());
+            self.say(in_margin(&format!("$ {}\n{output}", command.trim_end())));
         }
     }
 
@@ -159,4 +146,21 @@ impl Progress {
 
 fn seconds(duration: Duration) -> String {
     format!("{:.2} s", duration.as_secs_f64())
+}
+
+pub(super) fn new_bar(template: &str) -> ProgressBar {
+    let bar = ProgressBar::new(0).with_finish(ProgressFinish::AndClear);
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style.progress_chars("━╸─"));
+    }
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}
+
+/// The margin keeps a test's output from passing for a CI command, or for ours.
+pub(super) fn in_margin(output: &str) -> String {
+    let text = anstream::adapter::strip_str(output).to_string();
+    text.lines().map(|line| format!("  │ {}\n", inert(&line.replace('\t', "    ")))).collect()
 }

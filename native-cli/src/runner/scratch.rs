@@ -140,7 +140,7 @@ impl Scratch {
         }
         let Invocation { command, env, .. } =
             test.invocation(self.job, &coverage, junit.as_deref())?;
-        Ok((Task::Command(Step { command, env: BTreeMap::new() }), env))
+        Ok((Task::Command(Step { command, env: BTreeMap::new(), is_build: false }), env))
     }
 
     /// Clears the paths, so that an old artifact is never taken for this run's.

@@ -11,6 +11,8 @@ use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use tokio::process::Child;
 use tokio::time::{sleep, timeout};
 
+use super::processes::processes;
+
 /// A child and all that it started. Dropping it kills them.
 pub(super) struct Group<'a> {
     id: Option<Pid>,
@@ -46,20 +48,12 @@ impl<'a> Group<'a> {
 
     /// Whether it holds a process whose parent has ended. Only Linux tells.
     pub(super) fn has_orphan(&self) -> bool {
-        let Some(group) = self.id.map(|id| id.as_raw_nonzero().to_string()) else { return false };
-        let member = |entry: std::fs::DirEntry| {
-            let id = entry.file_name().into_string().ok().filter(|id| id.parse::<u32>().is_ok())?;
-            let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-            match status.rsplit_once(") ")?.1.splitn(4, ' ').collect::<Vec<_>>()[..] {
-                [state, parent, own, _] if own == group && state != "Z" => {
-                    Some((id, parent.to_owned()))
-                }
-                _ => None,
-            }
-        };
-        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        let parents: BTreeMap<_, _> = processes.filter_map(member).collect();
-        parents.iter().any(|(id, parent)| *id != group && !parents.contains_key(parent))
+        let Some(group) = self.id else { return false };
+        let members = processes().filter(|process| process.group == group);
+        let parents: BTreeMap<_, _> = members.map(|process| (process.id, process.parent)).collect();
+        parents.iter().any(|(id, parent)| {
+            *id != group.as_raw_nonzero().get() && !parents.contains_key(parent)
+        })
     }
 
     /// Gives the leader's exit status.
@@ -106,6 +100,18 @@ impl Watchdog {
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         Ok(Self { shell: command.process_group(0).spawn()?, groups: Mutex::default() })
+    }
+
+    /// Kills each running group whose processes hold more than `limit` bytes together.
+    pub(super) fn kill_larger_than(&self, limit: u64) {
+        let sizes: Vec<_> = processes().map(|process| (process.group, process.memory)).collect();
+        for id in self.groups.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            if sizes.iter().filter(|(group, _)| group == id).map(|(_, memory)| memory).sum::<u64>()
+                > limit
+            {
+                let _ = kill_process_group(*id, Signal::KILL);
+            }
+        }
     }
 
     /// The lock is held while writing, so that the last line is always the present list.

@@ -1,6 +1,7 @@
 //! The one place that starts, watches and ends test processes.
 
 mod group;
+mod processes;
 mod server;
 mod signals;
 
@@ -18,6 +19,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 use self::group::{Group, Watchdog};
+pub(crate) use self::processes::total_memory;
 pub(crate) use self::server::{Answer, Server};
 pub(crate) use self::signals::Signal;
 use self::signals::Signals;
@@ -90,6 +92,11 @@ impl Supervisor {
         self.signal().map_or(Ok(()), |signal| {
             Err(Diagnostic::error("cancelled", format!("cancelled by {signal}")))
         })
+    }
+
+    /// Kills each running child that holds more than `limit` bytes with all that it started.
+    pub(crate) fn kill_larger_than(&self, limit: u64) {
+        self.watchdog.kill_larger_than(limit);
     }
 
     /// Ends every running child as a signal would, and any that is started later.

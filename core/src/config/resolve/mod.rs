@@ -233,6 +233,7 @@ impl Resolver<'_> {
             Rule::MatchedFunctions,
             Rule::MatchedBranches,
             Rule::ChangedCoverage,
+            Rule::CaughtMutants,
         ];
         rules.extend(
             optional.iter().filter_map(|rule| Some(rule(Some(minimum(rule(None).name())?)))),

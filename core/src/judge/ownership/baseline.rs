@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::loosening::loosened;
 use super::rules::Outcome;
-use super::{Changes, FileVerdict, Verdict};
+use super::{Changes, FileVerdict, Layout, Verdict};
 use crate::base::json::{self, Object, Unique, VersionOne};
 use crate::base::text;
 use crate::base::words::first_of;
@@ -22,7 +22,7 @@ pub const BASELINE: &str = "parity-baseline.json";
 const GLOBAL: &str = "min_coverage_global";
 
 /// The failures that `--update-baseline` recorded.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "parity-baseline.json")]
 pub(crate) struct Baseline {
     version: VersionOne,
@@ -85,9 +85,16 @@ impl Baseline {
         json::read(text::decode(input, None)).map(|Object(baseline)| baseline)
     }
 
-    /// The failures of a verdict to which no baseline has been applied.
-    pub(super) fn of(verdict: &Verdict) -> Self {
+    /// The failures of a verdict to which no baseline has been applied, and those that `parity mutate` recorded.
+    pub(super) fn of(layout: &Layout<'_>, verdict: &Verdict) -> Self {
         let mut failures = BTreeMap::<_, Unique<_, _>>::new();
+        let earlier = Self::read(layout.project).ok().flatten().unwrap_or_default();
+        for (source, rule, figure) in earlier
+            .entries()
+            .filter(|(source, rule, _)| is_of_mutants(rule) && layout.is_source(source))
+        {
+            failures.entry(source.clone()).or_default().0.insert(rule.to_owned(), figure);
+        }
         for file in verdict.files() {
             for (rule, outcome) in file.rules.iter().filter(|(_, outcome)| !outcome.passed) {
                 let figure = Figure::of_rule(file, outcome);
@@ -139,9 +146,9 @@ impl Baseline {
                 .files()
                 .flat_map(|file| file.rules.iter().map(|(rule, _)| (&file.source, rule.as_str())));
             let judged: std::collections::BTreeSet<_> = judged.collect();
-            for (source, rule, recorded) in
-                self.entries().filter(|(source, rule, _)| !judged.contains(&(source, rule)))
-            {
+            for (source, rule, recorded) in self.entries().filter(|(source, rule, _)| {
+                !judged.contains(&(source, rule)) && !is_of_mutants(rule)
+            }) {
                 effect.improve(Some(source), rule, recorded, None);
             }
         }
@@ -159,38 +166,65 @@ impl Baseline {
 
     /// Turns each of a source's failures into a pass, if it is no worse than recorded.
     pub(super) fn excuse(&self, file: &mut FileVerdict, effect: &mut BaselineEffect) {
-        let Some(Unique(recorded)) = self.failures.0.get(&file.source) else { return };
         let figures: Vec<_> =
             file.rules.iter().map(|(_, outcome)| Figure::of_rule(file, outcome)).collect();
         for ((rule, outcome), now) in file.rules.iter_mut().zip(figures) {
-            let is_excused = match (recorded.get(rule.as_str()).copied(), now) {
-                // New code is never excused.
-                _ if *rule == RuleName::ChangedCoverage => continue,
-                (None, _) => is_of_first_test(recorded, rule.as_str()),
-                (Some(Some(was)), Some(now)) if now.is_worse_than(was) => {
-                    outcome.explain(format_args!(
-                        ", and worse than the baseline's {}",
-                        was.describe()
-                    ));
-                    false
-                }
-                // An entry of the wrong shape cannot show that nothing got worse.
-                (Some(was), _) => was.is_some() == now.is_some(),
-            };
-            if let Some(&was) = recorded.get(rule.as_str())
-                && (outcome.passed || now.zip(was).is_some_and(|(now, was)| now.rises_above(was)))
-            {
-                effect.improve(
-                    Some(&file.source),
-                    rule.as_str(),
-                    was,
-                    Some(outcome.value.to_string()),
-                );
+            self.excuse_one(&file.source, rule, outcome, now, effect);
+        }
+    }
+
+    pub(super) fn excuse_mutants(
+        &self,
+        source: &ProjectPath,
+        outcome: &mut Outcome,
+        effect: &mut BaselineEffect,
+    ) {
+        let now = outcome.ratio().and_then(Figure::of);
+        self.excuse_one(source, &RuleName::CaughtMutants, outcome, now, effect);
+    }
+
+    /// Replaces what it has of one source's mutants.
+    pub(super) fn record_mutants(&mut self, source: &ProjectPath, outcome: &Outcome) {
+        let Unique(rules) = self.failures.0.entry(source.clone()).or_default();
+        rules.retain(|rule, _| !is_of_mutants(rule));
+        rules.extend(
+            (!outcome.passed).then(|| {
+                (RuleName::CaughtMutants.to_string(), outcome.ratio().and_then(Figure::of))
+            }),
+        );
+        if rules.is_empty() {
+            self.failures.0.remove(source);
+        }
+    }
+
+    fn excuse_one(
+        &self,
+        source: &ProjectPath,
+        rule: &RuleName,
+        outcome: &mut Outcome,
+        now: Option<Figure>,
+        effect: &mut BaselineEffect,
+    ) {
+        let Some(Unique(recorded)) = self.failures.0.get(source) else { return };
+        let is_excused = match (recorded.get(rule.as_str()).copied(), now) {
+            // New code is never excused.
+            _ if *rule == RuleName::ChangedCoverage => return,
+            (None, _) => is_of_first_test(recorded, rule.as_str()),
+            (Some(Some(was)), Some(now)) if now.is_worse_than(was) => {
+                outcome.explain(format_args!(", and worse than the baseline's {}", was.describe()));
+                false
             }
-            if is_excused && !outcome.passed {
-                (outcome.passed, outcome.baselined) = (true, outcome.error.take());
-                effect.accepted += 1;
-            }
+            // An entry of the wrong shape cannot show that nothing got worse.
+            (Some(was), _) => was.is_some() == now.is_some(),
+        };
+        if let Some(&was) = recorded.get(rule.as_str())
+            && (outcome.passed || now.zip(was).is_some_and(|(now, was)| now.rises_above(was)))
+        {
+            effect.improve(Some(source), rule.as_str(), was, Some(outcome.value.to_string()));
+        }
+        if is_excused && !outcome.passed {
+            (outcome.passed, outcome.baselined) = (true, outcome.error.take());
+            effect.accepted += 1;
         }
     }
 
@@ -227,6 +261,10 @@ impl Baseline {
             rules.0.iter().map(move |(rule, figure)| (source, &**rule, *figure))
         })
     }
+}
+
+fn is_of_mutants(rule: &str) -> bool {
+    rule == RuleName::CaughtMutants.as_str()
 }
 
 /// A source that is recorded as having no test had 0% by these rules, so any first test is no worse.

@@ -6,15 +6,17 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Layout;
 use super::layout::Source;
 use crate::config::Structure;
 use crate::source::pragmas::hides_code;
+use crate::source::rust_tests::RustTests;
 use crate::{Project, ProjectPath};
 
 /// The files that differ from one commit.
 #[derive(Debug)]
 pub struct Changes {
-    pub(super) since: Since,
+    pub(crate) since: Since,
     files: BTreeMap<ProjectPath, ChangedLines>,
     /// The earlier path of each renamed file, by its present one.
     pub(super) renamed: BTreeMap<ProjectPath, ProjectPath>,
@@ -40,6 +42,8 @@ pub struct ChangedLines {
     after_deletions: Vec<u32>,
     /// The stretches of `added` that hide no more code from coverage than what they replace.
     with_old_pragmas: Vec<RangeInclusive<u32>>,
+    /// Where a hunk starts that could weaken a test, and whether its lines look like a test's.
+    weakenings: Vec<(u32, bool)>,
 }
 
 impl Changes {
@@ -75,9 +79,35 @@ impl Changes {
         self.files.keys().filter(|path| !project.contains(path.as_str())).collect()
     }
 
-    pub(super) fn lines(&self, path: &ProjectPath) -> Option<&ChangedLines> {
+    pub(crate) fn lines(&self, path: &ProjectPath) -> Option<&ChangedLines> {
         let folders = path.as_str().match_indices('/').map(|(end, _)| &path.as_str()[..end]);
         folders.chain([path.as_str()]).find_map(|path| self.files.get(path))
+    }
+
+    /// Whether one of the source's own tests lost or changed lines, gained a skip, or is gone.
+    pub(crate) fn weaken_tests_of(&self, layout: &Layout<'_>, source: &ProjectPath) -> bool {
+        let hunks =
+            |path: &ProjectPath| self.lines(path).map_or(&[][..], |lines| &lines.weakenings);
+        // A Rust source may hold its tests, or declare a file of them.
+        let inline = layout.inline.regions.get(source).is_some_and(|regions| {
+            let folder = RustTests::folder_of(source);
+            let mut modules =
+                layout.inline.modules.iter().filter(|module| {
+                    folder.holds(module) && layout.inline.holders.contains(source)
+                });
+            modules.any(|module| !hunks(module).is_empty())
+                || hunks(source).iter().any(|(line, is_of_test)| {
+                    *is_of_test || regions.iter().any(|region| region.contains(line))
+                })
+        });
+        inline
+            || layout
+                .own_tests(source)
+                .into_iter()
+                .any(|test| test != source && !hunks(test).is_empty())
+            || layout.judging(source).any(|(structure, paired)| {
+                paired.would_pair_with(structure, self.gone(layout.project).into_iter())
+            })
     }
 
     /// Whether the source or one of its own tests changed. Deleting a test is a change too.
@@ -98,6 +128,7 @@ impl ChangedLines {
             added: vec![1..=u32::MAX],
             after_deletions: Vec::new(),
             with_old_pragmas: Vec::new(),
+            weakenings: Vec::new(),
         }
     }
 
@@ -125,6 +156,7 @@ impl ChangedLines {
         Self {
             after_deletions: deletions.map(|range| range.start().saturating_add(1)).collect(),
             with_old_pragmas: kept.map(|(range, _)| range.clone()).collect(),
+            weakenings: weakenings(patch, &added),
             added,
         }
     }
@@ -139,7 +171,7 @@ impl ChangedLines {
     }
 
     /// Whether a line is changed, or lines were deleted between it and the line `previous`.
-    pub(super) fn disturbs(&self, previous: u32, line: u32) -> bool {
+    pub(crate) fn disturbs(&self, previous: u32, line: u32) -> bool {
         self.contains(line) || self.after_deletions.iter().any(|at| previous < *at && *at <= line)
     }
 
@@ -150,6 +182,22 @@ impl ChangedLines {
             .map(|range| u64::from(range.end() - range.start()) + 1)
             .sum()
     }
+}
+
+/// The hunks that remove a line, or add one that may keep a case from running to its end.
+fn weakenings(patch: &str, added: &[RangeInclusive<u32>]) -> Vec<(u32, bool)> {
+    const STOPS: [&str; 6] = ["skip", "xfail", ".only", ".todo", "#[ignore", "expectedfailure"];
+    let hunks = format!("\n{patch}").to_lowercase();
+    let judged = hunks.split("\n@@ ").skip(1).zip(added).filter_map(|(hunk, range)| {
+        let signed = |sign| hunk.lines().skip(1).filter_map(move |line| line.strip_prefix(sign));
+        let stops = signed('+').any(|line| {
+            STOPS.iter().any(|word| line.contains(word))
+                || ["return", "return;"].contains(&line.trim())
+        });
+        let is_of_test = signed('-').any(|line| ["#[test]", "#[cfg(test)]"].contains(&line.trim()));
+        (stops || signed('-').next().is_some()).then_some((*range.start(), is_of_test))
+    });
+    judged.collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::measure::Measurer;
 use super::rules::custom;
 use super::sources::Judge;
 use super::verdict::{FileVerdict, StructureVerdict, Verdict, number};
-use super::{Changes, Layout, loosening, notices, overrun, staleness};
+use super::{Changes, Layout, loosening, notices, overrun, reach, staleness};
 use crate::base::words::{count, some_of};
 use crate::config::{Key, Structure};
 use crate::formats::artifact::Reading;
@@ -118,7 +118,8 @@ pub fn check(
         baseline: None,
         new_baseline: None,
     };
-    let baseline = baseline.or_else(|| options.update_baseline.then(|| Baseline::of(&verdict)));
+    let baseline =
+        baseline.or_else(|| options.update_baseline.then(|| Baseline::of(layout, &verdict)));
     verdict.new_baseline =
         baseline.as_ref().filter(|_| options.update_baseline).map(Baseline::to_bytes);
     if let Some(baseline) = &baseline {
@@ -135,6 +136,9 @@ pub fn check(
     if let Some(changes) = &options.changes {
         verdict.loosened =
             loosening::find(layout, changes, baseline.as_ref(), &reading.coverage, &judge.outlines);
+    }
+    if !partial && verdict.stale.is_none() {
+        verdict.show_mutants(&reach::fresh_mutants(layout, reading, problems));
     }
     verdict.conclude();
     problems.extend(unmeasured(&verdict));

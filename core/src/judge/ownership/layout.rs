@@ -136,9 +136,26 @@ impl<'a> Layout<'a> {
     }
 
     pub(crate) fn is_source(&self, path: &ProjectPath) -> bool {
-        self.sources
-            .iter()
-            .any(|sources| sources.binary_search_by(|one| one.path.cmp(path)).is_ok())
+        self.judging(path).next().is_some()
+    }
+
+    /// Each structure that has this source, and how it pairs it.
+    pub(crate) fn judging<'s>(
+        &'s self,
+        path: &ProjectPath,
+    ) -> impl Iterator<Item = (&'a Structure, &'s Source<'a>)> {
+        self.structures().filter_map(move |(structure, sources)| {
+            Some((
+                structure,
+                sources.get(sources.binary_search_by(|one| one.path.cmp(path)).ok()?)?,
+            ))
+        })
+    }
+
+    /// In any structure.
+    pub(crate) fn own_tests(&self, source: &ProjectPath) -> Vec<&'a ProjectPath> {
+        let tests = self.judging(source).flat_map(|(_, source)| source.tests.iter().copied());
+        Vec::from_iter(tests.collect::<BTreeSet<_>>())
     }
 
     /// Whether a run of the whole suite runs this file.

@@ -125,6 +125,7 @@ impl<'a> Judge<'a> {
         tells: impl Fn(&RuleName) -> bool,
     ) -> Result<Vec<Rule>, Diagnostic> {
         let (mut rules, has_changes) = (structure.rules.clone(), self.options.changes.is_some());
+        rules.retain(|rule| rule.name() != RuleName::CaughtMutants);
         let is_about_own_tests = |name: &RuleName| {
             *name != RuleName::MinimumCoverage
                 && (has_changes || *name != RuleName::ChangedCoverage)
@@ -212,6 +213,7 @@ impl<'a> Judge<'a> {
             missed_lines: None,
             covered_by: self.options.show_tests.then(|| names.map(ToString::to_string).collect()),
             statements: outline.map(|outline| outline.statements),
+            mutants: Vec::new(),
             measure,
         })
     }

@@ -11,6 +11,7 @@ use super::measure::Measure;
 use super::rules::Outcome;
 use crate::config::RuleName;
 use crate::formats::coverage::model::TestName;
+use crate::formats::mutants::Mutant;
 use crate::{Diagnostic, ProjectPath, Ratio, Threshold};
 
 /// Whether each source, and the project, meets its rules.
@@ -85,6 +86,9 @@ pub(crate) struct FileVerdict {
     /// How many statements it has, where it has an outline.
     #[serde(skip)]
     pub(super) statements: Option<u32>,
+    /// Those of the last `parity mutate`, if they still hold.
+    #[serde(skip)]
+    pub(crate) mutants: Vec<Mutant>,
 }
 
 impl Verdict {
@@ -111,6 +115,21 @@ impl Verdict {
         self.passed = !self.fails_globally()
             && !self.fails_by_notices()
             && self.files().all(|file| file.passed);
+    }
+
+    /// Adds the share of caught mutants, which fails nothing here, to each structure that has any.
+    pub(super) fn show_mutants(&mut self, fresh: &BTreeMap<ProjectPath, Vec<Mutant>>) {
+        let structures = self
+            .structures
+            .iter_mut()
+            .filter(|one| one.files.iter().any(|file| fresh.contains_key(&file.source)));
+        for file in structures.flat_map(|structure| &mut structure.files) {
+            file.mutants = fresh.get(&file.source).cloned().unwrap_or_default();
+            file.rules.push((
+                RuleName::CaughtMutants,
+                Outcome::of_ratio("", Mutant::share(&file.mutants), None),
+            ));
+        }
     }
 
     pub(crate) fn fails_globally(&self) -> bool {

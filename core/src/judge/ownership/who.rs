@@ -69,13 +69,7 @@ pub fn who(
         }
         _ => {}
     }
-    let own: Vec<_> = layout
-        .sources
-        .iter()
-        .flatten()
-        .filter(|one| *one.path == source)
-        .flat_map(|one| &one.tests)
-        .collect();
+    let own = layout.own_tests(&source);
     let running =
         file.tests.iter().filter(|(_, lines)| line.is_none_or(|line| lines.contains(&line)));
     let mut tests: Vec<_> = running
@@ -83,7 +77,7 @@ pub fn who(
             let file = measurer.test_file(name)?;
             Some(Coverer {
                 name: name.to_string(),
-                own: file.is_some_and(|file| own.contains(&&file)),
+                own: file.is_some_and(|file| own.contains(&file)),
                 file: file.cloned(),
             })
         })

@@ -41,6 +41,15 @@ pub fn plan<'a>(
     layout: &'a Layout<'a>,
     named: &[ProjectPath],
 ) -> Result<Vec<PlannedTest<'a>>, Diagnostic> {
+    plan_in(layout, named, layout.project.root())
+}
+
+/// As [`plan`], for a copy of the project at `root`.
+pub fn plan_in<'a>(
+    layout: &'a Layout<'a>,
+    named: &[ProjectPath],
+    root: Option<&str>,
+) -> Result<Vec<PlannedTest<'a>>, Diagnostic> {
     let mut chosen = BTreeSet::new();
     for path in named {
         chosen.extend(tests_of(layout, path)?);
@@ -52,7 +61,7 @@ pub fn plan<'a>(
     let mut built_in = BTreeMap::new();
     let planned = tests.map(|(path, test)| {
         let runner = layout.runner(test.structure);
-        let mut planned = PlannedTest::new(layout, path, &test.identifier, runner)?;
+        let mut planned = PlannedTest::new(layout, root, path, &test.identifier, runner)?;
         if let Some(settings) = &runner.built_in {
             if layout.project.beneath(&settings.folder).next().is_none() {
                 let error = Diagnostic::error(
@@ -61,8 +70,7 @@ pub fn plan<'a>(
                 );
                 return Err(planned.blame("folder", error));
             }
-            let root = layout.project.root().unwrap_or_default();
-            let new = || Arc::new(BuiltInRunner::new(layout, settings, root));
+            let new = || Arc::new(BuiltInRunner::new(layout, settings, root.unwrap_or_default()));
             let shared = built_in.entry((settings, &runner.env)).or_insert_with(new);
             planned.junit = Some(shared.results_template());
             planned.built_in = Some(shared.clone());
@@ -130,6 +138,7 @@ fn with_source_maps(command: &str, env: &BTreeMap<String, String>) -> String {
 impl<'a> PlannedTest<'a> {
     fn new(
         layout: &Layout<'a>,
+        root: Option<&str>,
         file: &'a ProjectPath,
         identifier: &'a str,
         runner: &'a Runner,
@@ -169,7 +178,7 @@ impl<'a> PlannedTest<'a> {
             required(&runner.junit, "junit", ".parity/tmp/{slug}.junit.xml")?;
         }
 
-        let root = layout.project.root().ok_or_else(|| {
+        let root = root.ok_or_else(|| {
             Diagnostic::error(
                 "unsafe-path",
                 "the project's path is not valid UTF-8, so no command can name it",
@@ -211,7 +220,7 @@ impl<'a> PlannedTest<'a> {
         })
     }
 
-    pub(super) fn runs_pytest(&self) -> bool {
+    pub(crate) fn runs_pytest(&self) -> bool {
         self.command.contains("pytest") || self.runner.preset() == Some(Preset::Pytest)
     }
 
@@ -245,7 +254,10 @@ impl<'a> PlannedTest<'a> {
     ) -> Option<(Call<'_>, BTreeMap<String, String>)> {
         let values = self.values_with(job, coverage, Some(junit));
         let env = self.env(&values);
-        Some((Call { runner: self.built_in()?, test: self.file, values, is_warm }, env))
+        Some((
+            Call { runner: self.built_in()?, test: self.file, values, is_warm, swapped: None },
+            env,
+        ))
     }
 
     /// A placeholder in the runner's settings whose value differs from test to test.

@@ -111,7 +111,7 @@ impl CaseResults {
     }
 
     /// Where a test with subtests fails by itself, Node says so only in a comment at the end.
-    fn counts_a_failure(&self) -> bool {
+    pub(crate) fn counts_a_failure(&self) -> bool {
         let end = String::from_utf8_lossy(&self.junit[self.junit.len().saturating_sub(300)..]);
         end.lines()
             .filter_map(|line| line.trim().strip_prefix("<!-- fail "))

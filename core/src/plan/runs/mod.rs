@@ -10,7 +10,7 @@ mod shard;
 mod unloaded;
 
 pub use advice::advice;
-pub use commands::{Invocation, PlannedTest, plan};
+pub use commands::{Invocation, PlannedTest, plan, plan_in};
 pub use harvest::{CaseResults, FailedCase, Pass, judge_exit, unusable};
 pub use outcome::{RunSummary, Status, TestOutcome};
 pub use recorder::Recorder;

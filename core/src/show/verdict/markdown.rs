@@ -15,7 +15,7 @@ pub(crate) const SIZE_LIMIT: usize = 60_000;
 const LOOSENED_LIMIT: usize = 50;
 
 /// Escapes all but what stands between backticks, which Markdown shows as it is.
-fn with_code(text: &str) -> String {
+pub(crate) fn with_code(text: &str) -> String {
     let parts: Vec<_> = text.split('`').collect();
     if parts.len() % 2 == 0 || text.contains("``") || text.contains(char::is_control) {
         return escape(text);

@@ -12,6 +12,7 @@ use super::table::Align;
 use crate::Diagnostic;
 use crate::base::words::{count, ranges};
 use crate::config::RuleName;
+use crate::judge::ownership::baseline::BaselineEffect;
 use crate::judge::ownership::rules::{Outcome, Value};
 use crate::judge::ownership::{FileVerdict, StructureVerdict, Verdict};
 
@@ -34,6 +35,7 @@ pub(super) fn titles(rule: &RuleName) -> Vec<&str> {
         RuleName::MatchedFunctions => "Funcs",
         RuleName::MatchedBranches => "Branch",
         RuleName::ChangedCoverage => "Changed",
+        RuleName::CaughtMutants => "Caught",
         RuleName::Custom(id) => id,
         RuleName::Attribution => return vec!["#", "Other"],
     }]
@@ -134,12 +136,15 @@ fn global(verdict: &Verdict) -> Option<(String, bool)> {
 
 /// What the baseline did, if there is one.
 fn baseline(verdict: &Verdict) -> Option<String> {
-    let baseline = verdict.baseline.as_ref()?;
-    let accepted = format!("{} accepted", count(baseline.accepted, "known failure"));
-    Some(match baseline.improvements.len() {
+    verdict.baseline.as_ref().map(baseline_effect)
+}
+
+pub(super) fn baseline_effect(effect: &BaselineEffect) -> String {
+    let accepted = format!("{} accepted", count(effect.accepted, "known failure"));
+    match effect.improvements.len() {
         0 => accepted,
         improved => format!("{accepted}; {improved} improved, which --update-baseline locks in"),
-    })
+    }
 }
 
 /// The first few improvements on the baseline, one a line.

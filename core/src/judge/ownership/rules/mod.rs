@@ -89,6 +89,8 @@ impl Rule {
             Self::Attribution => attribution::judge(facts),
             // It is run once for all sources, when the other rules have given their figures.
             Self::Custom { .. } => Outcome::pass(Value::NotApplicable),
+            // Only `parity mutate` judges it.
+            Self::CaughtMutants(_) => Outcome::pass(Value::NotApplicable),
         })
     }
 }
@@ -113,16 +115,16 @@ impl Facts<'_> {
 }
 
 impl Outcome {
-    fn pass(value: Value) -> Self {
+    pub(super) fn pass(value: Value) -> Self {
         Self { passed: true, value, error: None, baselined: None }
     }
 
-    fn fail(value: Value, error: String) -> Self {
+    pub(super) fn fail(value: Value, error: String) -> Self {
         Self { passed: false, error: Some(error), ..Self::pass(value) }
     }
 
     /// Holds the figure called `what` against its minimum.
-    fn of_ratio(what: &str, ratio: Option<Ratio>, minimum: Option<&Threshold>) -> Self {
+    pub(super) fn of_ratio(what: &str, ratio: Option<Ratio>, minimum: Option<&Threshold>) -> Self {
         let Some(exact) = ratio else { return Self::pass(Value::NotApplicable) };
         let value = Value::Share { exact, shown: exact.percent(minimum) };
         match minimum.filter(|minimum| !exact.meets(minimum)) {

@@ -42,6 +42,8 @@ struct Binary {
     env: BTreeMap<String, String>,
     /// The crate's first file.
     root: Option<ProjectPath>,
+    /// The flag with which Cargo builds just this binary.
+    flag: String,
     /// The names of its tests, by their file. `None` if it has no harness.
     tests: Option<BTreeMap<Option<ProjectPath>, Vec<String>>>,
 }
@@ -57,6 +59,16 @@ struct Artifact {
 #[derive(Deserialize)]
 struct Target {
     src_path: String,
+    name: String,
+    kind: Vec<String>,
+}
+
+impl Target {
+    fn flag(&self) -> String {
+        let named =
+            self.kind.iter().find(|kind| ["bin", "test", "example", "bench"].contains(&&***kind));
+        named.map_or("--lib".into(), |kind| format!("--{kind}={}", self.name))
+    }
 }
 
 #[derive(Deserialize)]
@@ -66,31 +78,52 @@ struct Profile {
 
 pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
     let (runner, script) = (call.runner, call.runner.adapter("cargo.sh"));
-    let target = format!("{}/.parity/cargo", runner.root);
-    let mut flags: Vec<_> =
-        words("test --tests --message-format=json-render-diagnostics").collect();
+    let target =
+        format!("{}/{}", runner.root, if call.measures() { ".parity/cargo" } else { "target" });
+    let mut flags = vec!["test".to_owned(), format!("--target-dir={target}")];
     let picks = call
         .args()
         .any(|word| ["-p", "--package", "--workspace"].iter().any(|flag| word.starts_with(flag)));
     flags.extend((runner.manifest.contains("[workspace") && !picks).then(|| "--workspace".into()));
-    // Cargo starts the adapter in place of each binary, so that it shows their environment.
-    let describe = serde_json::json!(["sh", script, "describe"]);
-    flags.extend([
-        format!("--target-dir={target}"),
-        "--config".into(),
-        format!("target.'cfg(all())'.runner={describe}"),
-    ]);
-    let command = format!(
-        "{} >/dev/null && sh {} tools && {}",
-        call.program(["--version"])?,
-        join([script]),
-        call.program(flags.into_iter().chain(call.args()))?
-    );
-    let mut step = call.step(command);
-    step.env.insert("RUSTC_WORKSPACE_WRAPPER".into(), runner.adapter("rustc.sh"));
-    // Build scripts and macros are measured too, and would leave their profiles among the sources.
-    step.env.insert("LLVM_PROFILE_FILE".into(), format!("{target}/unused/%m.profraw"));
+    let command = match runner.crates.built.get().filter(|_| !call.measures()) {
+        // For a mutant, only the binaries of this test are linked again.
+        Some(build) => {
+            let test = Some(call.test.clone());
+            let needed = build.binaries.iter().filter(|binary| binary.holds(&test));
+            let needed: BTreeSet<_> = needed.map(|binary| binary.flag.clone()).collect();
+            flags.extend(needed.into_iter().filter(|flag| !call.args().any(|word| word == *flag)));
+            call.program(flags.into_iter().chain(words("--no-run")).chain(call.args()))?
+        }
+        None => {
+            flags.extend(words("--tests --message-format=json-render-diagnostics --config"));
+            // Cargo starts the adapter in place of each binary, so that it shows their environment.
+            flags.push(format!(
+                "target.'cfg(all())'.runner={}",
+                serde_json::json!(["sh", script, "describe"])
+            ));
+            format!(
+                "{} >/dev/null && sh {} tools && {}",
+                call.program(["--version"])?,
+                join([script]),
+                call.program(flags.into_iter().chain(call.args()))?
+            )
+        }
+    };
+    let mut step = call.build_step(command);
+    if call.measures() {
+        step.env.insert("RUSTC_WORKSPACE_WRAPPER".into(), runner.adapter("rustc.sh"));
+        // Build scripts and macros are measured too, and would leave their profiles among the sources.
+        step.env.insert("LLVM_PROFILE_FILE".into(), format!("{target}/unused/%m.profraw"));
+    } else {
+        step.env.insert("CARGO_PROFILE_TEST_DEBUG".into(), "false".into());
+    }
     Ok(vec![step])
+}
+
+impl Binary {
+    fn holds(&self, test: &Option<ProjectPath>) -> bool {
+        self.tests.as_ref().map_or(self.root == *test, |tests| tests.contains_key(test))
+    }
 }
 
 pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagnostic> {
@@ -104,7 +137,7 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
     let (results, coverage) = (join([call.value("junit")]), call.value("coverage"));
     let options: Vec<_> = call.args().skip_while(|word| word != "--").skip(1).collect();
     let (mut runs, mut objects, mut env) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for binary in &build.binaries {
+    for binary in build.binaries.iter().filter(|binary| binary.holds(&test)) {
         let start = format!(
             "cd {} && {}",
             join([&binary.folder]),
@@ -112,21 +145,22 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
         );
         runs.push(match &binary.tests {
             // Its exit status is all that it tells.
-            None if binary.root == test => {
+            None => {
                 format!("{start} && printf 'running 1 test\\ntest main ... ok\\ntest result: ok.\\n' >> {results}")
             }
-            Some(tests) if tests.contains_key(&test) => {
+            Some(tests) => {
                 let names = tests.get(&test).filter(|_| tests.len() > 1).map(|names| format!(" --exact {}", join(names)));
                 format!("{start}{} >> {results}", names.unwrap_or_default())
             }
-            _ => continue,
-        });
+            });
         objects.push(&binary.path);
         env.clone_from(&binary.env);
     }
     if runs.is_empty() {
         let none = format!("printf 'running 0 tests\\ntest result: ok. 0 passed;\\n' > {results}");
         return Ok(call.step(none));
+    } else if !call.measures() {
+        return Ok(Step { command: runs.join(" &&\n"), env, is_build: false });
     }
     env.insert("LLVM_PROFILE_FILE".into(), format!("{coverage}/%4m.profraw"));
     let mut report =
@@ -135,7 +169,7 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
     report.extend(objects.into_iter().chain(&build.programs).map(|path| format!("-object={path}")));
     report.push(r"-ignore-filename-regex=^/rustc/|/\.cargo/(registry|git)/|/lib/rustlib/".into());
     runs.push(join(report));
-    Ok(Step { command: runs.join(" &&\n"), env })
+    Ok(Step { command: runs.join(" &&\n"), env, is_build: false })
 }
 
 impl Crates {
@@ -219,8 +253,13 @@ impl Build {
                 ("llvm-profdata", _) => build.profdata = value.into(),
                 ("llvm-cov", _) => build.cov = value.into(),
                 ("binary", _) => {
-                    let root = roots.get(value).cloned();
-                    build.binaries.push(Binary { path: value.into(), root, ..Binary::default() });
+                    let (root, flag) = roots.get(value).cloned().unwrap_or_default();
+                    build.binaries.push(Binary {
+                        path: value.into(),
+                        root,
+                        flag,
+                        ..Binary::default()
+                    });
                 }
                 ("folder", Some(binary)) => binary.folder = value.into(),
                 ("tests", Some(binary)) => {
@@ -240,7 +279,7 @@ impl Build {
                             .strip_prefix(&runner.root)
                             .and_then(|rest| ProjectPath::parse(rest.strip_prefix('/')?));
                         build.programs.extend((!profile.test).then(|| executable.clone()));
-                        roots.extend(root.map(|root| (executable, root)));
+                        roots.insert(executable, (root, target.flag()));
                     }
                 }
                 (_, None) => _ = outer.insert(record),

@@ -20,25 +20,28 @@ pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
         call.program(words("tool -n test2json"))?,
         call.program(words("env GOROOT"))?
     );
-    let flags =
-        words("test -c -vet=off -coverpkg=./... -o").chain([binary(call)]).chain(call.args());
+    let flags = words("test -c -vet=off")
+        .chain(words(if call.measures() { "-coverpkg=./... -o" } else { "-ldflags=-w -o" }))
+        .chain([binary(call)])
+        .chain(call.args());
     // Go writes no binary if build tags leave the package no test.
     let build = format!(
         "rm -f {} && {}",
         join([binary(call)]),
         call.program(flags.chain([package(call, call.test)]))?
     );
-    Ok(vec![call.step(tools), call.step(build)])
+    Ok(vec![call.step(tools), call.build_step(build)])
 }
 
 pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diagnostic> {
     let (filter, results) = (call.value("test_filter"), join([call.value("junit")]));
-    let mut flags: Vec<_> = words("test -count=1 -vet=off -coverpkg=./... -json").collect();
-    flags.extend([
-        format!("-run={filter}"),
-        format!("-coverprofile={}", call.report()),
-        package(call, call.test),
-    ]);
+    let profile = format!("coverprofile={}", call.report());
+    let mut flags: Vec<_> = words("test -count=1 -vet=off -json").collect();
+    flags.extend(match call.measures() {
+        true => vec!["-coverpkg=./...".into(), format!("-{profile}")],
+        false => vec!["-failfast".into()],
+    });
+    flags.extend([format!("-run={filter}"), package(call, call.test)]);
     let alone = format!("{} > {results}", call.program(flags.into_iter().chain(call.args()))?);
     let Some((converter, root)) =
         prepared.first().and_then(|tools| tools.trim_end().split_once('\n'))
@@ -54,8 +57,13 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diag
     );
     let mut flags = vec![converter.to_owned(), "-t".into(), "-p".into(), name, binary(call)];
     flags.extend(words("-test.v=test2json -test.paniconexit0"));
-    flags.extend([format!("-test.run={filter}"), format!("-test.coverprofile={}", call.report())]);
-    flags.push(format!("-test.gocoverdir={}", call.value("coverage")));
+    flags.push(format!("-test.run={filter}"));
+    flags.extend(match call.measures() {
+        true => {
+            vec![format!("-test.{profile}"), format!("-test.gocoverdir={}", call.value("coverage"))]
+        }
+        false => vec!["-test.failfast".into()],
+    });
     flags.extend(for_the_binary(call));
     let (binary, path) = (join([binary(call)]), join([format!("{root}/bin")]));
     Ok(format!(

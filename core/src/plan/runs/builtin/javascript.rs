@@ -16,6 +16,8 @@ pub(super) fn without_c8(start: &str) -> &str {
 pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diagnostic> {
     let (test, coverage) = (call.test(), call.value("coverage"));
     let words = match (call.runner.settings.preset, measured_by_c8(call)) {
+        (Preset::Node, _) if !call.measures() => node(call),
+        (_, Some(words)) if !call.measures() => words,
         (_, Some(measured)) => [
             launch(call, "c8"),
             c8(source_globs(call), false),
@@ -62,6 +64,7 @@ pub(super) fn server(call: &Call<'_>) -> Option<Vec<String>> {
                 (format!("{folder}/coverage"), format!("{folder}/results.xml"));
             ("vitest.cjs", vitest(call, &coverage, &results, source_globs(call)))
         }
+        _ if !call.measures() => return None,
         _ => ("c8.cjs", measured_by_c8(call).map(|_| c8(source_globs(call), false))?),
     };
     Some([vec![call.runner.adapter(adapter)], flags].concat())
@@ -107,7 +110,8 @@ pub(super) fn measured_by_c8(call: &Call<'_>) -> Option<Vec<String>> {
         }
         Preset::Mocha => {
             let mut flags = launch(call, "mocha");
-            flags.extend(call.args().chain(words("--reporter xunit --reporter-option")));
+            flags.extend(call.args().chain((!call.measures()).then(|| "--bail".into())));
+            flags.extend(words("--reporter xunit --reporter-option"));
             // Mocha adds the `spec` of its config to the files that it is given. Its globs have no escape.
             let test = call.test();
             let glob = test.trim_start_matches("./").replace(|c| SPECIAL.contains(c), "?");
@@ -129,8 +133,11 @@ fn launch(call: &Call<'_>, name: &str) -> Vec<String> {
 fn node(call: &Call<'_>) -> Vec<String> {
     let test = call.test();
     let mut flags: Vec<_> = call.args().collect();
-    // From Node 21, `--test` reads `[id]` as a glob and runs nothing. A test file also runs without it.
-    flags.extend((!test.contains(|c| SPECIAL.contains(c))).then(|| "--test".into()));
+    // From Node 21, `--test` reads `[id]` as a glob and runs nothing. A test file also runs without it,
+    // and then in one process, which is quicker for a mutant.
+    flags.extend(
+        (call.measures() && !test.contains(|c| SPECIAL.contains(c))).then(|| "--test".into()),
+    );
     flags.extend(words(
         "--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit",
     ));
@@ -151,6 +158,12 @@ fn c8_folders(call: &Call<'_>) -> Vec<String> {
 }
 
 fn jest(call: &Call<'_>, coverage: &str) -> Vec<String> {
+    if !call.measures() {
+        return call
+            .args()
+            .chain(words("--runInBand --coverage=false --reporters=default"))
+            .collect();
+    }
     // The project's thresholds are for the whole suite.
     let flags = "--runInBand --coverage --coverageReporters=json --coverageThreshold={} --reporters=default";
     call.args().chain(words(flags)).chain([format!("--coverageDirectory={coverage}")]).collect()
@@ -168,19 +181,21 @@ fn jest_file(call: &Call<'_>) -> Vec<String> {
 
 fn vitest(call: &Call<'_>, coverage: &str, results: &str, globs: Vec<String>) -> Vec<String> {
     let mut flags: Vec<_> = words("run").chain(call.args()).collect();
+    flags.extend(words("--passWithNoTests --reporter=default --reporter=junit"));
+    flags.push(format!("--outputFile.junit={results}"));
+    if !call.measures() {
+        return flags.into_iter().chain(words("--coverage.enabled=false --bail=1")).collect();
+    }
     flags.extend(words(
-        "--passWithNoTests --reporter=default --reporter=junit --coverage.enabled --coverage.reporter=json \
-        --coverage.all=false --coverage.cleanOnRerun --coverage.thresholds.100=false --coverage.thresholds.autoUpdate=false",
+        "--coverage.enabled --coverage.reporter=json \
+         --coverage.all=false --coverage.cleanOnRerun --coverage.thresholds.100=false --coverage.thresholds.autoUpdate=false",
     ));
     flags.extend(
         words("lines statements functions branches")
             .map(|kind| format!("--coverage.thresholds.{kind}=0")),
     );
     flags.extend(globs.iter().map(|glob| format!("--coverage.include={glob}")));
-    flags.extend([
-        format!("--outputFile.junit={results}"),
-        format!("--coverage.reportsDirectory={coverage}"),
-    ]);
+    flags.push(format!("--coverage.reportsDirectory={coverage}"));
     flags
 }
 

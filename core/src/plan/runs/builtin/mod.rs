@@ -57,12 +57,16 @@ pub struct Call<'a> {
     pub(super) values: Values,
     /// False with `--no-warm`.
     pub(super) is_warm: bool,
+    /// For `parity mutate`, the source that is replaced. The run then measures nothing, and stops at the first failure.
+    pub(super) swapped: Option<&'a ProjectPath>,
 }
 
 /// A command for `sh -c` in the project root, and what to add to its environment.
 pub struct Step {
     pub command: String,
     pub env: BTreeMap<String, String>,
+    /// Whether it compiles the sources, and so must run again when one is replaced.
+    pub is_build: bool,
 }
 
 impl BuiltInRunner {
@@ -166,12 +170,19 @@ impl BuiltInRunner {
     }
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    #[must_use]
+    pub fn with_swapped(self, source: &'a ProjectPath) -> Self {
+        Self { swapped: Some(source), ..self }
+    }
+
     /// The commands that must have run before [`Self::command`], which gets what they printed.
     /// One with the same text serves every test.
     pub fn preparations(&self) -> Result<Vec<Step>, Diagnostic> {
         match self.runner.settings.preset {
-            Preset::Node => Ok(vec![self.step(self.program(["-p", "process.versions.node"])?)]),
+            Preset::Node if self.measures() => {
+                Ok(vec![self.step(self.program(["-p", "process.versions.node"])?)])
+            }
             Preset::Phpunit | Preset::Pest => php::preparations(self),
             Preset::Go => go::preparations(self),
             Preset::Cargo => cargo::preparations(self),
@@ -214,6 +225,7 @@ impl Call<'_> {
             "coverage": self.value("coverage"),
             "results": self.value("junit"),
             "words": javascript::measured_by_c8(self),
+        "swapped": self.swapped.map(|source| self.runner.absolute(source)),
         });
         format!("{request}\n")
     }
@@ -228,6 +240,10 @@ impl Call<'_> {
             _ => javascript::inventory(self, sources)?,
         };
         Ok(command.map(|command| self.step(command)))
+    }
+
+    fn measures(&self) -> bool {
+        self.swapped.is_none()
     }
 
     fn value(&self, name: &str) -> &str {
@@ -273,7 +289,11 @@ impl Call<'_> {
             true => command,
             false => format!("cd {} || exit; {command}", join([format!("./{folder}")])),
         };
-        Step { command, env: BTreeMap::new() }
+        Step { command, env: BTreeMap::new(), is_build: false }
+    }
+
+    fn build_step(&self, command: String) -> Step {
+        Step { is_build: true, ..self.step(command) }
     }
 }
 

@@ -19,6 +19,14 @@ pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
 pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diagnostic> {
     let (runner, prepared) = (call.runner, prepared.concat());
     let (script, version) = prepared.split_once('\n').unwrap_or_default();
+    if !call.measures() {
+        let flags =
+            words("-d pcov.enabled=0").chain([script.into(), call.test()]).chain(call.args());
+        let flags = flags
+            .chain(words("--no-coverage --do-not-cache-result --stop-on-failure --stop-on-error"));
+        let results = format!("--log-junit={}", call.value("junit"));
+        return Ok(format!("XDEBUG_MODE=off {}", call.program(flags.chain([results]))?));
+    }
     let folders: Vec<_> =
         runner.measured.iter().map(|(folder, _)| runner.relative(folder)).collect();
     let mut flags: Vec<_> = words("-d pcov.enabled=1 -d xdebug.mode=coverage -d").collect();

@@ -6,12 +6,17 @@ use crate::{Diagnostic, ProjectPath};
 pub(super) fn command(call: &Call<'_>) -> Result<String, Diagnostic> {
     call.program(adapter(
         call,
-        &["once", call.value("coverage"), call.value("junit"), &call.test()],
+        &[
+            if call.measures() { "once" } else { "try" },
+            call.value("coverage"),
+            call.value("junit"),
+            &call.test(),
+        ],
     ))
 }
 
 pub(super) fn server(call: &Call<'_>) -> Vec<String> {
-    adapter(call, &["serve"])
+    adapter(call, &[if call.measures() { "serve" } else { "serve-trials" }])
 }
 
 pub(super) fn inventory(call: &Call<'_>, sources: &[&ProjectPath]) -> Result<String, Diagnostic> {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{PageCoverage, PageFigure, PageFile, PageFileStatus, PageRule, PageTest};
+use super::{PageCoverage, PageFigure, PageFile, PageFileStatus, PageMiss, PageRule, PageTest};
 use crate::base::snapshot::Change;
 use crate::base::text;
 use crate::config::RuleName;
@@ -11,6 +11,7 @@ use crate::formats::artifact::Reading;
 use crate::formats::coverage::model::{FileCoverage, TestName};
 use crate::judge::ownership::rules::{Outcome, Value};
 use crate::judge::ownership::{FileVerdict, LOOKS_COVERED_GAP};
+use crate::show::mutants::{Miss, misses};
 use crate::{Project, ProjectPath, Ratio, Snapshot};
 
 /// The largest source that a page carries.
@@ -64,7 +65,16 @@ impl<'a> Builder<'a> {
         };
         let all = figure(verdict.measure.all, RuleName::MinimumCoverage);
         let own = figure(verdict.measure.own, RuleName::MatchedCoverage);
-        let FileVerdict { source, tests, rules, measure, .. } = verdict;
+        let FileVerdict { source, tests, rules, measure, mutants, .. } = verdict;
+        let misses =
+            misses(&mutants, !tests.is_empty()).into_iter().map(|Miss { mutant, sentence }| {
+                PageMiss {
+                    line: mutant.line,
+                    text: sentence,
+                    before: mutant.before.clone(),
+                    after: mutant.after.clone(),
+                }
+            });
         let file = self.file(&source, measure.own.map(|_| &*measure.missed));
         PageFile {
             structure: Some(structure.to_owned()),
@@ -72,6 +82,7 @@ impl<'a> Builder<'a> {
             all,
             own,
             looks_covered: measure.only_looks_covered,
+            misses: misses.collect(),
             own_files: tests,
             own_tests: measure
                 .own_tests
@@ -108,6 +119,7 @@ impl<'a> Builder<'a> {
             own: None,
             looks_covered: false,
             rules: Vec::new(),
+            misses: Vec::new(),
             own_files: Vec::new(),
             own_tests: Vec::new(),
             marks: marks.collect(),

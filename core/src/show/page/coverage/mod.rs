@@ -65,9 +65,19 @@ struct PageFile {
     unlisted: u64,
     /// For each test that ran a line: the test, then pairs of a position in `lines` and a count.
     runs: Vec<Vec<usize>>,
+    /// The faults that its own tests did not notice in the last `parity mutate`, if that still holds.
+    misses: Vec<PageMiss>,
     source: Option<String>,
     /// Why the source is absent, or may not fit the marks.
     source_note: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageMiss {
+    line: u32,
+    text: String,
+    before: String,
+    after: String,
 }
 
 /// How a file stands. The worst comes first.

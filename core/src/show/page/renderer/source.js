@@ -34,7 +34,8 @@ export function sourceListing(coverage, file, pointed) {
   });
   const listing = html("div", "listing");
   for (let start = 0; start < rows.length; start += LINES_IN_GROUP) {
-    listing.append(html("div", start ? "later" : {}, rows.slice(start, start + LINES_IN_GROUP)));
+    const group = rows.slice(start, start + LINES_IN_GROUP).flatMap((row, at) => [row, ...missesAt(file, numbers[start + at])]);
+    listing.append(html("div", start ? "later" : {}, group));
   }
 
   const panel = html("div", { class: "line-tests", role: "status" });
@@ -112,7 +113,8 @@ function markLegend(coverage, file) {
     const lines = file.marks.split(letter).length - 1;
     return html("li", kind, html("span", { class: "sign", "data-sign": sign, "aria-hidden": "true" }), label, html("strong", {}, grouped(lines)));
   });
-  return html("ul", "legend", entries);
+  const misses = file.misses.length > 0 && html("li", "missed", "Unnoticed faults", html("strong", {}, grouped(file.misses.length)));
+  return html("ul", "legend", entries, misses);
 }
 
 /**
@@ -132,4 +134,15 @@ function lineTests(coverage, file, position) {
     html("p", {}, `Line ${line} is run by ${count(tests.length, "test")}${lacking}`),
     html("ul", {}, tests.map((test) => html("li", {}, testLink(coverage.tests[test]), isOwn(test) && html("span", "tag good", "own test")))),
   ];
+}
+
+/**
+ * The mutants of one line that the own tests did not catch.
+ * @param {PageFile} file
+ * @param {number} number
+ */
+function missesAt(file, number) {
+  return file.misses
+    .filter(({ line }) => line === number)
+    .map(({ text, before, after }) => html("div", "mutant", html("p", {}, prose(text)), html("del", {}, before), html("ins", {}, after)));
 }

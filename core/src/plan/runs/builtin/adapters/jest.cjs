@@ -39,7 +39,7 @@ module.exports = class {
 
 /** @returns {unknown[]} */
 function sharedState() {
-    const modules = MODULES.split(" ").map((name) => require(name));
+  const modules = MODULES.split(" ").map((name) => require(name));
   const objects = [...modules, ...GLOBALS.split(" ").map((name) => Reflect.get(globalThis, name) ?? {})];
   const withPrototypes = objects.flatMap((object) => [object, object.prototype ?? {}]);
   const members = withPrototypes.flatMap((object) => Object.values(Object.getOwnPropertyDescriptors(object)));
@@ -106,28 +106,30 @@ async function serve(runner, runTests, all, watcher) {
     }
     const [before, results] = [handles(), makeEmptyAggregatedTestResult()];
     const own = { coverageDirectory: request.coverage, collectCoverageFrom: [], coverageThreshold: undefined };
-    const reporter = new (fromJest("@jest/reporters").CoverageReporter)({ ...settings, ...own }, {});
+    const reporter = request.swapped ? null : new (fromJest("@jest/reporters").CoverageReporter)({ ...settings, ...own }, {});
     for (const test of tests) {
       const result = await resultOf(runner, runTests, test, watcher);
       addResult(results, result);
       for (const { message } of result.console ?? []) console.log(message);
       if (result.failureMessage) console.error(result.failureMessage);
-      await reporter.onTestResult(test, result);
+      await reporter?.onTestResult(test, result);
     }
-    await reporter.onRunComplete(new Set(), results);
-    results.success = !(results.numFailedTests || results.numFailedTestSuites || reporter.getLastError());
+    await reporter?.onRunComplete(new Set(), results);
+    results.success = !(results.numFailedTests || results.numFailedTestSuites || reporter?.getLastError());
     results.coverageMap = undefined;
     fs.writeFileSync(request.results, JSON.stringify(formatTestResults(results)));
     await tick();
     const now = sharedState();
     // Jest sets the exit code for a log or an import after a file's end.
-    if (!results.success) process.exitCode = 1;
-    if (process.exitCode || handles() > before || state.some((value, at) => !Object.is(value, now[at]))) {
+    const isSpoilt = process.exitCode || handles() > before || state.some((value, at) => !Object.is(value, now[at]));
+    // Most mutants fail, so a failure on one is no reason to start again.
+    if (isSpoilt || !(results.success || request.swapped)) {
+      if (!results.success) process.exitCode = 1;
       if (settings.forceExit) process.exit();
       process.stdin.destroy();
       return new Promise(() => {});
     }
-    await reply("exit 0");
+    await reply(`exit ${results.success ? 0 : 1}`);
   }
   process.exit(0);
 }

@@ -55,7 +55,7 @@ async function unfit(reason) {
   process.exit(0);
 }
 
-/** @typedef {{test: string, coverage: string, results: string, words: string[]}} Request */
+/** @typedef {{test: string, coverage: string, results: string, words: string[], swapped: string | null}} Request */
 
 /**
  * Parity's requests, until it has no more.

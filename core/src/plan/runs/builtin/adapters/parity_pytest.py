@@ -5,7 +5,8 @@
     parity_pytest.py list FOLDER               FILES...   --
 
 `once` uses only documented interfaces. `serve` forks for each request, before any code of the
-project is loaded, and parses each source once.
+project is loaded, and parses each source once. `try` and `serve-trials` are the same two for a
+mutant: they measure nothing, and stop at the first failure.
 """
 
 from __future__ import annotations
@@ -22,7 +23,8 @@ import tempfile
 import threading
 import traceback
 import warnings
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from types import FrameType
 from typing import Any, NoReturn
 
 # As `python -m pytest` has it.
@@ -43,14 +45,7 @@ def new_coverage(folder: str | None, sources: list[str]) -> coverage.Coverage:
     return measurement
 
 
-def run(folder: str, results: str, test: str, sources: list[str], arguments: list[str]) -> int:
-    # Child processes that the project measures write beside it.
-    os.environ["COVERAGE_FILE"] = os.path.join(folder, ".coverage")
-    measurement = new_coverage(folder, sources)
-    if "--cov-branch" in arguments:
-        arguments = [word for word in arguments if word != "--cov-branch"]
-        measurement.set_option("run:branch", True)
-    measurement.start()
+def run_pytest(folder: str, results: str, test: str, arguments: list[str], *plugins: object) -> int:
     import pytest
 
     class OneFile:
@@ -72,12 +67,93 @@ def run(folder: str, results: str, test: str, sources: list[str], arguments: lis
     # In the default family, `record_property` gives a warning that a project may make an error.
     options = ["-q", f"--junitxml={results}", "-o", "junit_family=xunit1"]
     options += ["-o", "cache_dir=" + os.path.join(folder, "cache")]
-    sys.argv = ["pytest", test, *options, *arguments]
-    status = int(pytest.main(sys.argv[1:], plugins=[OneFile()]))
+    sys.argv = ["pytest", test, *options, *(word for word in arguments if word != "--cov-branch")]
+    return int(pytest.main(sys.argv[1:], plugins=[OneFile(), *plugins]))
+
+
+def measure(folder: str, results: str, test: str, sources: list[str], arguments: list[str]) -> int:
+    # Child processes that the project measures write beside it.
+    os.environ["COVERAGE_FILE"] = os.path.join(folder, ".coverage")
+    measurement = new_coverage(folder, sources)
+    if "--cov-branch" in arguments:
+        measurement.set_option("run:branch", True)
+    measurement.start()
+    status = run_pytest(folder, results, test, arguments)
     measurement.stop()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         measurement.save()
+    return status
+
+
+class Entries:
+    """Notes which cases enter which functions of the project. A fixture's calls belong to no case."""
+
+    def __init__(self, root: str) -> None:
+        self.root = os.path.join(root, "")
+        self.cases: list[str] = []
+        self.current: int | None = None
+        self.calls: set[tuple[str, int, int | None]] = set()
+        self.is_whole = True
+        threading.settrace(self.note)
+        sys.settrace(self.note)
+
+    def note(self, frame: FrameType, _event: str, _argument: Any) -> None:
+        self.calls.add((frame.f_code.co_filename, frame.f_code.co_firstlineno, self.current))
+
+    def plugin(self) -> object:
+        import pytest
+
+        entries = self
+
+        class Cases:
+            @pytest.hookimpl(hookwrapper=True)
+            def pytest_runtest_call(self, item: Any) -> Generator[None, Any, None]:
+                entries.current = len(entries.cases)
+                entries.cases.append(item.nodeid)
+                yield
+                entries.current = None
+                entries.is_whole &= sys.gettrace() == entries.note
+
+        return Cases()
+
+    def write(self, folder: str) -> None:
+        sys.settrace(None)
+        resolve = functools.lru_cache(None)(os.path.realpath)
+        files: dict[str, dict[int, list[int | None]]] = {}
+        for name, line, case in list(self.calls):
+            if self.is_whole and resolve(name).startswith(self.root):
+                lines = files.setdefault(resolve(name)[len(self.root) :], {})
+                lines.setdefault(line, []).append(case)
+        with open(os.path.join(folder, "entered.json"), "w", encoding="utf-8") as output:
+            json.dump({"cases": self.cases, "files": files}, output)
+
+
+class Selection:
+    """Runs only some cases. Ids that differ from run to run select their whole function."""
+
+    def __init__(self, cases: list[str]) -> None:
+        self.cases = set(cases)
+        self.names = {case.partition("[")[0].rpartition("::")[2] for case in cases}
+
+    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
+        is_function = not isinstance(obj, type) and collector.istestfunction(obj, name)
+        return [] if is_function and name not in self.names else None
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self.cases <= {item.nodeid for item in items}:
+            items[:] = [item for item in items if item.nodeid in self.cases]
+
+
+def attempt(folder: str, results: str, test: str, _: list[str], arguments: list[str]) -> int:
+    with open(os.path.join(folder, "trial.json"), encoding="utf-8") as written:
+        trial = json.load(written)
+    if not trial["mapsCases"]:
+        plugins = [Selection(trial["cases"])] if trial["cases"] else []
+        return run_pytest(folder, results, test, [*arguments, "-x", "--tb=line"], *plugins)
+    entries = Entries(trial["root"])
+    status = run_pytest(folder, results, test, [*arguments, "-x"], entries.plugin())
+    entries.write(folder)
     return status
 
 
@@ -176,13 +252,13 @@ def loaded_source(sources: list[str]) -> str | None:
     return None
 
 
-def run_forked(request: dict[str, str], sources: list[str], arguments: list[str]) -> NoReturn:
+def run_forked(run: Callable[[], int]) -> NoReturn:
     status = 1
     try:
         reply(f"group {os.getpid()}")
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        status = run(request["coverage"], request["results"], request["test"], sources, arguments)
+        status = run()
     except SystemExit as stop:
         status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     except BaseException:  # noqa: BLE001
@@ -198,9 +274,9 @@ def run_forked(request: dict[str, str], sources: list[str], arguments: list[str]
             os._exit(status)
 
 
-def serve(sources: list[str], arguments: list[str]) -> None:
+def serve(run: Callable[..., int], sources: list[str], arguments: list[str]) -> None:
     plugins = coverage.Coverage(data_file=None).get_option("run:plugins")
-    if plugins and plugins != ["covdefaults"]:
+    if run is measure and plugins and plugins != ["covdefaults"]:
         return reply("unfit coverage.py's plugins would be loaded before the tests")
     warm_up()
     loaded = loaded_source(sources)
@@ -214,12 +290,13 @@ def serve(sources: list[str], arguments: list[str]) -> None:
         gc.freeze()
         child = os.fork()
         if child == 0:
-            run_forked(request, sources, arguments)
+            paths = request["coverage"], request["results"], request["test"]
+            run_forked(functools.partial(run, *paths, sources, arguments))
         status = os.waitpid(child, 0)[1]
         if os.WIFSIGNALED(status):
             reply(f"signal {os.WTERMSIG(status)}")
             continue
-        if os.WEXITSTATUS(status) == 0:
+        if run is measure and os.WEXITSTATUS(status) == 0:
             reporter.report(request["coverage"])
         reply(f"exit {os.WEXITSTATUS(status)}")
 
@@ -227,14 +304,15 @@ def serve(sources: list[str], arguments: list[str]) -> None:
 def main(mode: str, *words: str) -> int:
     end = words.index("--")
     own, arguments = list(words[:end]), list(words[end + 1 :])
-    if mode == "serve":
-        serve(own, arguments)
+    run = measure if mode in ("once", "serve") else attempt
+    if mode.startswith("serve"):
+        serve(run, own, arguments)
     elif mode == "list":
         measurement = new_coverage(None, [])
         write(own[0], "".join(Reporter.record(measurement, path, own[0]) for path in own[1:]))
     else:
         status = run(own[0], own[1], own[2], own[3:], arguments)
-        if status == 0:
+        if run is measure and status == 0:
             Reporter().report(own[0])
         return status
     return 0

@@ -41,9 +41,11 @@ async function serve() {
   if (reason) await unfit(reason);
   await (vitest.standalone ?? vitest.init).call(vitest);
   // Also those for single globs, which no flag turns off.
-  vitest.coverageProvider.options.thresholds = undefined;
+  if (vitest.coverageProvider) vitest.coverageProvider.options.thresholds = undefined;
   const junit = vitest.reporters.find((/** @type {any} */ reporter) => reporter.writeElement);
   const all = await vitest.globTestSpecifications();
+  /** @type {Map<string, string>} The text that each file had when it was last swapped. */
+  const swapped = new Map();
 
   for await (const request of requests()) {
     const file = fs.realpathSync(request.test);
@@ -52,16 +54,27 @@ async function serve() {
       await reply("declined");
       continue;
     }
+    if (request.swapped && !swapped.has(request.swapped)) swapped.set(request.swapped, "");
+    for (const [source, before] of swapped) {
+      const now = fs.readFileSync(source, "latin1");
+      if (now !== before) vitest.invalidateFile(source);
+      swapped.set(source, now);
+    }
     await vitest.runTestSpecifications(specifications, false);
     fs.renameSync(vitest.config.outputFile.junit, request.results);
-    // It ends as it would have with this file alone, and the next file gets a new one.
-    if (process.exitCode) break;
-    fs.renameSync(path.join(vitest.config.coverage.reportsDirectory, REPORT), path.join(request.coverage, REPORT));
+    const status = process.exitCode ?? 0;
+    if (!request.swapped) {
+      // It ends as it would have with this file alone, and the next file gets a new one.
+      if (status) break;
+      fs.renameSync(path.join(vitest.config.coverage.reportsDirectory, REPORT), path.join(request.coverage, REPORT));
+      await vitest.coverageProvider.clean(true);
+    }
+    process.exitCode = 0;
+    vitest.state.clearErrors();
     vitest.state.filesMap.clear();
     vitest.state.idMap.clear();
-    await vitest.coverageProvider.clean(true);
     await junit.onInit(vitest);
-    await reply("exit 0");
+    await reply(`exit ${status}`);
   }
   await vitest.close();
   process.exit();
