@@ -6,6 +6,7 @@ mod formats;
 mod fuzz_seeds;
 mod gate;
 mod go;
+mod mutants;
 mod presets;
 mod report;
 mod requirements;

@@ -99,7 +99,9 @@ class Entries:
         sys.settrace(self.note)
 
     def note(self, frame: FrameType, _event: str, _argument: Any) -> None:
-        self.calls.add((frame.f_code.co_filename, frame.f_code.co_firstlineno, self.current))
+        code = frame.f_code
+        if code.co_name != "<module>":
+            self.calls.add((code.co_filename, code.co_firstlineno, self.current))
 
     def plugin(self) -> object:
         import pytest
