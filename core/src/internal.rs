@@ -4,6 +4,7 @@ pub use crate::base::project::is_staged_name;
 pub use crate::formats::artifact::require_executable_line;
 pub use crate::formats::mutants::MutantRecord;
 pub use crate::formats::per_test::{RunOutcome, find_report_sets, shard_run};
+pub use crate::judge::ownership::proposals::{Proposal, Proposals};
 pub use crate::judge::ownership::score::{Score, ScoreOptions};
 pub use crate::judge::tools::{RuleCall, Tools};
 pub use crate::plan::cache::{CacheSession, FinishedCache, RunningCache, Watch};

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod faults;
+mod fit;
 mod formats;
 mod fuzz_seeds;
 mod gate;

@@ -34,6 +34,6 @@ impl Globs {
 }
 
 /// A path such as `pages/[id].js` also matches itself.
-fn matches(glob: &str, path: &str) -> bool {
+pub(crate) fn matches(glob: &str, path: &str) -> bool {
     glob == path || fast_glob::glob_match(glob, path)
 }

@@ -175,11 +175,20 @@ impl Document {
         }
     }
 
-    /// `serde_yaml` tells a position only in an error, so this fails on purpose at the key.
     fn line_of(&self, steps: &[Step]) -> Option<u64> {
+        self.place_of(steps).map(|(line, _)| line as u64)
+    }
+
+    /// The line and the column of a key, both from 1.
+    pub(super) fn place(&self, key: &Key) -> Option<(usize, usize)> {
+        self.place_of(&key.0)
+    }
+
+    /// `serde_yaml` tells a position only in an error, so this fails on purpose at the key.
+    fn place_of(&self, steps: &[Step]) -> Option<(usize, usize)> {
         let error =
             Seek(steps).deserialize(serde_yaml::Deserializer::from_str(&self.text)).err()?;
-        error.location().map(|place| place.line() as u64)
+        error.location().map(|place| (place.line(), place.column()))
     }
 }
 

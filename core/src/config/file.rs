@@ -61,6 +61,8 @@ pub(super) struct SettingsBlock {
     pub(super) test_pattern: Option<Texts>,
     /// Project-relative globs of sources that need no test.
     pub(super) exclude: Option<Texts>,
+    /// A test also owns the sources that it declares: by `covers: PATH` in a comment, or in PHP by `@covers` or `CoversClass`. Default: false.
+    pub(super) pair_by_covers: Option<Flag>,
 }
 
 /// How `parity test` runs one test file.
@@ -87,6 +89,8 @@ pub(super) struct TestBlock {
     pub(super) timeout: Option<Seconds>,
     /// Project-relative globs of further test files. They run, and own nothing.
     pub(super) include: Option<Texts>,
+    /// Project-relative globs of test files that never run, and own nothing.
+    pub(super) exclude: Option<Texts>,
     /// Environment variables. Values may hold placeholders.
     pub(super) env: Option<BTreeMap<String, Scalar>>,
     /// How many test files run side by side. Default: 1.
@@ -105,7 +109,7 @@ pub(super) struct StructureBlock {
     pub(super) source_path: Option<Text>,
     /// The older spelling of `paths.test`.
     pub(super) test_path: Option<Text>,
-    /// The own tests of sources that break the pattern, relative to the two folders.
+    /// The own tests of sources that break the pattern, relative to the two folders. Both sides may be globs.
     pub(super) file_map: Option<BTreeMap<String, Texts>>,
     pub(super) rules: Option<Vec<RuleEntry>>,
     pub(super) settings: Option<SettingsBlock>,

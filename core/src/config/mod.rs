@@ -1,7 +1,9 @@
 //! `parity.yaml`, from its text to settings with every default applied.
 
 pub(crate) mod document;
+pub(crate) mod edit;
 mod file;
+pub(crate) mod file_map;
 mod identifier;
 pub(crate) mod pattern;
 pub(crate) mod preset;
@@ -17,6 +19,7 @@ use std::time::Duration;
 
 use self::document::Document;
 pub(crate) use self::document::Key;
+use self::file_map::FileMap;
 use self::preset::Preset;
 pub(crate) use self::rule::{Rule, RuleName};
 pub(crate) use self::speed::CacheRules;
@@ -49,8 +52,7 @@ pub(crate) struct Structure {
     pub(crate) name: String,
     pub(crate) source_folder: ProjectPath,
     pub(crate) test_folder: ProjectPath,
-    /// Both sides start at the project root.
-    pub(crate) file_map: BTreeMap<ProjectPath, Vec<ProjectPath>>,
+    pub(crate) file_map: FileMap,
     pub(crate) settings: Settings,
     pub(crate) runner: Runner,
     pub(crate) rules: Vec<Rule>,
@@ -58,6 +60,8 @@ pub(crate) struct Structure {
     pub(crate) source_key: Key,
     /// Whether it has `rules`, in place of keys such as `min_coverage`.
     pub(crate) lists_rules: bool,
+    /// Whether it has `enforce-coverage-link` without asking for it. Only PHP sources then need a link.
+    pub(crate) links_by_default: bool,
     rule_keys: BTreeMap<RuleName, Key>,
 }
 
@@ -81,6 +85,8 @@ pub(crate) struct Settings {
     /// Never empty. `test_suffix` and `test_extension` are patterns too, by now.
     pub(crate) test_patterns: Vec<TestPattern>,
     pub(crate) exclude: Globs,
+    /// Whether a test also owns the sources that it says it covers.
+    pub(crate) reads_covers: bool,
 }
 
 /// How one test file is run. `parity check` needs none of it, so parts may be missing.
@@ -95,6 +101,8 @@ pub(crate) struct Runner {
     pub(crate) env: BTreeMap<String, String>,
     /// Not inherited: a glob belongs to the block that names it.
     pub(crate) include: Globs,
+    /// With those of the top level.
+    pub(crate) exclude: Globs,
     pub(crate) key: Key,
 }
 

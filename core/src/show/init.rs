@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::terminal::{GOOD, STRONG, inert, paint};
 use crate::base::words::{count, some_of};
-use crate::plan::init::{Draft, Machine, Survey};
+use crate::plan::init::{Draft, Machine, Preset, Survey};
 use crate::{Diagnostic, Project};
 
 /// A config, and what to tell the user once it is written.
@@ -30,6 +30,7 @@ impl Survey<'_> {
 fn summary(draft: &Draft) -> String {
     let mut text = String::new();
     for (preset, sources, tests) in &draft.found {
+        let preset = preset.map_or("no test runner that Parity knows", Preset::name);
         let found = format!("{preset}, with sources in {sources} and tests at {}", some_of(tests));
         text += &line("Found", found);
     }
@@ -45,11 +46,15 @@ fn summary(draft: &Draft) -> String {
     text += &format!("\n{}\n", paint(GOOD, "Wrote parity.yaml."));
     let run = paint(STRONG, "parity test");
     text + &match draft.untested.first() {
+        _ if draft.found.iter().any(|(preset, ..)| preset.is_none()) => {
+            format!("Next: write `test.command` where parity.yaml says FILL IN, and run {run}\n")
+        }
         Some((_, test)) if !draft.has_tests => {
             format!("Next: write a first test, such as {}, and run {run}\n", inert(test))
         }
         Some(_) => format!(
-            "Next: {run}\nTo accept today's gaps and fail only on new ones: {}\n",
+            "Next: {run}\nTo find the tests that already run the other sources: {}\nTo accept today's gaps and fail only on new ones: {}\n",
+            paint(STRONG, "parity pair"),
             paint(STRONG, "parity test --update-baseline")
         ),
         None => format!("Next: {run}\n"),

@@ -8,6 +8,7 @@ pub(crate) mod markdown;
 pub(crate) mod matrix;
 pub mod mutants;
 pub(crate) mod page;
+mod proposals;
 pub(crate) mod table;
 pub(crate) mod terminal;
 pub(crate) mod verdict;

@@ -29,7 +29,7 @@ fn is_runnable(name: &str) -> bool {
 }
 
 /// A name in a comment or a string may be another file's test, whose coverage is not this one's.
-fn without_comments_and_strings(source: &str) -> String {
+pub(super) fn without_comments_and_strings(source: &str) -> String {
     let (mut code, mut rest) = (String::new(), source);
     while let Some(first) = rest.chars().next() {
         let after = |opening: usize, closing: &str| {

@@ -1,5 +1,6 @@
 //! What the text and the path of a source or a test say about it.
 
+pub(crate) mod comments;
 pub(crate) mod declarations;
 pub(crate) mod go_module;
 pub(crate) mod go_tests;
@@ -13,4 +14,5 @@ pub(crate) mod resolved_imports;
 pub(crate) mod rust_tests;
 pub(crate) mod sites;
 pub(crate) mod skeleton;
+pub(crate) mod test_filter;
 pub(crate) mod test_names;

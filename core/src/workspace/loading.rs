@@ -67,9 +67,7 @@ impl<'a> Workspace<'a> {
 
     /// Reads the functions and branches of the own tests, where a rule needs them.
     fn add_details(&self, reading: &mut Reading, folder: &dyn Folder) -> Result<(), Diagnostic> {
-        let (Ok(layout), Some(evidence)) = (self.layout(), &reading.evidence) else {
-            return Ok(());
-        };
+        let Ok(layout) = self.layout() else { return Ok(()) };
         let needs_them = |structure: &Structure| {
             [RuleName::MatchedFunctions, RuleName::MatchedBranches]
                 .iter()
@@ -83,19 +81,7 @@ impl<'a> Workspace<'a> {
         {
             source.tests.iter().for_each(|test| owned.entry(*test).or_default().push(source.path));
         }
-        for report in &evidence.reports {
-            let sources = report.file.as_ref().and_then(|test| owned.get(test));
-            let Some((sources, kept)) = sources.zip(report.details.as_ref()) else { continue };
-            let mut details = TestDetails::read(folder, kept)?;
-            for source in sources {
-                if let Some((file, details)) =
-                    reading.coverage.files.get_mut(*source).zip(details.take(source))
-                {
-                    file.details.insert((*report.test).into(), details);
-                }
-            }
-        }
-        Ok(())
+        read_details(reading, folder, |test| owned.get(test).map(Vec::as_slice))
     }
 
     pub(super) fn find_coverage(&self) -> Result<Artifact<'a>, Diagnostic> {
@@ -127,4 +113,28 @@ impl<'a> Workspace<'a> {
             .map_err(|error| error.in_file(name))?;
         unfinished::warning(self.folder, name).map_or(Ok(()), |_| Err(unfinished::refusal(name)))
     }
+}
+
+/// Reads each test's functions and branches in the sources that `wanted` gives for it.
+pub(super) fn read_details<'w>(
+    reading: &mut Reading,
+    folder: &dyn Folder,
+    wanted: impl Fn(&ProjectPath) -> Option<&'w [&'w ProjectPath]>,
+) -> Result<(), Diagnostic> {
+    for report in reading.evidence.iter().flat_map(|evidence| &evidence.reports) {
+        let Some((sources, kept)) =
+            report.file.as_ref().and_then(&wanted).zip(report.details.as_ref())
+        else {
+            continue;
+        };
+        let mut details = TestDetails::read(folder, kept)?;
+        for source in sources {
+            if let Some((file, details)) =
+                reading.coverage.files.get_mut(*source).zip(details.take(source))
+            {
+                file.details.insert((*report.test).into(), details);
+            }
+        }
+    }
+    Ok(())
 }

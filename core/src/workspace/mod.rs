@@ -14,10 +14,12 @@ pub use self::loading::CoverageChoice;
 use self::loading::LoadedCoverage;
 use crate::config::Config;
 use crate::formats::artifact::{Artifact, Reading};
+use crate::judge::ownership::proposals::Proposals;
 use crate::judge::ownership::{self, CheckOptions, Coverers, Layout, Verdict};
 use crate::judge::tools::Tools;
 use crate::judge::trace::{self, Matrix, Request};
 use crate::show::page::Page;
+use crate::source::outline::Outline;
 use crate::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath};
 
 /// The usual name of the config.
@@ -223,7 +225,29 @@ impl<'a> Workspace<'a> {
                 .with_help("run `parity test`")
         };
         let artifact = Some(self.reports()?.ok_or_else(missing)?);
-        Ok(self.load(CoverageChoice { artifact, recorded_root: None }, problems)?.reading)
+        let LoadedCoverage { mut reading, folder, .. } =
+            self.load(CoverageChoice { artifact, recorded_root: None }, problems)?;
+        // Only the records of calls tell which tests enter a function of one line.
+        let outlines = reading.evidence.iter().flat_map(|evidence| &evidence.source_outlines);
+        let is_short =
+            |outline: &Outline| outline.functions.iter().any(|function| function.body.is_none());
+        let short: Vec<_> = outlines
+            .filter(|(_, outline)| outline.as_ref().is_some_and(is_short))
+            .map(|(path, _)| path.clone())
+            .collect();
+        if let Some((_, folder)) =
+            folder.as_ref().and_then(Artifact::as_folder).filter(|_| !short.is_empty())
+        {
+            let short = Vec::from_iter(&short);
+            loading::read_details(&mut reading, folder, |_| Some(&short))?;
+        }
+        Ok(reading)
+    }
+
+    /// Proposes an own test for each source that has none, as `parity pair` does.
+    #[doc(hidden)]
+    pub fn pair(&self, problems: &mut Problems) -> Result<Proposals, Diagnostic> {
+        Proposals::of(self.layout()?, &self.last_reports(problems)?, problems)
     }
 
     #[doc(hidden)]

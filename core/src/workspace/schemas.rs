@@ -15,6 +15,7 @@ use crate::formats::per_test::{Evidence, RunOutcome};
 use crate::formats::results::Record;
 use crate::formats::stored_run::Listing;
 use crate::judge::ownership::baseline::Baseline;
+use crate::judge::ownership::proposals::Proposals;
 use crate::judge::ownership::score::Score;
 use crate::judge::ownership::{Coverers, Refusal, Verdict};
 use crate::judge::trace::Matrix;
@@ -36,6 +37,7 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("mutants.schema.json", written::<MutantRecord>()),
         ("mutate.schema.json", or_refusal::<Score>()),
         ("outcome.schema.json", written::<RunOutcome>()),
+        ("pair.schema.json", or_refusal::<Proposals>()),
         ("parity-json.schema.json", written::<ParityJson<'_>>()),
         ("report.schema.json", written::<TestReport<'_>>()),
         ("results.schema.json", written::<Vec<Record<'_>>>()),

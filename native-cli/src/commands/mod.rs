@@ -10,6 +10,7 @@ mod ingest;
 mod init;
 mod merge;
 mod mutate;
+mod pair;
 mod report;
 mod test;
 mod trace;
@@ -42,6 +43,7 @@ enum Command {
     Test(test::Arguments),
     Check(check::Arguments),
     Mutate(mutate::Arguments),
+    Pair(pair::Arguments),
     Who(who::Arguments),
     Affected(affected::Arguments),
     Merge(merge::Arguments),
@@ -62,6 +64,7 @@ impl Cli {
             Command::Test(arguments) => test::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
             Command::Mutate(arguments) => mutate::run(&arguments),
+            Command::Pair(arguments) => pair::run(&arguments),
             Command::Who(arguments) => who::run(&arguments),
             Command::Affected(arguments) => affected::run(&arguments),
             Command::Merge(arguments) => merge::run(&arguments),

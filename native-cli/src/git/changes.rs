@@ -118,7 +118,9 @@ impl<'a> WorkingDiff<'a> {
     ) -> Result<Changes, Diagnostic> {
         let (files, mut changes) =
             (layout.files().collect::<BTreeSet<_>>(), Changes::new(revision, &self.base));
-        for (file, lines) in self.changed_lines(|path| files.contains(path))? {
+        for (file, lines) in
+            self.changed_lines(|path| files.contains(path) || layout.is_test_code(path))?
+        {
             file.was.into_iter().for_each(|was| changes.rename(was, file.path.clone()));
             changes.add(file.path, lines);
         }

@@ -37,7 +37,17 @@ impl BundleFolder {
         make_private(&path)?;
         let folder = Self { _lock: Lock::take(path.join(".parity-lock"), &path)?, path };
         folder.sweep();
+        folder.ignore_in_git()?;
         Ok(folder)
+    }
+
+    /// A folder of another name may be meant for a commit. The file is no part of the bundle.
+    fn ignore_in_git(&self) -> Result<(), Diagnostic> {
+        let path = self.path.join(".gitignore");
+        match self.path.ends_with(".coverage") && path.symlink_metadata().is_err() {
+            true => publish::file(&path, Access::Private, |file| file.write_all(b"*\n")),
+            false => Ok(()),
+        }
     }
 
     /// Removes what a run that was killed had staged. It is clutter, and may hold secrets.

@@ -7,7 +7,9 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use parity_core::coverage::Coverage;
-use parity_core::internal::{CaseResults, FailedCase, Pass, judge_exit, unusable};
+use parity_core::internal::{
+    CaseResults, FailedCase, Pass, judge_exit, require_executable_line, unusable,
+};
 use parity_core::ownership::Layout;
 use parity_core::runs::{self, PlannedTest, Status, TestOutcome};
 use parity_core::{Diagnostic, Problems, ProjectPath, artifact};
@@ -41,6 +43,8 @@ pub(super) struct Harvest {
     pub(super) coverage: Coverage,
     pub(super) ran_no_case: bool,
     pub(super) warnings: Vec<Diagnostic>,
+    /// The warning for a test that owns nothing and ran no line of a source.
+    pub(super) no_source: Option<Diagnostic>,
     pub(super) junit: Option<Vec<u8>>,
 }
 
@@ -153,13 +157,28 @@ impl<'a> Attempt<'a> {
         )?;
         let junit = results.transpose()?.map(|results| results.junit);
         let (ran_no_case, mut found) = (pass == Pass::RanNoCase, Problems::default());
-        let (coverage, warnings) = match self.coverage(layout, &mut found) {
-            Ok(coverage) => (coverage, found.into_vec()),
+        let read =
+            self.coverage(layout, &mut found).and_then(|coverage| match self.test.built_in() {
+                // A built-in runner is known to measure, so its test may cover nothing.
+                None if !ran_no_case => {
+                    require_executable_line(&coverage).map_err(unusable).map(|()| coverage)
+                }
+                _ => Ok(coverage),
+            });
+        let (coverage, warnings, no_source) = match read {
+            Ok(coverage)
+                if ran_no_case || self.test.owns_a_source() || layout.runs_a_source(&coverage) =>
+            {
+                (coverage, found.into_vec(), None)
+            }
+            Ok(coverage) => (coverage, found.into_vec(), Some(self.test.ran_no_source(None)?)),
             // With no case to run, a runner may have measured nothing.
             Err(_) if ran_no_case => Default::default(),
-            Err(error) => return Err(error),
+            Err(error) => {
+                (Coverage::default(), Vec::new(), Some(self.test.ran_no_source(Some(error))?))
+            }
         };
-        Ok(Harvest { coverage, warnings, junit, ran_no_case })
+        Ok(Harvest { coverage, warnings, no_source, junit, ran_no_case })
     }
 
     fn left_behind(

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use parity_core::impact::{Decision, Passed};
 use parity_core::internal::failed_run::FailedTest;
-use parity_core::internal::{
-    FinishedCache, RunningCache, require_executable_line, unloaded, unusable,
-};
+use parity_core::internal::{FinishedCache, RunningCache, unloaded, unusable};
 use parity_core::per_test::{SetWriter, TestRun};
 use parity_core::runs::{PlannedTest, Status, TestOutcome};
 use parity_core::{Diagnostic, Problems, ProjectPath};
@@ -41,6 +39,8 @@ pub(super) struct Collector<'a, 'c> {
     /// Every run of one runner tends to give the same warnings.
     warned: BTreeSet<&'static str>,
     unfit: BTreeSet<String>,
+    /// Whether tests have run side by side.
+    has_overlapped: bool,
 }
 
 /// The tests that have not run, by path.
@@ -77,6 +77,7 @@ impl<'a, 'c> Collector<'a, 'c> {
             reasons,
             warned,
             unfit,
+            has_overlapped: false,
         }
     }
 
@@ -240,16 +241,13 @@ impl<'a, 'c> Collector<'a, 'c> {
         harvest: Harvest,
         output: &str,
     ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
-        let Harvest { coverage, warnings, junit, ran_no_case } = harvest;
-        // A built-in runner is known to measure, so its test may cover nothing.
-        if !ran_no_case && test.built_in().is_none() {
-            require_executable_line(&coverage).map_err(unusable)?;
-        }
+        let Harvest { coverage, warnings, no_source, junit, ran_no_case } = harvest;
         let run =
             TestRun { test: test.identifier.to_owned(), file: test.file.clone(), duration_ms };
         let files = self.writer.add_whole(run, &coverage, junit.clone(), ran_no_case);
         let files = files.map_err(unusable)?;
-        if let Some((cache, _)) = &mut self.cache {
+        // Such a test may read the sources as text, which coverage does not show.
+        if let Some((cache, _)) = self.cache.as_mut().filter(|_| no_source.is_none()) {
             let (coverage, junit) = (&coverage, junit.as_deref());
             cache.passed(
                 Passed { test, duration_ms, coverage, warnings: &warnings, junit, output },
@@ -258,6 +256,7 @@ impl<'a, 'c> Collector<'a, 'c> {
         }
         self.problems
             .extend(warnings.into_iter().filter(|warning| self.warned.insert(warning.code)));
+        self.problems.extend(no_source);
         Ok(files)
     }
 
@@ -287,6 +286,7 @@ impl<'a> Work for Collector<'a, '_> {
         self.warn_once(marked);
         self.cache.iter_mut().for_each(|(cache, _)| cache.started(test.file));
         self.progress.start(test.file);
+        self.has_overlapped |= worker > 1;
         Ok((attempt, executor, worker))
     }
 
@@ -324,6 +324,9 @@ impl<'a> Work for Collector<'a, '_> {
             error,
             cases,
         }));
+        if outcome.error.is_some() && self.has_overlapped && self.warned.insert("side-by-side") {
+            self.progress.suggest_one_job();
+        }
         self.record(outcome)?;
         // A folder that cannot be written is Parity's error, not the test's.
         files.into_iter().try_for_each(|file| self.destination.write(file))?;

@@ -82,6 +82,12 @@ impl Progress {
         }
     }
 
+    pub(super) fn suggest_one_job(&self) {
+        self.say(
+            "It ran beside other tests. If they share a database, a port or a file, try --jobs 1",
+        );
+    }
+
     pub(super) fn finish(&self, outcomes: &[TestOutcome], total: usize) {
         self.bar.finish_and_clear();
         let passed = outcomes.iter().filter(|outcome| outcome.status == Status::Passed).count();

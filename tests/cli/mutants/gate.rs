@@ -67,6 +67,9 @@ fn the_baseline_excuses_a_share_until_it_falls() {
     project.parity(&["check", "--update-baseline"]).exits(0);
     assert_eq!(project.read("parity-baseline.json"), baseline);
     assert_eq!(mutate(&project, &[], 0)["baseline"]["accepted"], 1);
+    project.write("parity.yaml", CONFIG);
+    mutate(&project, &["--update-baseline"], 0);
+    project.write("parity.yaml", format!("{CONFIG}min_caught_mutants: 100\n"));
     project.write("tests/test_fees.py", LAZY);
     project.parity(&["mutate"]).exits(1).prints("worse than the baseline's 80%");
 }
@@ -83,7 +86,11 @@ fn since_takes_changed_statements_and_all_of_a_source_whose_test_is_weakened() {
     project.write("shop/fees.py", FEES);
     project.write("tests/test_fees.py", format!("{STRONG}# One more line.\n"));
     assert_eq!(lines(0), "");
-    for weakened in [LAZY.to_owned(), STRONG.replace("    assert", "    return\n    assert")] {
+    for weakened in [
+        LAZY.to_owned(),
+        STRONG.replace("    assert", "    return  # Later.\n    assert"),
+        format!("{STRONG}def test_fee():\n    fee(1)\n"),
+    ] {
         project.write("tests/test_fees.py", weakened);
         assert_eq!(lines(1), "1 2 3 4");
     }
@@ -116,4 +123,17 @@ structure: [{paths: {source: lib, test: test}, rules: []}]";
         .exits(0)
         .prints("Not mutated, since Parity does not mutate its language: lib/fee.rb");
     project.parity(&["mutate", "--min=1"]).exits(1).says("nothing-to-check");
+}
+
+#[test]
+fn the_rest_of_a_source_does_not_make_up_for_its_changed_statements() {
+    let project = shop(STRONG);
+    project.git(&["init", "--initial-branch=main"]);
+    project.commit();
+    project.write("shop/fees.py", format!("{FEES}def tip(price):\n    return price\n"));
+    project.write("tests/test_fees.py", STRONG.replace('*', "fee, tip") + "    tip(1)\n");
+    project
+        .parity(&["mutate", "--since=main", "--min=80"])
+        .exits(1)
+        .prints("of the changed statements 0% is below");
 }

@@ -75,3 +75,22 @@ fn shards_judge_their_own_sources_and_merge_into_the_whole() {
     mutate(&project, &["--shard=2/2", "--output=shards/2"], 0);
     merge(&["shards/1", "shards/2", "-o", ".parity/mutants"]).exits(1).says("foreign-shard");
 }
+
+#[test]
+fn a_function_or_data_that_the_test_checks_with_is_watched() {
+    let project = shop(
+        "from shop.fees import *\n\ndef test_fee():\n    assert all(is_right(fee(int(price))) for price in open('data/prices.txt'))\n",
+    );
+    let source =
+        "def fee(price):\n    return price + 5\ndef is_right(amount):\n    return amount == 7\n";
+    for (path, text) in [
+        ("shop/fees.py", source.replace("== 7", "is not None")),
+        ("data/prices.txt", "2\n2\n".into()),
+    ] {
+        project.write("shop/fees.py", source);
+        project.write("data/prices.txt", "2\n");
+        mutate(&project, &["--min=100"], 0);
+        project.write(path, text);
+        project.parity(&["mutate"]).says("Trying 4 of 4 mutants\n");
+    }
+}

@@ -11,7 +11,7 @@ fn an_unusable_artifact_fails_the_run() {
         (": > \"$1\"", "empty"),
         ("printf 'SF:src/a.sh\\nDA:1,1\\n' > \"$1\"", "cut off"),
         ("echo all good > \"$1\"", "cannot be used"),
-        ("printf 'SF:src/a.sh\\nend_of_record\\n' > \"$1\"", "executable"),
+        ("printf 'SF:src/a.sh\\nend_of_record\\n' > \"$1\"", "ran no line of src/a.sh"),
         ("printf 'SF:/usr/lib/other.sh\\nDA:1,1\\nend_of_record\\n' > \"$1\"", "/usr/lib/other.sh"),
     ] {
         let scratch = scripted();

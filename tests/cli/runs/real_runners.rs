@@ -31,7 +31,7 @@ fn node_shows_the_demo_file_that_only_looks_covered() {
         .parity(&["check"])
         .exits(1)
         .prints("Its own test misses lines 8-12, 15-21, 23-31")
-        .prints("1 of 4 files fails");
+        .prints("1 of 5 files fails");
 }
 
 #[test]

@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Document, Key};
 use super::file::{File, SettingsBlock, StructureBlock};
+use super::file_map::FileMap;
 use super::rule_entry::LinkOptions;
 use super::values::{Text, Texts};
 use super::{Config, Rule, RuleName, Settings, Structure};
 use crate::config::pattern::TestPattern;
+use crate::source::php_links;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
 
 const COVERAGE_PATHS: [&str; 5] =
@@ -112,14 +114,16 @@ impl Resolver<'_> {
             Some((name.clone(), owner.child(name.key()?)))
         });
         let rule_keys = rule_keys.collect();
+        let settings = self.settings(block.settings.as_ref(), &key);
         Structure {
             name: block.name.as_ref().map_or("Unnamed", |name| &name.0).to_owned(),
             source_folder,
             test_folder,
-            file_map,
-            settings: self.settings(block.settings.as_ref(), &key),
+            file_map: FileMap::new(file_map),
+            links_by_default: block.rules.is_none() && block.enforce_coverage_link.is_none(),
             runner: self.runner(block.test.as_ref(), &key),
-            rules: self.rules(block, &key),
+            rules: self.rules(block, &settings, &key),
+            settings,
             key,
             source_key,
             rule_keys,
@@ -153,10 +157,10 @@ impl Resolver<'_> {
     }
 
     /// `test-exists` comes first, whether it was named or not.
-    fn rules(&mut self, block: &StructureBlock, key: &Key) -> Vec<Rule> {
+    fn rules(&mut self, block: &StructureBlock, settings: &Settings, key: &Key) -> Vec<Rule> {
         let mut rules = vec![Rule::TestExists];
         let Some(entries) = &block.rules else {
-            rules.extend(self.default_rules(block, key));
+            rules.extend(self.default_rules(block, settings, key));
             return rules;
         };
         for (index, entry) in entries.iter().enumerate() {
@@ -211,9 +215,16 @@ impl Resolver<'_> {
         }
     }
 
-    fn default_rules(&mut self, block: &StructureBlock, key: &Key) -> Vec<Rule> {
+    fn default_rules(
+        &mut self,
+        block: &StructureBlock,
+        settings: &Settings,
+        key: &Key,
+    ) -> Vec<Rule> {
         let mut rules = Vec::new();
-        if block.enforce_coverage_link.is_none_or(|flag| flag.0) {
+        let has_php =
+            || settings.source_extensions.iter().any(|extension| php_links::is_php(extension));
+        if block.enforce_coverage_link.as_ref().map_or_else(has_php, |flag| flag.0) {
             let options = LinkOptions {
                 linkers: block.linkers.clone(),
                 attribute: block.enforce_attribute.clone(),
@@ -292,6 +303,10 @@ impl Resolver<'_> {
             source_extensions,
             test_patterns,
             exclude: self.accept(&key.child("exclude"), Globs::new(exclude)).unwrap_or_default(),
+            reads_covers: blocks
+                .iter()
+                .find_map(|block| block.pair_by_covers.as_ref())
+                .is_some_and(|flag| flag.0),
         }
     }
 

@@ -39,6 +39,8 @@ impl Resolver<'_> {
         }
         let include =
             Globs::new(own.iter().flat_map(|own| &own.include).flat_map(|globs| &globs.0));
+        let exclude =
+            Globs::new(blocks.iter().flat_map(|block| &block.exclude).flat_map(|globs| &globs.0));
         let env = blocks.iter().rev().flat_map(|block| &block.env).flatten();
         let built_in = self.built_in(&blocks, own, &key);
         let command = blocks.iter().find_map(|block| block.command.clone());
@@ -53,6 +55,7 @@ impl Resolver<'_> {
                 .map_or(TIMEOUT, |seconds| seconds.0),
             env: env.map(|(name, value)| (name.clone(), value.0.clone())).collect(),
             include: self.accept(&key.child("include"), include).unwrap_or_default(),
+            exclude: self.accept(&key.child("exclude"), exclude).unwrap_or_default(),
             key,
         }
     }

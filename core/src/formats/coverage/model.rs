@@ -107,6 +107,19 @@ impl FileCoverage {
         self.lines.iter().filter(|line| line.hits > 0).map(|line| line.number)
     }
 
+    /// Whether a test called a function that starts on this line. `None` if its record does not say.
+    pub(crate) fn calls(&self, test: &str, line: u32) -> Option<bool> {
+        let records = self.details.get(test)?.functions.iter();
+        records
+            .filter(|record| {
+                record.line == line
+                    && !record.name.starts_with('<')
+                    && !record.name.starts_with("__")
+            })
+            .map(|record| record.hits > 0)
+            .max()
+    }
+
     /// Whether any line from the first to the last is known to be executable.
     pub(crate) fn lists_any(&self, (first, last): (u32, u32)) -> bool {
         let at = self.lines.partition_point(|line| line.number < first);

@@ -10,7 +10,8 @@ use super::Layout;
 use super::layout::Source;
 use crate::config::Structure;
 use crate::source::pragmas::hides_code;
-use crate::source::rust_tests::RustTests;
+
+use super::weakening::weakenings;
 use crate::{Project, ProjectPath};
 
 /// The files that differ from one commit.
@@ -43,7 +44,9 @@ pub struct ChangedLines {
     /// The stretches of `added` that hide no more code from coverage than what they replace.
     with_old_pragmas: Vec<RangeInclusive<u32>>,
     /// Where a hunk starts that could weaken a test, and whether its lines look like a test's.
-    weakenings: Vec<(u32, bool)>,
+    pub(super) weakenings: Vec<(u32, bool)>,
+    /// The removed lines that may have said which source a test covers.
+    lost_declarations: Vec<String>,
 }
 
 impl Changes {
@@ -84,41 +87,36 @@ impl Changes {
         folders.chain([path.as_str()]).find_map(|path| self.files.get(path))
     }
 
-    /// Whether one of the source's own tests lost or changed lines, gained a skip, or is gone.
-    pub(crate) fn weaken_tests_of(&self, layout: &Layout<'_>, source: &ProjectPath) -> bool {
-        let hunks =
-            |path: &ProjectPath| self.lines(path).map_or(&[][..], |lines| &lines.weakenings);
-        // A Rust source may hold its tests, or declare a file of them.
-        let inline = layout.inline.regions.get(source).is_some_and(|regions| {
-            let folder = RustTests::folder_of(source);
-            let mut modules =
-                layout.inline.modules.iter().filter(|module| {
-                    folder.holds(module) && layout.inline.holders.contains(source)
-                });
-            modules.any(|module| !hunks(module).is_empty())
-                || hunks(source).iter().any(|(line, is_of_test)| {
-                    *is_of_test || regions.iter().any(|region| region.contains(line))
-                })
-        });
-        inline
-            || layout
-                .own_tests(source)
-                .into_iter()
-                .any(|test| test != source && !hunks(test).is_empty())
-            || layout.judging(source).any(|(structure, paired)| {
-                paired.would_pair_with(structure, self.gone(layout.project).into_iter())
-            })
-    }
-
     /// Whether the source or one of its own tests changed. Deleting a test is a change too.
     pub(super) fn touch(
         &self,
+        layout: &Layout<'_>,
         gone: &[&ProjectPath],
         structure: &Structure,
         source: &Source<'_>,
     ) -> bool {
         [source.path].iter().chain(&source.tests).any(|path| self.lines(path).is_some())
-            || (!gone.is_empty() && source.would_pair_with(structure, gone.iter().copied()))
+            || self.take_a_test_from(layout, gone, structure, source)
+    }
+
+    /// What a deleted test declared is not known, so it may have owned any source that now has none.
+    pub(super) fn take_a_test_from(
+        &self,
+        layout: &Layout<'_>,
+        gone: &[&ProjectPath],
+        structure: &Structure,
+        source: &Source<'_>,
+    ) -> bool {
+        let names_it = |line: &String| {
+            line.contains(source.path.file_name().split('.').next().unwrap_or_default())
+        };
+        let was_declared = || {
+            self.files.values().flat_map(|lines| &lines.lost_declarations).any(names_it)
+                || (source.tests.is_empty()
+                    && gone.iter().any(|path| layout.is_named_like_a_test(path)))
+        };
+        source.would_pair_with(layout.project, structure, gone)
+            || (structure.settings.reads_covers && was_declared())
     }
 }
 
@@ -129,6 +127,7 @@ impl ChangedLines {
             after_deletions: Vec::new(),
             with_old_pragmas: Vec::new(),
             weakenings: Vec::new(),
+            lost_declarations: Vec::new(),
         }
     }
 
@@ -157,6 +156,11 @@ impl ChangedLines {
             after_deletions: deletions.map(|range| range.start().saturating_add(1)).collect(),
             with_old_pragmas: kept.map(|(range, _)| range.clone()).collect(),
             weakenings: weakenings(patch, &added),
+            lost_declarations: patch
+                .lines()
+                .filter(|line| line.starts_with('-') && line.to_lowercase().contains("covers"))
+                .map(Into::into)
+                .collect(),
             added,
         }
     }
@@ -182,22 +186,6 @@ impl ChangedLines {
             .map(|range| u64::from(range.end() - range.start()) + 1)
             .sum()
     }
-}
-
-/// The hunks that remove a line, or add one that may keep a case from running to its end.
-fn weakenings(patch: &str, added: &[RangeInclusive<u32>]) -> Vec<(u32, bool)> {
-    const STOPS: [&str; 6] = ["skip", "xfail", ".only", ".todo", "#[ignore", "expectedfailure"];
-    let hunks = format!("\n{patch}").to_lowercase();
-    let judged = hunks.split("\n@@ ").skip(1).zip(added).filter_map(|(hunk, range)| {
-        let signed = |sign| hunk.lines().skip(1).filter_map(move |line| line.strip_prefix(sign));
-        let stops = signed('+').any(|line| {
-            STOPS.iter().any(|word| line.contains(word))
-                || ["return", "return;"].contains(&line.trim())
-        });
-        let is_of_test = signed('-').any(|line| ["#[test]", "#[cfg(test)]"].contains(&line.trim()));
-        (stops || signed('-').next().is_some()).then_some((*range.start(), is_of_test))
-    });
-    judged.collect()
 }
 
 #[cfg(test)]

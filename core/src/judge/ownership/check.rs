@@ -7,9 +7,9 @@ use super::measure::Measurer;
 use super::rules::custom;
 use super::sources::Judge;
 use super::verdict::{FileVerdict, StructureVerdict, Verdict, number};
-use super::{Changes, Layout, loosening, notices, overrun, reach, staleness};
+use super::{Changes, Layout, loosening, notices, overrun, proposals, reach, staleness};
 use crate::base::words::{count, some_of};
-use crate::config::{Key, Structure};
+use crate::config::{Key, RuleName, Structure};
 use crate::formats::artifact::Reading;
 use crate::{Diagnostic, Problems, ProjectPath};
 
@@ -137,6 +137,23 @@ pub fn check(
         verdict.loosened =
             loosening::find(layout, changes, baseline.as_ref(), &reading.coverage, &judge.outlines);
     }
+    let has_proposal = proposals::has_proposal(layout, reading);
+    for file in verdict
+        .structures
+        .iter_mut()
+        .flat_map(|structure| &mut structure.files)
+        .filter(|file| file.tests.is_empty())
+    {
+        let failing = file
+            .rules
+            .iter_mut()
+            .find(|(rule, outcome)| *rule == RuleName::TestExists && !outcome.passed);
+        if let Some((_, outcome)) = failing.filter(|_| {
+            !partial && layout.own_tests(&file.source).is_empty() && has_proposal(&file.source)
+        }) {
+            outcome.explain("; other tests run it, and `parity pair` proposes one");
+        }
+    }
     if !partial && verdict.stale.is_none() {
         verdict.show_mutants(&reach::fresh_mutants(layout, reading, problems));
     }
@@ -155,7 +172,8 @@ fn split_by_change(
     let (mut structures, mut untouched) = (Vec::new(), Vec::new());
     for ((structure, mut files), sources) in judged.into_iter().zip(&layout.sources) {
         if let Some(changes) = changes {
-            let touched = sources.iter().filter(|source| changes.touch(&gone, structure, source));
+            let touched =
+                sources.iter().filter(|source| changes.touch(layout, &gone, structure, source));
             let touched: BTreeSet<_> = touched.map(|source| source.path).collect();
             untouched.extend(files.extract_if(.., |file| !touched.contains(&file.source)));
         }

@@ -35,7 +35,8 @@ impl<'a> InlineTests<'a> {
         // Only the config can say that a macro puts tests into a source.
         let is_named = |(one, path): &(&Structure, &ProjectPath)| {
             let mut globs = one.runner.include.each().chain(config.runner.include.each());
-            one.source_folder != one.test_folder && globs.any(|(text, _)| text == path.as_str())
+            (one.source_folder != one.test_folder && globs.any(|(text, _)| text == path.as_str()))
+                || one.file_map.entries.get(*path).is_some_and(|tests| tests.contains(path))
         };
         found.holders.extend(files.into_iter().filter(is_named).map(|(_, path)| path));
         found

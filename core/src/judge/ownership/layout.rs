@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use super::declared::Declarations;
 use super::inline::InlineTests;
-use super::pairing::{Pairing, in_test_folder, subject};
+use super::pairing::{Mapped, Pairing, in_test_folder, subject};
 use crate::base::json;
+use crate::config::file_map::{fits, is_glob};
 use crate::config::pattern::Subject;
 use crate::config::{Config, Runner, Settings, Structure};
+use crate::formats::coverage::Coverage;
 use crate::judge::tools::{NoTools, Tools};
+use crate::source::helpers::is_named_as_test;
 use crate::source::test_names::TestFiles;
 use crate::{Diagnostic, Digest, Problems, Project, ProjectPath};
 use std::collections::BTreeSet;
@@ -76,6 +80,11 @@ impl<'a> Layout<'a> {
         for structure in &config.structures {
             layout.find_tests(structure);
         }
+        let mapped: Vec<_> = config
+            .structures
+            .iter()
+            .map(|structure| layout.find_mapped_tests(structure, problems))
+            .collect();
         layout.include(None, problems);
         for structure in &config.structures {
             layout.include(Some(structure), problems);
@@ -93,9 +102,10 @@ impl<'a> Layout<'a> {
             exact.map(|rest| in_test_folder(structure, &rest))
         });
         let exact_matches = exact_matches.collect();
-        for (structure, subjects) in subjects {
+        let declarations = Declarations::read(&layout, problems);
+        for ((structure, subjects), mapped) in subjects.into_iter().zip(&mapped) {
             let all: Vec<_> = subjects.iter().map(|(path, _)| *path).collect();
-            let pairing = Pairing { project, structure, exact_matches: &exact_matches };
+            let pairing = Pairing { project, structure, exact_matches: &exact_matches, mapped };
             let mut sources = layout.pair(&pairing, subjects, problems);
             // The tests inside an excluded source still run.
             for path in all
@@ -113,10 +123,16 @@ impl<'a> Layout<'a> {
                 source.tests.insert(0, source.path);
                 source.missing_test = None;
             }
-            for test in sources.iter().flat_map(|source| &source.tests) {
-                if layout.tests.get(test).is_none_or(|test| test.role != Role::Own) {
-                    layout.add_test(test, Role::Own, Some(structure));
+            for source in &mut sources {
+                source.add_tests(declarations.tests_of(&layout, structure, source));
+                let excluded: Vec<_> = source
+                    .tests
+                    .extract_if(.., |test| layout.is_excluded(test, Some(structure)))
+                    .collect();
+                if let Some(test) = excluded.first().filter(|_| source.tests.is_empty()) {
+                    source.missing_test = Some(test.to_string());
                 }
+                source.tests.iter().for_each(|test| layout.add_own_test(test, structure));
             }
             layout.sources.push(sources);
         }
@@ -137,6 +153,14 @@ impl<'a> Layout<'a> {
 
     pub(crate) fn is_source(&self, path: &ProjectPath) -> bool {
         self.judging(path).next().is_some()
+    }
+
+    #[doc(hidden)]
+    pub fn runs_a_source(&self, coverage: &Coverage) -> bool {
+        coverage
+            .files
+            .iter()
+            .any(|(path, file)| self.is_source(path) && file.covered_lines().next().is_some())
     }
 
     /// Each structure that has this source, and how it pairs it.
@@ -179,7 +203,8 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether a file is a test, or a helper in a folder that holds tests and no sources.
-    pub(crate) fn is_test_code(&self, path: &ProjectPath) -> bool {
+    #[doc(hidden)]
+    pub fn is_test_code(&self, path: &ProjectPath) -> bool {
         let holds_sources = |folder: &ProjectPath| {
             let mut sources =
                 self.config.structures.iter().map(|structure| &structure.source_folder);
@@ -223,7 +248,28 @@ impl<'a> Layout<'a> {
         structure.map_or(&self.config.runner, |structure| &structure.runner)
     }
 
+    /// Whether `test.exclude` keeps a test from running.
+    pub(crate) fn excludes(&self, test: &ProjectPath) -> bool {
+        self.is_excluded(test, self.tests.get(test).and_then(|test| test.structure))
+    }
+
+    fn is_excluded(&self, test: &ProjectPath, structure: Option<&'a Structure>) -> bool {
+        self.runner(structure).exclude.matches(test.as_str())
+    }
+
+    /// A test from another structure's folder keeps that structure's runner.
+    fn add_own_test(&mut self, path: &'a ProjectPath, structure: &'a Structure) {
+        match self.tests.get_mut(path) {
+            Some(test) if test.role == Role::Own => {}
+            Some(test) if test.structure.is_some() && !structure.test_folder.holds(path) => {
+                test.role = Role::Own
+            }
+            _ => self.add_test(path, Role::Own, Some(structure)),
+        }
+    }
+
     fn add_test(&mut self, path: &'a ProjectPath, role: Role, structure: Option<&'a Structure>) {
+        let role = if self.is_excluded(path, structure) { Role::Unpaired } else { role };
         let identifier = self.settings(structure).identifier(path);
         self.tests.insert(path, TestFile { identifier, role, structure });
     }
@@ -233,11 +279,66 @@ impl<'a> Layout<'a> {
         let shaped = visible(self.project, &structure.test_folder)
             .filter(|(_, rest)| patterns.iter().any(|pattern| pattern.has_shape_of(rest)))
             .map(|(path, _)| path);
-        let mapped =
-            structure.file_map.values().flatten().filter_map(|path| self.project.files().get(path));
-        for path in shaped.chain(mapped).collect::<Vec<_>>() {
+        for path in shaped.collect::<Vec<_>>() {
             self.add_test(path, Role::Unpaired, Some(structure));
         }
+    }
+
+    fn find_mapped_tests(
+        &mut self,
+        structure: &'a Structure,
+        problems: &mut Problems,
+    ) -> Mapped<'a> {
+        let (Structure { file_map, source_folder, test_folder, .. }, project) =
+            (structure, self.project);
+        let blame = |problem| self.config.blame(&structure.key.child("file_map"), problem);
+        let unused = |name| {
+            blame(Diagnostic::warning("config-unused-key", format!("there is no file `{name}`")))
+        };
+        // Among the sources, a wide glob must not turn them into tests, which no rule judges.
+        let may_be_test = |path: &&ProjectPath| {
+            (self.is_test_code(path) || self.is_named_like_a_test(path) || is_named_as_test(path))
+                && !self.config.ignore.matches(path.as_str())
+        };
+        let mut mapped = Mapped::new();
+        for (source, values) in &file_map.entries {
+            let is_found = match is_glob(project, source_folder, source) {
+                true => project.files().iter().any(|path| fits(source_folder, source, path)),
+                false => project.contains(source.as_str()),
+            };
+            problems.extend((!is_found).then(|| unused(source)));
+            for value in values {
+                let tests = mapped.entry(value).or_insert_with(|| {
+                    match is_glob(project, test_folder, value) {
+                        true => project
+                            .files()
+                            .iter()
+                            .filter(|path| fits(test_folder, value, path))
+                            .filter(may_be_test)
+                            .collect(),
+                        false => Vec::from_iter(project.files().get(value)),
+                    }
+                });
+                problems.extend(tests.is_empty().then(|| unused(value)));
+                if value == source && !self.inline.holders.contains(source) {
+                    let error = Diagnostic::error(
+                        "config-invalid",
+                        format!(
+                            "`{source}` is mapped to itself, so it would be a test and never be judged"
+                        ),
+                    );
+                    problems.push(blame(
+                        error.with_help("only with `runner: cargo` can a source hold its own test"),
+                    ));
+                }
+            }
+        }
+        for test in mapped.values().flatten() {
+            if structure.test_folder.holds(test) || !self.tests.contains_key(test) {
+                self.add_test(test, Role::Unpaired, Some(structure));
+            }
+        }
+        mapped
     }
 
     fn include(&mut self, structure: Option<&'a Structure>, problems: &mut Problems) {
@@ -293,13 +394,6 @@ impl<'a> Layout<'a> {
         problems: &mut Problems,
     ) -> Vec<Source<'a>> {
         let structure = pairing.structure;
-        let mapped =
-            structure.file_map.iter().flat_map(|(source, tests)| tests.iter().chain([source]));
-        for path in mapped.filter(|path| !self.project.contains(path.as_str())) {
-            let warning =
-                Diagnostic::warning("config-unused-key", format!("there is no file `{path}`"));
-            problems.push(self.config.blame(&structure.key.child("file_map"), warning));
-        }
         let before_exclusion = subjects.len();
         subjects.retain(|(path, _)| !structure.settings.exclude.matches(path.as_str()));
         if subjects.is_empty() {

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 mod changes;
 mod check;
+mod declared;
 mod helpers;
 mod hidden_code;
 pub(crate) mod inline;
@@ -14,12 +15,14 @@ mod notices;
 pub(crate) mod outlines;
 mod overrun;
 mod pairing;
+pub(crate) mod proposals;
 pub(crate) mod reach;
 pub(crate) mod rules;
 pub(crate) mod score;
 mod sources;
 pub(crate) mod staleness;
 mod verdict;
+mod weakening;
 mod who;
 
 pub use baseline::BASELINE;

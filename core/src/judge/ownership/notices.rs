@@ -54,6 +54,7 @@ impl<'a> Layout<'a> {
             if judged.contains(path)
                 || !(is_unpaired || is_checked_kind(path))
                 || is_out_of_sight(path)
+                || (self.excludes(path) && (is_unpaired || is_named_as_test(path)))
                 || self.config.ignore.matches(path.as_str())
             {
                 return None;

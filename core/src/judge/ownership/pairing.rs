@@ -1,8 +1,9 @@
 //! Which files are a source's own tests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::Source;
+use crate::config::file_map::fits;
 use crate::config::pattern::{Subject, TestPattern};
 use crate::config::{Settings, Structure};
 use crate::{Project, ProjectPath};
@@ -13,32 +14,36 @@ pub(super) struct Pairing<'a, 'm> {
     pub(super) structure: &'a Structure,
     /// What each source's patterns give with no help from a `*`, in any structure.
     pub(super) exact_matches: &'m BTreeSet<String>,
+    /// The tests that each value of the structure's `file_map` stands for.
+    pub(super) mapped: &'m Mapped<'a>,
 }
 
+pub(super) type Mapped<'a> = BTreeMap<&'a ProjectPath, Vec<&'a ProjectPath>>;
+
 impl<'a> Pairing<'a, '_> {
+    /// An entry for the source itself replaces the pattern. A glob that matches it adds to the pattern.
     pub(super) fn source(&self, path: &'a ProjectPath, subject: Subject<'_>) -> Source<'a> {
-        if let Some(mapped) = self.structure.file_map.get(path) {
-            let tests: Vec<_> =
-                mapped.iter().filter_map(|test| self.project.files().get(test)).collect();
-            let missing = mapped.first().filter(|_| tests.is_empty());
-            return Source { path, tests, missing_test: missing.map(ProjectPath::to_string) };
+        let Structure { file_map, source_folder, settings, .. } = self.structure;
+        let of_value = |value: &ProjectPath| self.mapped.get(value).into_iter().flatten().copied();
+        let mut source = Source { path, tests: Vec::new(), missing_test: None };
+        if let Some(values) = file_map.entries.get(path) {
+            source.missing_test = values.first().map(ProjectPath::to_string);
+            source.add_tests(values.iter().flat_map(of_value));
+            return source;
         }
-        let patterns = &self.structure.settings.test_patterns;
-        let mut tests = Vec::new();
-        for test in patterns.iter().flat_map(|pattern| self.matches(pattern, subject)) {
-            if !tests.contains(&test) {
-                tests.push(test);
-            }
+        let patterns = &settings.test_patterns;
+        source.add_tests(patterns.iter().flat_map(|pattern| self.matches(pattern, subject)));
+        source.add_tests(file_map.by_glob(self.project, source_folder, path).flat_map(of_value));
+        if source.tests.is_empty() {
+            let shown = || {
+                patterns
+                    .iter()
+                    .map(|pattern| in_test_folder(self.structure, &pattern.shown(subject)))
+            };
+            let extension = &path.as_str()[path.without_extension().len()..];
+            source.missing_test = shown().find(|test| test.ends_with(extension)).or(shown().next());
         }
-        let shown = || {
-            patterns.iter().map(|pattern| in_test_folder(self.structure, &pattern.shown(subject)))
-        };
-        let extension = &path.as_str()[path.without_extension().len()..];
-        let missing_test = shown()
-            .find(|test| test.ends_with(extension))
-            .or(shown().next())
-            .filter(|_| tests.is_empty());
-        Source { path, tests, missing_test }
+        source
     }
 
     /// The exact match first, then what a `*` adds.
@@ -71,15 +76,36 @@ pub(super) fn subject<'a>(settings: &Settings, rest: &'a str) -> Option<Subject<
     Some(Subject { folder, name })
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub(super) fn add_tests(&mut self, tests: impl IntoIterator<Item = &'a ProjectPath>) {
+        for test in tests {
+            if !self.tests.contains(&test) {
+                self.tests.push(test);
+                self.missing_test = None;
+            }
+        }
+    }
+
     /// Whether one of `paths` would be an own test, if it existed.
-    pub(super) fn would_pair_with<'p>(
+    pub(super) fn would_pair_with(
         &self,
+        project: &Project<'_>,
         structure: &Structure,
-        mut paths: impl Iterator<Item = &'p ProjectPath>,
+        paths: &[&ProjectPath],
     ) -> bool {
-        if let Some(mapped) = structure.file_map.get(self.path) {
-            return paths.any(|path| mapped.contains(path));
+        let is_named = |value: &ProjectPath| {
+            paths.iter().any(|path| fits(&structure.test_folder, value, path))
+        };
+        if paths.is_empty() {
+            return false;
+        } else if let Some(values) = structure.file_map.entries.get(self.path) {
+            return values.iter().any(is_named);
+        } else if structure
+            .file_map
+            .by_glob(project, &structure.source_folder, self.path)
+            .any(is_named)
+        {
+            return true;
         }
         let subject = self
             .path
@@ -90,6 +116,7 @@ impl Source<'_> {
         });
         let patterns: Vec<_> = patterns.collect();
         paths
+            .iter()
             .filter_map(|path| path.beneath(&structure.test_folder))
             .any(|rest| patterns.iter().any(|texts| TestPattern::fits(texts, rest)))
     }

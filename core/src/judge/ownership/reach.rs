@@ -10,6 +10,7 @@ use crate::formats::coverage::model::FileCoverage;
 use crate::formats::mutants::{Mutant, MutantRecord};
 use crate::formats::per_test::Evidence;
 use crate::formats::per_test::evidence::ReportEvidence;
+use crate::source::imports::named_by;
 use crate::source::language::Language;
 use crate::{Diagnostic, Digest, Problems, ProjectPath, Snapshot};
 
@@ -75,7 +76,7 @@ impl<'a> Reach<'a> {
         let modules = snapshot.of(layout.inline.modules.iter().copied());
         Some(Self {
             tests: tests.collect(),
-            helpers: digest_of(&(&evidence.helpers, modules)),
+            helpers: digest_of(&(&evidence.helpers, modules, named_data(layout))),
             compiled: compiled
                 .into_iter()
                 .map(|(language, paths)| (language, digest_of(&snapshot.of(paths))))
@@ -192,4 +193,21 @@ fn named_tests<'a>(layout: &Layout<'a>) -> BTreeMap<&'a ProjectPath, Vec<&'a Pro
         (test, names.into_iter().filter_map(|name| groups.get(name)).flatten().copied().collect())
     };
     layout.running_tests().map(named).collect()
+}
+
+/// The data files that a source or a test names, wherever they lie.
+fn named_data(layout: &Layout<'_>) -> Snapshot {
+    let is_data = |path: &&ProjectPath| {
+        Language::of(path) == Language::Unknown
+            && path.file_name().contains('.')
+            && !layout.config.cache.ignore.matches(path.as_str())
+    };
+    let mut data = Snapshot::default();
+    // What cannot be read here cannot be read by a test either.
+    for path in
+        named_by(layout.project, layout.files(), layout.project.files().iter().filter(is_data))
+    {
+        let _ = data.record(layout.project, [path]);
+    }
+    data
 }

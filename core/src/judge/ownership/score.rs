@@ -12,7 +12,7 @@ use super::rules::{Outcome, Value};
 use super::{Changes, Layout};
 use crate::config::RuleName;
 use crate::formats::mutants::Mutant;
-use crate::{Diagnostic, ProjectPath, Threshold};
+use crate::{Diagnostic, ProjectPath, Ratio, Threshold};
 
 /// Whether each source's own tests catch enough of its mutants.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -46,6 +46,9 @@ pub(crate) struct SourceScore {
     pub(crate) error: Option<Diagnostic>,
     /// By line.
     pub(crate) mutants: Vec<Mutant>,
+    /// With `--since`: the share among the changed statements alone.
+    #[serde(skip)]
+    pub(crate) changed: Option<Ratio>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -103,7 +106,16 @@ impl SourceScore {
             }
         };
         let tests = layout.own_tests(source).into_iter().cloned().collect();
-        Self { source: source.clone(), tests, passed: caught.passed, whole, caught, error, mutants }
+        Self {
+            source: source.clone(),
+            tests,
+            passed: caught.passed,
+            whole,
+            caught,
+            error,
+            mutants,
+            changed: None,
+        }
     }
 }
 
@@ -115,18 +127,36 @@ impl Score {
         not_mutated: Vec<NotMutated>,
     ) -> Result<Self, Diagnostic> {
         let (mut baseline, mut new_baseline) = (Baseline::read(layout.project)?, None);
+        // With no minimum the rule is not judged, so the baseline's entries stay as they are.
+        let minimum = |file: &SourceScore| {
+            options.minimum_of(layout, &file.source).filter(|_| file.error.is_none())
+        };
         if options.update_baseline {
             let updated = baseline.get_or_insert_default();
-            let scored = files.iter().filter(|file| file.error.is_none());
-            scored.for_each(|file| updated.record_mutants(&file.source, &file.caught));
+            files
+                .iter()
+                .filter(|file| minimum(file).is_some())
+                .for_each(|file| updated.record_mutants(&file.source, &file.caught));
             new_baseline = Some(updated.to_bytes());
         }
         let mut effect = BaselineEffect::default();
-        // The baseline's figure is of the whole source, so it cannot excuse changed statements.
-        for file in files.iter_mut().filter(|file| file.whole && file.error.is_none()) {
-            baseline.iter().for_each(|baseline| {
-                baseline.excuse_mutants(&file.source, &mut file.caught, &mut effect)
-            });
+        for file in files.iter_mut().filter(|file| file.whole) {
+            let Some(minimum) = minimum(file) else { continue };
+            // Neither the baseline nor the rest of the source makes up for changed statements.
+            let changed = Outcome::of_ratio(
+                "Caught mutants of the changed statements",
+                file.changed,
+                Some(minimum),
+            );
+            match &baseline {
+                _ if !changed.passed => {
+                    file.caught = Outcome { value: file.caught.value.clone(), ..changed }
+                }
+                Some(baseline) => {
+                    baseline.excuse_mutants(&file.source, &mut file.caught, &mut effect)
+                }
+                None => {}
+            }
             file.passed = file.caught.passed;
         }
         Ok(Self {

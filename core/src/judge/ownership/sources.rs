@@ -7,14 +7,15 @@ use super::layout::Source;
 use super::measure::{Measure, Measurer};
 use super::near_miss::Strays;
 use super::outlines::Outlines;
-use super::rules::Facts;
 use super::rules::matched_functions::only_defined;
+use super::rules::{Facts, Outcome, Value};
 use super::{CheckOptions, FileVerdict, Layout};
 use crate::base::words::some_of;
 use crate::config::{Rule, RuleName, Structure};
 use crate::formats::artifact::Reading;
 use crate::formats::coverage::model::Details;
 use crate::source::declarations::only_declares;
+use crate::source::php_links::is_php;
 use crate::{Diagnostic, Problems, ProjectPath};
 
 pub(super) struct Judge<'a> {
@@ -200,7 +201,13 @@ impl<'a> Judge<'a> {
             }
         }
         let facts = Facts { measure: &measure, ..facts };
-        let rules = rules.iter().map(|rule| Ok((rule.name(), rule.judge(&facts)?)));
+        let needs_no_link = structure.links_by_default && !is_php(source.path.as_str());
+        let rules = rules.iter().map(|rule| match rule {
+            Rule::CoverageLink(_) if needs_no_link => {
+                Ok((rule.name(), Outcome::pass(Value::NotApplicable)))
+            }
+            _ => Ok((rule.name(), rule.judge(&facts)?)),
+        });
         let rules: Vec<_> = rules.collect::<Result<_, Diagnostic>>()?;
         let names = measure.own_tests.iter().chain(self.measurer.other_tests(source));
         let first_test = source.tests.first().or(idle_tests.first()).map(ToString::to_string);

@@ -8,6 +8,7 @@ mod lists;
 mod packages;
 mod pairing;
 mod recipe;
+mod unknown;
 mod yaml;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use self::folders::SourceFolder;
 use self::packages::Package;
 use self::pairing::Pairing;
 use self::recipe::{Recipe, Setting};
+use self::unknown::PlainLayout;
 use crate::base::words::some_of;
 use crate::config::Config;
 pub use crate::config::preset::Preset;
@@ -27,8 +29,10 @@ use crate::{Diagnostic, Problems, Project, ProjectPath};
 
 /// What a project's files say of its runners and its layout.
 pub struct Survey<'a> {
-    /// Never empty.
+    /// Empty only beside `plain`.
     parts: Vec<Part<'a>>,
+    /// For a project with no runner that Parity knows.
+    plain: Option<PlainLayout>,
     /// Code that the config will not cover, and why where that is not plain.
     left_out: Vec<String>,
 }
@@ -56,10 +60,11 @@ struct Part<'a> {
 }
 
 /// A config, and what the check makes of the project with it.
+#[derive(Default)]
 pub(crate) struct Draft {
     pub(crate) config: String,
-    /// For each structure: its preset, its source folder and the patterns of its tests.
-    pub(crate) found: Vec<(Preset, ProjectPath, Vec<String>)>,
+    /// For each structure: its preset if Parity knows one, its source folder and the patterns of its tests.
+    pub(crate) found: Vec<(Option<Preset>, ProjectPath, Vec<String>)>,
     /// How many sources need a test.
     pub(crate) sources: usize,
     /// The sources with no test, and where each one's is expected.
@@ -80,7 +85,7 @@ impl<'a> Survey<'a> {
         let packages: Vec<_> =
             languages.into_iter().flat_map(|language| packages::find(project, language)).collect();
         let has_tests = packages.iter().any(Package::has_tests);
-        let mut survey = Self { parts: Vec::new(), left_out: Vec::new() };
+        let mut survey = Self { parts: Vec::new(), plain: None, left_out: Vec::new() };
         for mut package in packages {
             let (folders, left_out) = folders::choose(project, &package);
             let paths = || some_of(folders.iter().map(SourceFolder::name));
@@ -100,14 +105,22 @@ impl<'a> Survey<'a> {
                 survey.left_out.push(format!("{} (no known runner)", paths()));
             }
         }
-        if survey.parts.is_empty() { Err(survey.nothing_found(asked)) } else { Ok(survey) }
+        if survey.parts.is_empty() {
+            let plain = asked.is_none().then(|| unknown::guess(project)).flatten();
+            survey.plain = Some(plain.ok_or_else(|| survey.nothing_found(asked))?);
+        }
+        Ok(survey)
     }
 
     /// The folders that the config names, in which a check also sees what git ignores.
     pub fn folders(&self) -> Vec<ProjectPath> {
         let pairs = self.parts.iter().flat_map(|part| part.folders.iter().zip(&part.pairings));
         let both = pairs.flat_map(|(folder, pairing)| [&folder.path, &pairing.test_folder]);
-        both.cloned().collect::<BTreeSet<_>>().into_iter().collect()
+        both.chain(self.plain.iter().flat_map(|plain| [&plain.source_folder, &plain.test_folder]))
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     pub(crate) fn draft(
@@ -115,6 +128,20 @@ impl<'a> Survey<'a> {
         project: &Project<'_>,
         machine: &dyn Machine,
     ) -> Result<Draft, Diagnostic> {
+        if let Some(plain) = &self.plain {
+            let found = vec![(
+                None,
+                plain.source_folder.clone(),
+                vec![within(&plain.test_folder, &plain.pattern)],
+            )];
+            return Draft {
+                config: yaml::without_runner(plain),
+                found,
+                has_tests: true,
+                ..Draft::default()
+            }
+            .with_pairs(project);
+        }
         let recipes: Vec<_> =
             self.parts.iter().map(|part| self.recipe(part, project, machine)).collect();
         let (mut structures, mut never_run) = (Vec::new(), BTreeSet::new());
@@ -127,7 +154,7 @@ impl<'a> Survey<'a> {
                     preset: runner.preset,
                     source_folder: &folder.path,
                     extensions: lists::extensions(package.language, folder),
-                    pairing,
+                    pairing: pairing.clone(),
                     exclude: lists::exclude(project, package, folder, &pairing.test_folder),
                     recipe,
                     include: std::mem::take(&mut include),
@@ -138,44 +165,41 @@ impl<'a> Survey<'a> {
         let problems = &mut Problems::default();
         let tests = self.parts.iter().flat_map(|part| &part.package.tests);
         tests.for_each(|test| _ = never_run.remove(test.path));
-        let parse =
-            |text: &str| Config::parse("parity.yaml", text.as_bytes(), &mut Problems::default());
         let first = parse(&yaml::config(&structures, &[], &[]))?;
         let first = Layout::new(&first, project, problems)?;
+        let mut pairings: Vec<_> =
+            structures.iter().map(|structure| structure.pairing.clone()).collect();
+        pairing::settle_disputes(&first, &mut pairings);
+        structures
+            .iter_mut()
+            .zip(pairings)
+            .for_each(|(structure, pairing)| structure.pairing = pairing);
         let checked = || first.files().filter(|path| !never_run.contains(path));
         let unaccounted = first.unaccounted(|_| false);
         let unaccounted = unaccounted.iter().map(|(path, _)| path);
         let ignore =
             lists::ignore(unaccounted.chain(never_run.iter().copied()).collect(), checked());
         let config = yaml::config(&structures, &ignore, &self.left_out);
-        let parsed = parse(&config)?;
-        let layout = Layout::new(&parsed, project, problems)?;
         let folders = self.parts.iter().flat_map(|part| &part.folders);
         let exempt: BTreeSet<_> =
             folders.flat_map(|folder| &folder.exempt).map(|path| (*path).clone()).collect();
-        let sources =
-            || layout.sources.iter().flatten().filter(|source| !exempt.contains(source.path));
-        let included = layout.tests.iter().filter(|(_, test)| test.role == Role::Included);
         let found =
             structures.iter().map(|yaml::Structure { preset, source_folder, pairing, .. }| {
                 let tests =
                     pairing.patterns.iter().map(|pattern| within(&pairing.test_folder, pattern));
-                (*preset, (*source_folder).clone(), tests.collect())
+                (Some(*preset), (*source_folder).clone(), tests.collect())
             });
-        Ok(Draft {
+        Draft {
             config,
             found: found.collect(),
-            sources: sources().count(),
-            untested: sources()
-                .filter_map(|source| Some((source.path.clone(), source.missing_test.clone()?)))
-                .collect(),
-            included: included.map(|(path, _)| (*path).clone()).collect(),
             exempt,
             left_out: self.left_out.clone(),
             remarks: recipes.iter().filter_map(|recipe| recipe.remark).collect(),
             needs: recipes.iter().filter_map(|recipe| recipe.needs.clone()).collect(),
             has_tests: self.parts.iter().any(|part| part.package.has_tests()),
-        })
+            ..Draft::default()
+        }
+        .with_pairs(project)
     }
 
     /// The packages of a workspace that share a runner share its command, and are all measured by it.
@@ -200,6 +224,31 @@ impl<'a> Survey<'a> {
         );
         Diagnostic::error("nothing-detected", message).with_help(help)
     }
+}
+
+impl Draft {
+    /// Adds what the check makes of the project with its config.
+    fn with_pairs(mut self, project: &Project<'_>) -> Result<Self, Diagnostic> {
+        let config = parse(&self.config)?;
+        let layout = Layout::new(&config, project, &mut Problems::default())?;
+        let sources =
+            || layout.sources.iter().flatten().filter(|source| !self.exempt.contains(source.path));
+        self.sources = sources().count();
+        self.untested = sources()
+            .filter_map(|source| Some((source.path.clone(), source.missing_test.clone()?)))
+            .collect();
+        self.included = layout
+            .tests
+            .iter()
+            .filter(|(_, test)| test.role == Role::Included)
+            .map(|(path, _)| (*path).clone())
+            .collect();
+        Ok(self)
+    }
+}
+
+fn parse(config: &str) -> Result<Config, Diagnostic> {
+    Config::parse("parity.yaml", config.as_bytes(), &mut Problems::default())
 }
 
 /// A file that cannot be read tells nothing here. A run reports it where it matters.

@@ -10,9 +10,14 @@ use super::folders::SourceFolder;
 use super::packages::{Package, Test};
 use crate::ProjectPath;
 use crate::base::words::is_among;
+use crate::judge::ownership::Layout;
 use crate::source::language::Language;
 
+/// With no `{name}`, all tests of a Go package own its sources.
+pub(super) const BY_FOLDER: &str = "{dir}/*_test.go";
+
 /// How the sources of one folder find their tests.
+#[derive(Clone)]
 pub(super) struct Pairing {
     pub(super) test_folder: ProjectPath,
     pub(super) patterns: Vec<String>,
@@ -65,9 +70,35 @@ pub(super) fn learn<'a>(package: &Package<'a>, folders: &[SourceFolder<'a>]) -> 
         // Some projects split every source's tests by subject, and have no exact name at all.
         chosen.contains(&pattern.without_star()) || (chosen.is_empty() && gain > 1)
     });
-    (folders.iter().zip(patterns))
-        .map(|(folder, patterns)| describe(package, folder, patterns, &mapped))
-        .collect()
+    // The one source of a package owns all its tests.
+    let only = match folders {
+        [folder] if folder.sources.len() == 1 && owners.len() < package.tests.len() => {
+            folder.sources.first()
+        }
+        _ => None,
+    };
+    if let Some(source) = only {
+        mapped = package.tests.iter().map(|test| (test.path, *source)).collect();
+    }
+    let describe = |(folder, patterns): (&SourceFolder<'a>, _)| {
+        let paired = folder
+            .sources
+            .iter()
+            .filter(|source| owners.values().any(|owner| owner == *source))
+            .count();
+        match package.language == Language::Go
+            && package.has_tests()
+            && (paired * 2 < folder.sources.len() || only.is_some())
+        {
+            true => Pairing {
+                test_folder: folder.path.clone(),
+                patterns: vec![BY_FOLDER.into()],
+                file_map: BTreeMap::new(),
+            },
+            false => describe(package, folder, patterns, &mapped, &owners),
+        }
+    };
+    folders.iter().zip(patterns).map(describe).collect()
 }
 
 /// A small JavaScript package tests its `index.js` in `test.js`.
@@ -224,16 +255,27 @@ fn describe(
     folder: &SourceFolder<'_>,
     mut patterns: Vec<Pattern>,
     mapped: &Owners<'_>,
+    owners: &Owners<'_>,
 ) -> Pairing {
     // The first pattern names the test that a source lacks.
-    let first = patterns.first().map_or_else(|| usual(package, folder), Pattern::without_star);
+    let first = patterns
+        .first()
+        .map_or_else(|| apart(usual(package, folder), folder, owners), Pattern::without_star);
     if patterns.first() != Some(&first) {
         patterns.insert(0, first);
     }
     let mapped: Vec<_> =
         mapped.iter().filter(|(_, source)| folder.sources.contains(source)).collect();
+    // Django's `tests.py` is the test of the app that it lies in.
+    let app_tests = || {
+        package
+            .tests
+            .iter()
+            .map(|test| test.path)
+            .filter(|test| test.file_name() == "tests.py" && folder.path.holds(test))
+    };
     let places = (patterns.iter().map(|pattern| pattern.base.clone()))
-        .chain(mapped.iter().map(|(test, _)| test.parent()));
+        .chain(mapped.iter().map(|(test, _)| **test).chain(app_tests()).map(ProjectPath::parent));
     // The whole of `tests/` is named, so that its helpers count as test code.
     let homes: BTreeSet<_> = places
         .map(|place| match place == folder.path || place.beneath(&folder.path).is_some() {
@@ -248,6 +290,15 @@ fn describe(
     for (test, source) in mapped {
         let tests = file_map.entry(source.beneath(&folder.path).unwrap_or_default().to_owned());
         tests.or_default().extend(test.beneath(&test_folder).map(str::to_owned));
+    }
+    for tests in file_map.values_mut().filter(|tests| tests.len() > 1) {
+        *tests = as_globs(package, &test_folder, tests);
+    }
+    for test in app_tests().filter(|test| !owners.contains_key(test)) {
+        let app = test.parent();
+        let key =
+            app.beneath(&folder.path).map_or("**/*.py".into(), |app| format!("{app}/**/*.py"));
+        file_map.insert(key, test.beneath(&test_folder).into_iter().map(str::to_owned).collect());
     }
     let written = |Pattern { base, mirrors, inner, prefix, ending }| {
         // A pattern has no way to spell these two characters.
@@ -287,4 +338,89 @@ fn usual(package: &Package<'_>, folder: &SourceFolder<'_>) -> Pattern {
     };
     let ending = format!("{suffix}{}", extension.unwrap_or_default());
     Pattern { base, mirrors: language != Language::Rust, inner: inner.to_owned(), prefix, ending }
+}
+
+/// Moves a guessed pattern into a folder of its own, if it would take another source's test.
+fn apart(mut pattern: Pattern, folder: &SourceFolder<'_>, owners: &Owners<'_>) -> Pattern {
+    let takes = |source: &&ProjectPath| {
+        let dir = source.parent();
+        let dir = dir.beneath(&folder.path).filter(|_| pattern.mirrors).unwrap_or_default();
+        let test = format!(
+            "{}/{dir}/{}{}{}{}",
+            pattern.base,
+            pattern.inner,
+            pattern.prefix,
+            source.stem(),
+            pattern.ending
+        );
+        ProjectPath::parse(&test)
+            .and_then(|test| owners.get(&test))
+            .is_some_and(|owner| owner != source)
+    };
+    if folder.sources.iter().any(takes) {
+        let name = if folder.path.is_root() { "root" } else { folder.path.file_name() };
+        pattern.base = pattern.base.join(&ProjectPath::parse(name).unwrap_or_default());
+    }
+    pattern
+}
+
+/// One glob for the tests of a folder that are named alike, so that the next one needs no edit.
+fn as_globs(package: &Package<'_>, test_folder: &ProjectPath, tests: &[String]) -> Vec<String> {
+    let glob = |test: &Test<'_>| {
+        let (TestName { prefix, suffix, extension, .. }, rest) =
+            (test.name, test.path.beneath(test_folder)?);
+        let place = &rest[..rest.len() - test.path.file_name().len()];
+        let is_plain = prefix != suffix && !place.contains(['[', '{', '*', '?']);
+        Some(if is_plain {
+            format!("{place}{prefix}*{suffix}{extension}")
+        } else {
+            rest.to_owned()
+        })
+    };
+    match tests.len() == package.tests.len() {
+        true => Vec::from_iter(package.tests.iter().filter_map(glob).collect::<BTreeSet<_>>()),
+        false => tests.to_vec(),
+    }
+}
+
+/// A `*`, or two sources of one name, can give a test to several sources. The one with the longest
+/// name keeps it, and the others get an entry in `file_map`.
+pub(super) fn settle_disputes(layout: &Layout<'_>, pairings: &mut [Pairing]) {
+    for ((structure, sources), pairing) in
+        layout.structures().zip(pairings).filter(|(_, pairing)| pairing.patterns != [BY_FOLDER])
+    {
+        let rank = |source: &ProjectPath| (source.stem().len(), Reverse(source.clone()));
+        let mut keepers = Owners::new();
+        for source in sources {
+            for test in source.tests.iter().filter(|test| test.file_name() != "tests.py") {
+                keepers
+                    .entry(test)
+                    .and_modify(|keeper| {
+                        *keeper = std::cmp::max_by_key(*keeper, source.path, |path| rank(path))
+                    })
+                    .or_insert(source.path);
+            }
+        }
+        let keeps = |source: &ProjectPath, test: &ProjectPath| {
+            keepers.get(test).is_none_or(|keeper| *keeper == source)
+        };
+        for source in sources
+            .iter()
+            .filter(|source| source.tests.iter().any(|test| !keeps(source.path, test)))
+        {
+            let kept = source.tests.iter().filter(|test| keeps(source.path, test));
+            let mut kept: Vec<_> = kept
+                .filter_map(|test| test.beneath(&structure.test_folder))
+                .map(str::to_owned)
+                .collect();
+            let rest = source.path.beneath(&structure.source_folder).unwrap_or_default();
+            // An entry must name a test, so it names the one to write.
+            kept.extend(
+                kept.is_empty().then(|| {
+                    format!("{rest}.test{}", &rest[rest.rfind('.').unwrap_or(rest.len())..])
+                }),
+            );
+            pairing.file_map.insert(rest.to_owned(), kept);
+        }
+    }
 }

@@ -102,7 +102,7 @@ fn a_test_goes_to_one_of_two_namesakes_or_to_neither() {
         "a/util.py b/util.py tests/a/test_util.py tests/b/test_util.py",
         "a/util.py:tests/a/test_util.py b/util.py:tests/b/test_util.py",
     );
-    assert_pairs("go.mod a.go x/b.go x/a_test.go", "a.go: x/b.go: +x/a_test.go");
+    assert_pairs("go.mod a.go x/b.go x/a_test.go", "a.go: x/b.go:x/a_test.go");
 }
 
 #[test]
@@ -184,8 +184,8 @@ fn each_package_of_a_monorepo_keeps_its_own_runner() {
         go.mod a.go a_test.go tool/go.mod tool/a.go tool/a_test.go examples/go.mod examples/a.go"#;
     assert_pairs(
         files,
-        "web/src/a.ts:web/src/a.test.ts api/app/a.py:api/tests/test_a.py a.go:a_test.go \
-         tool/a.go:tool/a_test.go +api/tests/test_flow.py",
+        "web/src/a.ts:web/src/a.test.ts api/app/a.py:api/tests/test_a.py,api/tests/test_flow.py a.go:a_test.go \
+         tool/a.go:tool/a_test.go",
     );
     assert_writes(files, &["vitest folder: web", "pytest folder: api", "go folder: tool"]);
     let config = propose(&project(files), Some(Preset::Pytest)).unwrap().config;
@@ -241,13 +241,11 @@ fn only_what_is_not_installed_is_asked_for() {
 
 #[test]
 fn with_nothing_to_go_by_the_presets_are_named() {
-    for files in ["README.md", "package.json={} a.js a.test.js", "script.py"] {
+    for files in ["README.md", "package.json={} a.js", "script.py"] {
         let error = propose(&project(files), None).err().unwrap();
         assert_eq!(error.code, "nothing-detected");
         assert!(error.help.unwrap().contains("node, jest, vitest"));
     }
-    let error = propose(&project("package.json={} a.js a.test.js"), None).err().unwrap();
-    assert!(error.message.ends_with("found only the top folder (no known runner)"), "{error}");
     let summary = propose(&project("lib/a.js"), Some(Preset::Node)).unwrap().summary;
     assert!(summary.contains("write a first test, such as tests/a.test.js"), "{summary}");
 }
@@ -273,4 +271,45 @@ proptest! {
             prop_assert!(found.contains(&name), "no {name} in {found}");
         }
     }
+}
+
+#[test]
+fn a_go_package_whose_names_pair_under_half_is_paired_by_folder() {
+    assert_pairs(
+        "go.mod a.go b.go c.go a_test.go x/d.go",
+        "a.go:a_test.go b.go:a_test.go c.go:a_test.go x/d.go:",
+    );
+    assert_pairs("go.mod a.go b.go a_test.go", "a.go:a_test.go b.go:");
+}
+
+#[test]
+fn the_one_source_of_a_package_gets_all_its_tests() {
+    let files = format!("{JEST} src/index.js test/a.test.js test/b.test.js");
+    assert_pairs(&files, "src/index.js:test/a.test.js,test/b.test.js");
+    assert_writes(&files, &[r#"index.js: "*.test.js""#]);
+}
+
+#[test]
+fn no_test_goes_to_two_sources_by_accident() {
+    assert_pairs(
+        &format!("{MOCHA} src/index.ts src/a.ts checker/index.ts test/index.ts test/a.ts"),
+        "checker/index.ts: src/a.ts:test/a.ts src/index.ts:test/index.ts",
+    );
+    assert_pairs(
+        "go.mod a.go a_b.go a_test.go a_b_test.go a_x_test.go a_b_x_test.go",
+        "a.go:a_test.go,a_x_test.go a_b.go:a_b_test.go,a_b_x_test.go",
+    );
+}
+
+#[test]
+fn an_unknown_runner_gets_the_layout_and_a_place_for_its_command() {
+    let files = "package.json={} lib/a.js lib/x/b.js lib/c.js test/a.js test/x/b.js test/all.js";
+    assert_pairs(files, "lib/a.js:test/a.js lib/c.js: lib/x/b.js:test/x/b.js +test/all.js");
+    assert!(
+        propose(&project(files), None)
+            .unwrap()
+            .summary
+            .contains("no test runner that Parity knows")
+    );
+    assert_pairs("lib/a.ex test/a_test.exs mix.exs", "lib/a.ex:test/a_test.exs");
 }

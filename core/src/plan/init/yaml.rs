@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Preset;
-use super::pairing::Pairing;
+use super::pairing::{BY_FOLDER, Pairing};
 use super::recipe::Recipe;
+use super::unknown::PlainLayout;
 use crate::ProjectPath;
-use crate::base::words::is_among;
+use crate::config::edit::{is_unprintable, scalar};
 
 const WIDTH: usize = 100;
 
@@ -15,7 +16,7 @@ pub(super) struct Structure<'a> {
     pub(super) preset: Preset,
     pub(super) source_folder: &'a ProjectPath,
     pub(super) extensions: Vec<&'static str>,
-    pub(super) pairing: &'a Pairing,
+    pub(super) pairing: Pairing,
     pub(super) exclude: Vec<String>,
     pub(super) recipe: &'a Recipe,
     /// The package's tests, in the first of its structures.
@@ -38,26 +39,13 @@ pub(super) fn config(
         sharing(naming).filter(|(count, _)| is_single || *count > 1).map(|(_, lines)| lines);
     let shared_runner =
         sharing(runner).filter(|(count, _)| *count == structures.len()).map(|(_, lines)| lines);
-    let mut lines = vec![
-        "# Least coverage of each source: by all tests together, and by its own tests alone."
-            .into(),
-        "min_coverage: 80".into(),
-        "min_matched_coverage: 60".into(),
-        "# Least share of a source's functions that its own tests call.".into(),
-        "min_matched_functions: 60".into(),
-        "# With --since: least share of its changed lines that they run.".into(),
-        "min_changed_coverage: 80".into(),
-        "# Code that no structure judges, or a test that never runs, fails the check.".into(),
-        "strict: true".into(),
-        "# A source needs no test while it only declares or re-exports.".into(),
-        "skip_declarations: true".into(),
-    ];
-    if let Some(settings) = &shared_settings {
-        lines.push(String::new());
-        let excluded = structures.iter().filter(|_| is_single).flat_map(exclude);
-        lines.extend(block("settings:", settings.iter().cloned().chain(excluded).collect()));
-    }
-
+    let mut lines = gate();
+    lines.push(String::new());
+    let excluded = structures.iter().filter(|_| is_single).flat_map(exclude);
+    lines.extend(block(
+        "settings:",
+        shared_settings.iter().flatten().cloned().chain(excluded).chain(covers()).collect(),
+    ));
     let mut test = shared_runner.clone().unwrap_or_default();
     if shared_runner.is_some() {
         test.extend(include(structures.iter().flat_map(|structure| &structure.include)));
@@ -74,19 +62,19 @@ pub(super) fn config(
     lines.extend([String::new(), "structure:".into()]);
     for structure in structures {
         let (source, Pairing { test_folder, file_map, .. }) =
-            (structure.source_folder, structure.pairing);
+            (structure.source_folder, &structure.pairing);
         let name = if source.is_root() { "root" } else { source.as_str() };
         let mut body = vec![format!(
             "paths: {{source: {}, test: {}}}",
             scalar(&source.to_string()),
             scalar(&test_folder.to_string())
         )];
-        body.push(match structure.preset {
-            Preset::Phpunit | Preset::Pest => {
+        if matches!(structure.preset, Preset::Phpunit | Preset::Pest) {
+            body.push(
                 "enforce_coverage_link: false # true: each test must declare the class it covers"
-            }
-            _ => "enforce_coverage_link: false # for PHP only",
-        }.into());
+                    .into(),
+            );
+        }
         body.extend(block("file_map: # tests that break the pattern", mapping(file_map)));
         if !is_single {
             let own = Some(naming(structure)).filter(|own| Some(own) != shared_settings.as_ref());
@@ -108,9 +96,57 @@ pub(super) fn config(
     lines.join("\n") + "\n"
 }
 
+/// For a runner that Parity does not know.
+pub(super) fn without_runner(layout: &PlainLayout) -> String {
+    let mut settings = one_or_list("source_extension", &layout.extensions);
+    settings.extend(one_or_list("test_pattern", &[&layout.pattern]).into_iter().chain(covers()));
+    let mut test = vec![
+"# FILL IN: a command that runs the one file {test}, and writes its coverage to {coverage}.".to_owned(),
+"# command: ...".into(),
+"coverage: .parity/tmp/{slug}.coverage".into(),
+];
+    test.extend(include(&layout.include));
+    let (source, tests) =
+        (scalar(&layout.source_folder.to_string()), scalar(&layout.test_folder.to_string()));
+    let structure =
+        vec![format!("- name: {source}"), format!("  paths: {{source: {source}, test: {tests}}}")];
+    let blocks = [
+        gate(),
+        block("settings:", settings),
+        block("test:", test),
+        block("structure:", structure),
+    ];
+    blocks.map(|lines| lines.join("\n") + "\n").join("\n")
+}
+
+fn gate() -> Vec<String> {
+    [
+        "# Least coverage of each source: by all tests together, and by its own tests alone.",
+        "min_coverage: 80",
+        "min_matched_coverage: 60",
+        "# Least share of a source's functions that its own tests call.",
+        "min_matched_functions: 60",
+        "# With --since: least share of its changed lines that they run.",
+        "min_changed_coverage: 80",
+        "# Code that no structure judges, or a test that never runs, fails the check.",
+        "strict: true",
+        "# A source needs no test while it only declares or re-exports.",
+        "skip_declarations: true",
+    ]
+    .map(Into::into)
+    .into()
+}
+
+fn covers() -> [String; 2] {
+    ["# A test also owns a source that it names in a comment, as `covers: PATH`, or by PHP's @covers.", "pair_by_covers: true"].map(Into::into)
+}
+
 fn naming(structure: &Structure<'_>) -> Vec<String> {
     let mut lines = one_or_list("source_extension", &structure.extensions);
-    lines.push("# Where a source's own tests are, under the test folder.".into());
+    lines.push(match structure.pairing.patterns == [BY_FOLDER] {
+true => "# All tests of a package own its sources. With {name} in place of the *, only namesakes do.",
+false => "# Where a source's own tests are, under the test folder.",
+}.into());
     lines.extend(one_or_list("test_pattern", &structure.pairing.patterns));
     lines
 }
@@ -169,25 +205,4 @@ fn list(key: &str, items: &[impl AsRef<str>]) -> Vec<String> {
         true => vec![line],
         false => block(&format!("{key}:"), inline.iter().map(|item| format!("- {item}")).collect()),
     }
-}
-
-/// Bare where YAML reads it back as the same text, in a list too.
-fn scalar(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
-        && (text == "." || text.trim_start_matches(['.', '_']).starts_with(char::is_alphabetic))
-        && !is_among("true false null .inf .nan", &text.to_lowercase());
-    if is_plain { text.to_owned() } else { quoted(text) }
-}
-
-fn quoted(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if is_unprintable(c) => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
-}
-
-fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }

@@ -88,10 +88,19 @@ struct Session<'s, 'p> {
     unconfirmed_time: Duration,
 }
 
+/// Which cases of a test run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    /// Those that enter the function, if they are known.
+    Entering,
+    Whole,
+}
+
 /// A failure that waits for its test to pass again.
 struct Catch<'p> {
     mutant: &'p PlannedMutant,
     test: &'p ProjectPath,
+    scope: Scope,
     status: MutantStatus,
     /// The limit that it ran into.
     limit: Option<Duration>,
@@ -191,21 +200,27 @@ impl<'p> Session<'_, 'p> {
         {
             let must_load = *is_own || position == 0;
             let Some(limit) = self.prepare(test, must_load)? else { continue };
-            let mut reaction = self.trial(&text, test, Some(limit))?.reaction;
+            let mut scope = Scope::Entering;
+            let mut reaction = self.trial(&text, (test, scope), Some(limit))?.reaction;
+            // Another case may see the function's result through shared state, or in a child process.
+            if reaction == Reaction::Passed && entering(self.known, self.task, test).is_some() {
+                scope = Scope::Whole;
+                reaction = self.trial(&text, (test, scope), Some(limit))?.reaction;
+            }
             if let Reaction::Failed { has_case } = reaction
                 && (!has_case
                     || self.is_careful
                     || !self.has_repeated_a_failure
                     || self.habit(test).is_some_and(|habit| habit.is_doubted))
             {
-                reaction = self.trial(&text, test, Some(limit))?.reaction;
+                reaction = self.trial(&text, (test, scope), Some(limit))?.reaction;
                 self.has_repeated_a_failure = true;
                 self.habit(test)
                     .into_iter()
                     .for_each(|habit| habit.is_doubted |= reaction == Reaction::Passed);
             }
             let status = match reaction {
-                Reaction::Passed => continue,
+                Reaction::Passed | Reaction::Objected => continue,
                 Reaction::Unbuildable => MutantStatus::Unbuildable,
                 _ if !is_own => MutantStatus::CaughtByOthers,
                 Reaction::Exhausted => MutantStatus::Timeout,
@@ -214,6 +229,7 @@ impl<'p> Session<'_, 'p> {
             return Ok(Some(Catch {
                 mutant,
                 test,
+                scope,
                 status,
                 limit: (reaction == Reaction::Exhausted).then_some(limit),
             }));
@@ -224,10 +240,16 @@ impl<'p> Session<'_, 'p> {
     /// Settles the catches whose tests still pass, and gives the mutants that must run again.
     fn confirm(&mut self, catches: Vec<Catch<'p>>) -> Result<Vec<&'p PlannedMutant>, Diagnostic> {
         let mut durations = BTreeMap::new();
-        for test in catches.iter().map(|catch| catch.test).collect::<BTreeSet<_>>() {
-            let control = self.trial(&self.task.source.harmless(), test, None)?;
+        for (test, scope) in
+            catches.iter().map(|catch| (catch.test, catch.scope)).collect::<BTreeSet<_>>()
+        {
+            let control = self.trial(
+                &self.task.source.harmless(self.bench.is_built_in(test)),
+                (test, scope),
+                None,
+            )?;
             if control.reaction != Reaction::Passed {
-                self.recover(test, &control)?;
+                self.recover(test, scope, &control)?;
                 return Ok(catches.iter().map(|catch| catch.mutant).collect());
             }
             self.habit(test)
@@ -237,7 +259,7 @@ impl<'p> Session<'_, 'p> {
         }
         self.unconfirmed_time = Duration::ZERO;
         let mut again = Vec::new();
-        for Catch { mutant, test, status, limit } in catches {
+        for Catch { mutant, test, status, limit, .. } in catches {
             // The machine has become slower, and the limit has grown with it.
             if limit.zip(durations.get(test)).is_some_and(|(limit, duration)| *duration * 2 > limit)
             {
@@ -256,11 +278,18 @@ impl<'p> Session<'_, 'p> {
     }
 
     /// After a failure on the harmless change: finds a way to run the test that can be trusted.
-    fn recover(&mut self, test: &ProjectPath, failure: &Observation) -> Result<(), Diagnostic> {
+    fn recover(
+        &mut self,
+        test: &ProjectPath,
+        scope: Scope,
+        failure: &Observation,
+    ) -> Result<(), Diagnostic> {
         let source = self.task.source;
-        if self.trial(&source.harmless(), test, None)?.reaction == Reaction::Passed {
+        if self.trial(&source.harmless(self.bench.is_built_in(test)), (test, scope), None)?.reaction
+            == Reaction::Passed
+        {
             return Err(unreliable(test, "fails now and then with no fault in the code", failure));
-        } else if self.trial(&source.bytes, test, None)?.reaction == Reaction::Passed {
+        } else if self.trial(&source.bytes, (test, scope), None)?.reaction == Reaction::Passed {
             return Err(fails_on_any_change(test, failure));
         } else if self.is_careful {
             return Err(unreliable(test, "has begun to fail with no fault in the code", failure));
@@ -353,7 +382,7 @@ impl<'p> Session<'_, 'p> {
                     "have the test load the source by a path inside the project, not an installed, built or absolute one",
                 ))
             }
-            Reaction::Failed { .. } if is_compiled => {
+            Reaction::Failed { .. } | Reaction::Objected if is_compiled => {
                 let message = format!(
                     "a mutant that does not compile cannot be told from one that {test} catches"
                 );
@@ -367,13 +396,13 @@ impl<'p> Session<'_, 'p> {
     fn trial(
         &mut self,
         text: &[u8],
-        test: &ProjectPath,
+        (test, scope): (&ProjectPath, Scope),
         limit: Option<Duration>,
     ) -> Result<Observation, Diagnostic> {
         if self.is_careful {
             self.bench.reset();
         }
-        let cases = entering(self.known, self.task, test);
+        let cases = entering(self.known, self.task, test).filter(|_| scope == Scope::Entering);
         let trial =
             Trial { source: &self.task.source.path, text, test, cases, maps_cases: false, limit };
         self.bench.run(&trial).inspect(|observation| self.unconfirmed_time += observation.duration)
@@ -390,13 +419,7 @@ fn entering<'k>(
     task: &MutantTask<'_>,
     test: &ProjectPath,
 ) -> Option<Vec<&'k str>> {
-    let entered = known
-        .habits
-        .get(test)?
-        .as_ref()?
-        .entered
-        .as_ref()
-        .filter(|_| !task.source.remembers_results)?;
+    let entered = known.habits.get(test)?.as_ref()?.entered.as_ref()?;
     entered.entering(&task.source.path, task.unit.lines?)
 }
 
@@ -412,5 +435,5 @@ fn fails_on_any_change(test: &ProjectPath, failure: &Observation) -> Diagnostic 
         failure.detail
     );
     Diagnostic::error("oversensitive-test", message)
-        .with_help("take linters, coverage minimums and checks of the source's text out of the test and its command")
+        .with_help("take linters, type checkers, coverage minimums and checks of the source's text out of the test and its command")
 }

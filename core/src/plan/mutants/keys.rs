@@ -1,7 +1,7 @@
 //! What the result of a mutant depends on. While that is unchanged, the result is reused.
 //!
-//! It is the function, the code in its file that it is tied to by name, the tests, and what the own
-//! tests run in other files. Lines may move, and unrelated functions may change.
+//! It is the function, those in its file that some code uses together with it, the tests, and what the
+//! own tests run in other files. Lines may move, and unrelated functions may change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -69,6 +69,20 @@ impl<'r, 'a> Keys<'r, 'a> {
         digest_of(&(test.report.command, code, runs))
     }
 
+    /// The own tests, and the other files that they run. Their functions may combine those of the source.
+    pub(super) fn callers(
+        &mut self,
+        source: &ProjectPath,
+        tests: &[SourceTest<'_, 'a>],
+    ) -> Vec<Rc<SourceText>> {
+        let own = tests
+            .iter()
+            .filter(|one| one.is_own)
+            .flat_map(|one| one.test.code.iter().chain(&one.test.runs));
+        let files: BTreeSet<_> = own.filter(|path| **path != source).collect();
+        files.into_iter().filter_map(|path| self.text(path)).collect()
+    }
+
     fn test_code(&self, test: &ProjectPath) -> Option<Digest> {
         let layout = self.reach.layout;
         let Some(regions) =
@@ -113,56 +127,69 @@ impl<'r, 'a> Keys<'r, 'a> {
     }
 }
 
-/// Which functions of one source name each other.
+/// Which functions of one source are used together.
 pub(super) struct Ties<'s> {
-    /// Each function's text, and those that it names.
-    functions: Vec<(&'s Unit, &'s str, BTreeSet<usize>)>,
+    /// Those of the source, with their text.
+    functions: Vec<(&'s Unit, &'s str)>,
+    /// For each of those, and then for each function of another file: the positions of those that it names.
+    named: Vec<BTreeSet<usize>>,
 }
 
 impl<'s> Ties<'s> {
-    /// `code` leaves out the functions that are tests.
-    pub(super) fn new(source: &'s SourceText, is_code: impl Fn(&Unit) -> bool) -> Self {
-        let units: Vec<_> = source.functions().filter(|unit| is_code(unit)).collect();
+    pub(super) fn new(source: &'s SourceText, callers: &[Rc<SourceText>]) -> Self {
+        let functions: Vec<_> =
+            source.functions().map(|unit| (unit, &source.text[unit.bytes.clone()])).collect();
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        for (at, unit) in units.iter().enumerate() {
+        for (at, (unit, _)) in functions.iter().enumerate() {
             by_name.entry(unit.name.as_deref().unwrap_or_default()).or_default().push(at);
         }
-        let functions = units.iter().map(|unit| {
-            let text = &source.text[unit.bytes.clone()];
+        let named_in = |text: &str| {
             let words = text
                 .split(|c: char| !c.is_alphanumeric() && c != '_')
                 .filter(|word| !word.is_empty());
-            let named = words.filter_map(|word| by_name.get(word)).flatten().copied();
+            words.filter_map(|word| by_name.get(word)).flatten().copied().collect::<BTreeSet<_>>()
+        };
+        let own = functions.iter().map(|(unit, text)| {
             // Methods share the state of their object.
-            let fellows = (0..units.len()).filter(|at| {
+            let is_fellow = |at: &usize| {
                 !unit.owner.is_empty()
-                    && units[*at].owner == unit.owner
-                    && is_constructor(units[*at])
-            });
-            (*unit, text, named.chain(fellows).collect())
+                    && functions[*at].0.owner == unit.owner
+                    && is_constructor(functions[*at].0)
+            };
+            named_in(text).into_iter().chain((0..functions.len()).filter(is_fellow)).collect()
         });
-        Self { functions: functions.collect() }
+        // A file with no function is a script, and all of it is one case.
+        let cases = callers.iter().flat_map(|file| {
+            let whole = file.functions().next().is_none().then_some(&*file.text);
+            file.functions().map(|unit| &file.text[unit.bytes.clone()]).chain(whole)
+        });
+        Self {
+            named: own.chain(cases.map(named_in).filter(|named| named.len() > 1)).collect(),
+            functions,
+        }
     }
 
     /// The digest of a unit with its callers and all that those call. A constant is tied to every function.
     pub(super) fn digest(&self, unit: &Unit) -> Digest {
-        let all = 0..self.functions.len();
-        let mut tied: BTreeSet<_> = all
-            .clone()
-            .filter(|at| !unit.is_function || std::ptr::eq(self.functions[*at].0, unit))
-            .collect();
+        let is_start = |at: &usize| !unit.is_function || std::ptr::eq(self.functions[*at].0, unit);
+        let mut tied: BTreeSet<_> = (0..self.functions.len()).filter(is_start).collect();
         let mut waiting = Vec::from_iter(tied.clone());
         while let Some(callee) = waiting.pop() {
             waiting.extend(
-                all.clone()
-                    .filter(|at| self.functions[*at].2.contains(&callee) && tied.insert(*at)),
+                (0..self.named.len())
+                    .filter(|at| self.named[*at].contains(&callee) && tied.insert(*at)),
             );
         }
         waiting.extend(&tied);
         while let Some(caller) = waiting.pop() {
-            waiting.extend(self.functions[caller].2.iter().filter(|at| tied.insert(**at)));
+            waiting.extend(self.named[caller].iter().filter(|at| tied.insert(**at)));
         }
-        digest_of(&tied.into_iter().map(|at| self.functions[at].1).collect::<BTreeSet<_>>())
+        digest_of(
+            &tied
+                .into_iter()
+                .filter_map(|at| Some(self.functions.get(at)?.1))
+                .collect::<BTreeSet<_>>(),
+        )
     }
 }
 

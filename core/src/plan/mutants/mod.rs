@@ -63,11 +63,14 @@ impl MutationPlan {
             snapshot,
             shard: None,
         };
+        let helpers = Vec::from_iter(reach.evidence.helpers.iter().flat_map(Snapshot::paths));
         for path in Self::named_sources(layout, &options.named)? {
-            let changes =
-                options.changes.as_ref().filter(|changes| !changes.weaken_tests_of(layout, path));
-            let changed = changes.map(|changes| changes.lines(path));
-            if matches!(changed, Some(None)) {
+            let changed = options.changes.as_ref().and_then(|changes| changes.lines(path));
+            let is_whole = options
+                .changes
+                .as_ref()
+                .is_none_or(|changes| changes.weaken_tests_of(layout, &helpers, path));
+            if !is_whole && changed.is_none() {
                 continue;
             }
             let is_supported = Language::has_grammar(path) && Language::of(path) != Language::Java;
@@ -89,21 +92,17 @@ impl MutationPlan {
                 continue;
             };
             let marks = choose::marked_lines(&text).into_iter();
-            let edits = options.changes.as_ref().and_then(|changes| changes.lines(path));
-            let new_marks: Vec<_> =
-                marks.filter(|line| edits.is_some_and(|edits| edits.contains(*line))).collect();
+
+            let new_marks: Vec<_> = marks
+                .filter(|line| changed.is_some_and(|changed| changed.contains(*line)))
+                .collect();
             problems.extend((!new_marks.is_empty()).then(|| {
                 let message =
                     format!("`parity: no-mutate` exempts changed code at {}", ranges(&new_marks));
                 Diagnostic::warning("gate-loosened", message).in_file(path)
             }));
-            plan.sources.push(PlannedSource::new(
-                path,
-                &text,
-                &reach,
-                &mut keys,
-                changed.flatten(),
-            ));
+            plan.sources
+                .push(PlannedSource::new(path, &text, &reach, &mut keys, changed, is_whole));
         }
         let is_gated =
             plan.not_mutated.iter().any(|one| options.minimum_of(layout, &one.source).is_some());
@@ -253,7 +252,13 @@ impl MutationPlan {
                 false => Err(Diagnostic::error("cancelled", "not all of its mutants were run")),
             };
             if !is_empty || options.named.contains(&source.path) || options.update_baseline {
-                files.push(SourceScore::new(layout, options, &source.path, whole, mutants));
+                let changed = Mutant::share(
+                    source.mutants().filter(|one| one.is_changed).map(|one| &one.mutant),
+                );
+                files.push(SourceScore {
+                    changed,
+                    ..SourceScore::new(layout, options, &source.path, whole, mutants)
+                });
             }
         }
         files.extend(self.errors.iter().map(|(path, error)| {

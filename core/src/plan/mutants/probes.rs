@@ -9,18 +9,41 @@ impl PlannedSource {
         self.with("\n)(\n")
     }
 
-    /// Behaves as the source does, so every test must pass. It has what a linter or a coverage
-    /// minimum would hold against a mutant: a constant condition, odd layout, and lines that never run.
-    pub(super) fn harmless(&self) -> Vec<u8> {
-        self.with(match Language::of(&self.path) {
-            Language::Python => "\nif not ( __name__):\n    raise SystemExit\n    pass\n",
-            Language::Php => ";\nif ( !__FILE__) {\nreturn;\n}\n",
-            Language::Go => "\nfunc init() { if false {\npanic(0)\n} }\n",
-            Language::Rust => "\nconst _: fn() = || { if false {\npanic!()\n} };\n",
-            _ if Language::is_typescript(&self.path) => {
-                "\n;if ( false as boolean) {\nthrow 0;\n}\n"
+    /// Behaves as the source does, so every test must pass. A `test.command` may hold a linter, a type
+    /// checker or a coverage minimum, so for one it has more of what those would hold against a mutant:
+    /// odd layout, a wrong type, and so much code that never runs that little of the file does.
+    pub(super) fn harmless(&self, is_built_in: bool) -> Vec<u8> {
+        let lines = if is_built_in {
+            1
+        } else {
+            2 * self.bytes.iter().filter(|byte| **byte == b'\n').count().clamp(10, 1000)
+        };
+        let unrun = |code: &str| {
+            (0..lines).map(|number| code.replace('#', &number.to_string())).collect::<String>()
+        };
+        self.with(&match Language::of(&self.path) {
+            Language::Python => format!(
+                "\nif not ( __name__):\n{}",
+                unrun("    def _unrun#() -> int:\n        return None if __name__ else 0\n")
+            ),
+            Language::Php => format!(
+                ";\nif ( !$GLOBALS) {{\n{}}}\n",
+                unrun("(function (): int {\nreturn $GLOBALS ? 'a' : #;\n})();\n")
+            ),
+            Language::Go => {
+                format!("\nfunc init() {{ if false {{\n{}}} }}\n", unrun("println(#)\nprintln()\n"))
             }
-            _ => "\n;if ( false) {\nthrow 0;\n}\n",
+            Language::Rust => format!(
+                "\nconst _: fn() = || {{ if false {{\n{}}} }};\n",
+                unrun("let _ = u32::pow(#, 0);\nlet _ = u32::pow(0, 0);\n")
+            ),
+            _ => {
+                let cast = if Language::is_typescript(&self.path) { " as boolean" } else { "" };
+                format!(
+                    "\n;if ( false{cast}) {{\n{}}}\n",
+                    unrun("(function () {\nif (Date.now()) throw #;\n})();\n")
+                )
+            }
         })
     }
 

@@ -45,6 +45,8 @@ pub(super) enum Reaction {
     Failed {
         has_case: bool,
     },
+    /// The command failed, though its results show only passes. That catches no mutant.
+    Objected,
     Exhausted,
     Unbuildable,
 }
@@ -76,6 +78,9 @@ impl Observation {
         let failures = results.as_ref().map(CaseResults::failures).unwrap_or_default();
         let has_case =
             !failures.is_empty() || results.as_ref().is_some_and(CaseResults::counts_a_failure);
+        let has_results = results
+            .as_ref()
+            .is_some_and(|read| read.junit.windows(9).any(|tag| tag == b"<testcase"));
         let reaction = match ending {
             TrialEnding::Exited(0) if !has_case => Reaction::Passed,
             // Every case was skipped or left out.
@@ -88,6 +93,15 @@ impl Observation {
                 return Err(Diagnostic::error("cannot-run", message));
             }
             TrialEnding::NotBuilt => Reaction::Unbuildable,
+            // Every case passed, so what failed is another step of the command.
+            TrialEnding::Exited(_)
+                if !has_case
+                    && has_results
+                    && test.built_in().is_none()
+                    && !is_build_error(source, &text) =>
+            {
+                Reaction::Objected
+            }
             TrialEnding::Exhausted => Reaction::Exhausted,
             _ if is_build_error(source, &text) => Reaction::Unbuildable,
             _ if OUT_OF_MEMORY.iter().any(|sign| text.contains(sign)) => Reaction::Exhausted,

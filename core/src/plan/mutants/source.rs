@@ -8,6 +8,7 @@ use super::text::SourceText;
 use crate::formats::mutants::{KeptMutant, Mutant, MutantStatus, SourceRecord};
 use crate::judge::ownership::ChangedLines;
 use crate::judge::ownership::reach::{Reach, digest_of};
+use crate::source::language::Language;
 use crate::source::sites::{Site, Unit};
 use crate::{Digest, ProjectPath, slug};
 
@@ -16,8 +17,6 @@ pub(super) struct PlannedSource {
     pub(super) bytes: Vec<u8>,
     /// Where a statement can be added.
     pub(super) end: usize,
-    /// Whether a case may get a function's result from an earlier case, and never enter it.
-    pub(super) remembers_results: bool,
     /// Each with whether it is an own test. Those come first, and then the quickest.
     pub(super) tests: Vec<(ProjectPath, bool)>,
     pub(super) units: Vec<PlannedUnit>,
@@ -42,22 +41,24 @@ pub(super) struct PlannedMutant {
     pub(super) tests: Vec<usize>,
     /// False for one that `--since` leaves out.
     pub(super) is_chosen: bool,
+    /// With `--since`: whether the branch changed its statement.
+    pub(super) is_changed: bool,
     pub(super) is_settled: bool,
 }
 
 impl PlannedSource {
-    /// With `changed`, only the mutants of those lines are chosen.
+    /// Unless it `is_whole`, only the mutants of the `changed` lines are chosen.
     pub(super) fn new<'a>(
         path: &ProjectPath,
         text: &SourceText,
         reach: &Reach<'a>,
         keys: &mut Keys<'_, 'a>,
         changed: Option<&ChangedLines>,
+        is_whole: bool,
     ) -> Self {
         let (tests, coverage) = (reach.tests_of(path), reach.coverage(path));
-        let regions = reach.layout.inline.regions.get(path).map_or(&[][..], Vec::as_slice);
-        let ties =
-            Ties::new(text, |unit| !regions.iter().any(|region| region.contains(&unit.lines.0)));
+        let callers = keys.callers(path, &tests);
+        let ties = Ties::new(text, &callers);
         let (shared, test_keys) = (
             keys.of_source(path),
             Vec::from_iter(tests.iter().map(|test| keys.of_test(path, test))),
@@ -65,12 +66,23 @@ impl PlannedSource {
         let units = choose(path, text, coverage).into_iter().map(|(unit, choices): (&Unit, _)| {
             let mutants = choices.into_iter().map(|choice| {
                 let witnesses = coverage.and_then(|file| choice.witnesses(unit, file));
-                let reaches =
-                    |at: &usize| witnesses.is_none_or(|lines| runs_any(&tests[*at].lines, lines));
+                let only_defines = |test: &str| {
+                    let is_short = unit.is_function
+                        && unit.body.is_none()
+                        && Language::of(path) == Language::JavaScript;
+                    is_short
+                        && coverage.and_then(|file| file.calls(test, unit.lines.0)) == Some(false)
+                };
+                let reaches = |at: &usize| {
+                    witnesses.is_none_or(|lines| runs_any(&tests[*at].lines, lines))
+                        && !only_defines(&tests[*at].test.report.test)
+                };
                 let (tests, (before, after)) =
                     (Vec::from_iter((0..tests.len()).filter(reaches)), text.diff(choice.site));
+                let is_changed = changed.is_some_and(|changed| choice.is_changed(changed));
                 PlannedMutant {
-                    is_chosen: changed.is_none_or(|changed| choice.is_changed(changed)),
+                    is_chosen: is_whole || is_changed,
+                    is_changed,
                     is_settled: tests.is_empty(),
                     place: [choice.site.bytes.start, choice.site.bytes.end]
                         .map(|at| text.position(at)),
@@ -108,9 +120,6 @@ impl PlannedSource {
             path: path.clone(),
             bytes: text.bytes.clone(),
             end: text.sites.end,
-            remembers_results: ["cache", "memo", "global "]
-                .iter()
-                .any(|word| text.text.contains(word)),
             units: units.collect(),
             tests: tests.iter().map(|one| (one.test.file.clone(), one.is_own)).collect(),
             basis: reach.basis(path),

@@ -10,7 +10,7 @@ use crate::base::{json, template};
 use crate::config::preset::Preset;
 use crate::config::{BuiltIn, Config, Runner};
 use crate::judge::ownership::{Layout, Role};
-use crate::source::go_tests;
+use crate::source::test_filter::Filters;
 use crate::{Code, Diagnostic, Digest, ProjectPath, slug};
 
 /// One test file to run.
@@ -18,6 +18,8 @@ pub struct PlannedTest<'a> {
     pub file: &'a ProjectPath,
     pub identifier: &'a str,
     pub timeout: Duration,
+    /// One of the sources whose own test it is.
+    owned: Option<&'a ProjectPath>,
     /// Empty for a built-in runner.
     command: &'a str,
     coverage: &'a str,
@@ -58,10 +60,15 @@ pub fn plan_in<'a>(
         [] => test.role != Role::Unpaired,
         _ => chosen.contains(**path),
     });
-    let mut built_in = BTreeMap::new();
+    let sources = layout.sources.iter().flatten().rev();
+    let owned: BTreeMap<_, _> =
+        sources.flat_map(|source| source.tests.iter().map(|test| (*test, source.path))).collect();
+    let (mut built_in, filters) =
+        (BTreeMap::new(), Filters::new(layout.project, layout.tests.keys().copied().collect()));
     let planned = tests.map(|(path, test)| {
         let runner = layout.runner(test.structure);
-        let mut planned = PlannedTest::new(layout, root, path, &test.identifier, runner)?;
+        let mut planned = PlannedTest::new(layout, root, &filters, path, &test.identifier, runner)?;
+        planned.owned = owned.get(path).copied();
         if let Some(settings) = &runner.built_in {
             if layout.project.beneath(&settings.folder).next().is_none() {
                 let error = Diagnostic::error(
@@ -139,6 +146,7 @@ impl<'a> PlannedTest<'a> {
     fn new(
         layout: &Layout<'a>,
         root: Option<&str>,
+        filters: &Filters<'_>,
         file: &'a ProjectPath,
         identifier: &'a str,
         runner: &'a Runner,
@@ -197,19 +205,17 @@ impl<'a> PlannedTest<'a> {
             ("project_root".into(), root.into()),
         ]);
         if mentions("{test_filter}") || runner.preset() == Some(Preset::Go) {
-            if !file.as_str().ends_with(".go") {
-                let error = Diagnostic::error(
-                    "config-invalid",
-                    format!("`{{test_filter}}` is for Go files, and {file} is none"),
-                );
-                return Err(config.blame(&runner.key, error));
-            }
-            values.insert("test_filter".into(), go_tests::filter(&layout.project.read_text(file)?));
+            let filter = filters.of(file)?.ok_or_else(|| {
+let message = format!("`{{test_filter}}` is for Go, Java, Kotlin and GoogleTest files, and {file} is none");
+config.blame(&runner.key, Diagnostic::error("config-invalid", message))
+})?;
+            values.insert("test_filter".into(), filter);
         }
         Ok(Self {
             file,
             identifier,
             timeout: runner.timeout,
+            owned: None,
             command,
             coverage,
             junit: runner.junit.as_deref(),
@@ -333,6 +339,36 @@ impl<'a> PlannedTest<'a> {
             command: command.map_err(|error| self.blame("command", error))?,
             env: self.env(&values),
         })
+    }
+
+    /// For a test that passed and left no usable line of coverage, for this `cause`. A test that owns
+    /// nothing gets a warning for that, and an own test fails.
+    #[doc(hidden)]
+    pub fn ran_no_source(&self, cause: Option<Diagnostic>) -> Result<Diagnostic, Diagnostic> {
+        let is_empty =
+            |error: &Diagnostic| error.is_any(&[Code::Empty, Code::NoCoverage, Code::NoReport]);
+        match (cause, self.owned) {
+            (Some(cause), _) if !is_empty(&cause) && cause.code != "missing-artifact" => Err(cause),
+            (Some(cause), Some(source)) if is_empty(&cause) => {
+                let message = format!(
+                    "passed, but its coverage is empty, so it ran no line of {source}, whose own test it is"
+                );
+                let help =
+                    "have it load that source, and check which files the coverage tool measures";
+                Err(Diagnostic::error(cause.code, message).with_help(help))
+            }
+            (Some(cause), Some(_)) => Err(cause),
+            _ => {
+                Ok(Diagnostic::warning("no-source-loaded", "passed, and ran no line of any source")
+                    .in_file(self.file)
+                    .with_help("if it should not run, list it in `test.exclude`"))
+            }
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn owns_a_source(&self) -> bool {
+        self.owned.is_some()
     }
 
     /// Gives a failure the advice that only the command suggests.

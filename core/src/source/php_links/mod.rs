@@ -120,6 +120,13 @@ fn is_chained_to_a_function(mut tokens: &[Token<'_>]) -> bool {
     tokens.last() != Some(&Token::DoubleColon)
 }
 
+/// Whether a path, or an extension, is one that PHP files have.
+pub(crate) fn is_php(name: &str) -> bool {
+    let extension = name.rsplit('.').next().unwrap_or_default();
+    extension.starts_with("php")
+        || ["phtml", "inc", "module", "theme", "install"].contains(&extension)
+}
+
 /// The full name of the class, trait, enum or interface that a source declares as `short`.
 pub(crate) fn class_named(php: &str, short: &str) -> Option<String> {
     let (tokens, mut scope) = (tokens::read(php), Scope::default());

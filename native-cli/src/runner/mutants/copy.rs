@@ -1,11 +1,16 @@
 //! A copy of the project in which sources can be replaced. The project itself is only read.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use parity_core::Diagnostic;
+use tempfile::TempDir;
+
+use crate::publish::{Lock, unwritable};
 use crate::{disk, publish};
 
 /// What a tool makes again by itself, or what would hide a replaced source.
@@ -116,5 +121,39 @@ impl ProjectCopy {
             })?;
         }
         Ok(())
+    }
+}
+
+/// The folder that holds the copies of one run. It is outside the project, where the user's own runs
+/// would find the copied tests.
+pub(super) struct Copies {
+    pub(super) path: PathBuf,
+    _lock: Lock,
+    _folder: TempDir,
+}
+
+impl Copies {
+    const PREFIX: &str = "parity-mutate-";
+    const LOCK: &str = "lock";
+
+    /// Also removes those that killed runs have left.
+    pub(super) fn create() -> Result<Self, Diagnostic> {
+        let parent = env::temp_dir();
+        for entry in parent.read_dir().into_iter().flatten().flatten() {
+            let (path, is_ours) =
+                (entry.path(), entry.file_name().to_string_lossy().starts_with(Self::PREFIX));
+            // A run takes its lock before it makes its first copy.
+            if is_ours
+                && !path.is_symlink()
+                && path.join("1").exists()
+                && matches!(Lock::if_free(path.join(Self::LOCK), &path), Ok(Some(_)))
+            {
+                let _ = publish::remove(&path);
+            }
+        }
+        let failed = |cause| unwritable(parent.display(), &cause);
+        let folder = tempfile::Builder::new().prefix(Self::PREFIX).tempdir().map_err(failed)?;
+        let path = folder.path().canonicalize().map_err(failed)?;
+        Ok(Self { _lock: Lock::take(path.join(Self::LOCK), &path)?, path, _folder: folder })
     }
 }

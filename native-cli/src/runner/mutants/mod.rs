@@ -15,7 +15,7 @@ use parity_core::render::terminal::{count, inert};
 use parity_core::runs::{self, PlannedTest};
 use parity_core::{Diagnostic, Problems, ProjectPath};
 
-use self::copy::ProjectCopy;
+use self::copy::{Copies, ProjectCopy};
 use self::job::{Job, Surroundings};
 use self::progress::Progress;
 use super::Run;
@@ -23,7 +23,7 @@ use super::pool::{self, Work};
 use super::progress::in_margin;
 use super::scratch::Slots;
 use crate::console;
-use crate::publish::unwritable;
+
 use crate::supervisor::total_memory;
 
 /// How often the memory of the running tests is looked at.
@@ -91,13 +91,9 @@ impl Run<'_> {
             return Ok(());
         }
 
-        // Outside the project, where the user's own runs would find the copied tests.
-        let failed = |cause| unwritable(std::env::temp_dir().display(), &cause);
-        let scratch =
-            tempfile::Builder::new().prefix("parity-mutate-").tempdir().map_err(failed)?;
-        let (place, mut slots) = (scratch.path().canonicalize().map_err(failed)?, Slots::default());
+        let (place, mut slots) = (Copies::create()?, Slots::default());
         let copies: Vec<_> =
-            (1..=jobs).map(|job| ProjectCopy::new(self.root, &place, job)).collect();
+            (1..=jobs).map(|job| ProjectCopy::new(self.root, &place.path, job)).collect();
         let tests = copies.iter().map(|copy| plan_in(self.layout, &named, copy.root.to_str()));
         let tests = tests.collect::<Result<Vec<_>, _>>()?;
         let progress = Progress::new(due);

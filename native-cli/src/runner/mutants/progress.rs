@@ -44,8 +44,8 @@ impl Progress {
     }
 
     pub(super) fn finish(&self) {
-        self.bar.finish_and_clear();
         let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
+        self.bar.finish_and_clear();
         console::note(format_args!(
             "[{done}/{all}] in {:.2} s\n",
             self.bar.elapsed().as_secs_f64()

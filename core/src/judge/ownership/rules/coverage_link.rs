@@ -31,13 +31,12 @@ pub(super) fn judge(facts: &Facts<'_>, links: &Links) -> Result<Outcome, Diagnos
         return Ok(Outcome::pass(Value::Yes));
     } else if !declared.is_empty() {
         format!("Covers [{}], expected [{expected}]", declared.join(", "))
-    } else if source.as_str().ends_with(".php") {
+    } else if php_links::is_php(source.as_str()) {
         format!(
             "Missing coverage declaration for {expected}: no imported CoversClass, covers() or @covers"
         )
     } else {
-        "Only PHP tests can declare a link: set `enforce_coverage_link: false`, or list `rules`"
-            .to_owned()
+        "Only PHP tests can declare a link: take this rule out of the structure".to_owned()
     };
     Ok(Outcome::fail(Value::No, error))
 }

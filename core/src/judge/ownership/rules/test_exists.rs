@@ -22,6 +22,9 @@ pub(super) fn judge(facts: &Facts<'_>) -> Outcome {
         }
         None => Outcome::pass(Value::Yes),
         Some(_) if facts.has_nothing_to_test() => Outcome::pass(Value::NotApplicable),
+        Some(expected) if facts.project.contains(expected) => {
+            Outcome::fail(Value::No, format!("Its test {expected} is left out by `test.exclude`"))
+        }
         Some(expected) => {
             let near = facts.strays.nearest(facts.source.path, expected);
             let near =
