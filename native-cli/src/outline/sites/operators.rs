@@ -24,6 +24,8 @@ impl<'a> Syntax<'a> {
         let (left, operator, right) = operands(node)?;
         let (kind, other) = match self.text(operator) {
             "<" | "<=" | ">" | ">=" if self.picks_an_operand(node, left, right) => return None,
+            "<" | "<=" | ">" | ">=" if self.counts_few(left, right) => return None,
+            "and" | "or" | "&&" | "||" if self.guards(left, right) => return None,
             "<" => (MutantKind::Boundary, "<="),
             "<=" => (MutantKind::Boundary, "<"),
             ">" => (MutantKind::Boundary, ">="),
@@ -119,6 +121,53 @@ impl<'a> Syntax<'a> {
         [format!("{left} = {right}"), format!("{right} = {left}"), format!("{left} = -{left}")]
             .iter()
             .any(|same| same == text)
+    }
+
+    /// As in `len(items) > 1`. Such a check mostly skips work that would give the same result.
+    /// A loop's condition is not one of these.
+    fn counts_few(self, left: Node<'_>, right: Node<'_>) -> bool {
+        let is_length = |node| {
+            let name = last_name(self.callee(node).unwrap_or(self.text(node)));
+            node.named_child_count() > 0 && is_among("len length count strlen size", &name)
+        };
+        let is_few = |node| is_among("0 1 2", self.text(node));
+        let is_in_loop_head = std::iter::successors(left.parent(), Node::parent)
+            .find(|outer| {
+                !is_among(BINARY, outer.kind()) && outer.kind() != "parenthesized_expression"
+            })
+            .is_some_and(|outer| {
+                outer.kind().starts_with("while") || outer.kind().starts_with("for")
+            });
+        !is_in_loop_head
+            && ((is_length(left) && is_few(right)) || (is_few(left) && is_length(right)))
+    }
+
+    /// As in `user != nil && user.admin`: `left` checks that a value exists, and `right` uses it.
+    /// With the other operator, the code would merely raise.
+    fn guards(self, left: Node<'a>, right: Node<'a>) -> bool {
+        let left = without_parentheses(left);
+        let is_null = |node| is_among("None null undefined nil", self.text(node));
+        let checked = match operands(left) {
+            Some((value, _, other)) | Some((other, _, value)) if is_null(other) => Some(value),
+            None if self.callee(left) == Some("isset") => {
+                left.child_by_field_name("arguments").and_then(|list| list.named_child(0))
+            }
+            _ => None,
+        };
+        let right = without_parentheses(right);
+        let is_use = |value| {
+            let is_part = |node: &Node<'_>| self.text(*node) == self.text(value);
+            // Any value can be compared for equality, but PHP warns of one that is not set.
+            let is_harmless = |node: &Node<'_>| {
+                self.callee(left).is_none()
+                    && node
+                        .parent()
+                        .and_then(operands)
+                        .is_some_and(|(_, operator, _)| opposite_of(self.text(operator)).is_some())
+            };
+            self.within(right).iter().any(|node| is_part(node) && !is_harmless(node))
+        };
+        checked.is_some_and(is_use)
     }
 
     /// Whether an expression is known to be text or a collection. A name is looked up in `function`.

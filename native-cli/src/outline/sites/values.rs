@@ -36,7 +36,10 @@ impl<'a> Syntax<'a> {
         let is_member = class
             .and_then(|class| self.field(class, "superclasses"))
             .is_some_and(|bases| bases.contains("Enum") || bases.contains("Flag"));
+        // So do codes such as `ASCENDING = 1` and `NOT_FOUND = -1`.
+        let is_code = parts.last().is_some_and(|value| is_among("-1 0 1", self.text(*value)));
         !is_member
+            && !is_code
             && !name.starts_with("__")
             && name != "TYPE_CHECKING"
             && parts.last().is_some_and(|value| is_literal(*value))
@@ -56,6 +59,13 @@ impl<'a> Syntax<'a> {
             _ if is_field(node, Some(parent), "condition")
                 || parent.kind() == "parenthesized_expression"
                 || is_field(node, Some(parent), "key") =>
+            {
+                return None;
+            }
+            // Go refuses two cases with the same number.
+            _ if parent.parent().is_some_and(|outer| {
+                outer.kind() == "expression_case" && is_field(parent, Some(outer), "value")
+            }) =>
             {
                 return None;
             }
@@ -84,9 +94,8 @@ impl<'a> Syntax<'a> {
             function.filter(|_| is_among("return_statement return_expression", node.kind()))?;
         let value = *children(node).first()?;
         let neutral = self.neutral(function)?;
-        let is_same = self.text(value) == neutral
-            || is_among("null undefined None nil", self.text(value))
-            || self.text(value) == "$this";
+        let is_same =
+            self.text(value) == neutral || self.is_nothing(value) || self.text(value) == "$this";
         if is_same
             || neutral.is_empty()
             || self.returned(function).len() + usize::from(self.family() == Family::Rust) < 2
@@ -122,6 +131,20 @@ impl<'a> Syntax<'a> {
         Some(Site::wrapping(MutantKind::DroppedCall, node.byte_range(), around, shown.into()))
     }
 
+    /// Whether it is a null value. In Go, whether all the results are zero values.
+    fn is_nothing(self, value: Node<'_>) -> bool {
+        let text = self.text(value);
+        match value.kind() {
+            "expression_list" => children(value).into_iter().all(|one| self.is_nothing(one)),
+            _ if self.family() == Family::Go => {
+                is_among("nil 0 false \"\"", text)
+                    || (value.kind() == "composite_literal" && text.ends_with("{}"))
+                    || (text.starts_with("[]") && text.ends_with("(nil)"))
+            }
+            _ => is_among("null undefined None", text),
+        }
+    }
+
     fn is_returned(self, node: Node<'_>, parent: Node<'_>) -> bool {
         match parent.kind() {
             "return_statement" | "return_expression" | "match_arm" => true,
@@ -146,11 +169,12 @@ fn is_literal(node: Node<'_>) -> bool {
     }
 }
 
-/// One more, for a plain decimal number. Others are mostly masks and limits of a type.
+/// One more, for a plain decimal number. Masks and the limits of a type are left alone.
 fn next_number(text: &str) -> Option<String> {
     let end = text.find(|c: char| !c.is_ascii_digit() && c != '_').unwrap_or(text.len());
     let (whole, rest) = (text[..end].replace('_', ""), &text[end..]);
     let is_plain = (whole == "0" || !whole.starts_with('0'))
+        && !is_among("255 65535 2147483647", &whole)
         && !rest.starts_with(['x', 'X', 'o', 'O', 'b', 'B']);
     let number: u32 = whole.parse().ok().filter(|_| is_plain)?;
     Some(format!("{}{rest}", number.checked_add(1)?))
