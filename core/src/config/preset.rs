@@ -18,6 +18,10 @@ pub enum Preset {
     Pest,
     Go,
     Cargo,
+    Ava,
+    Django,
+    Unittest,
+    Rspec,
 }
 
 impl Preset {
@@ -26,7 +30,11 @@ impl Preset {
         Self::Jest,
         Self::Vitest,
         Self::Mocha,
+        Self::Ava,
         Self::Pytest,
+        Self::Django,
+        Self::Unittest,
+        Self::Rspec,
         Self::Phpunit,
         Self::Pest,
         Self::Go,
@@ -44,13 +52,20 @@ impl Preset {
             Self::Pest => "pest",
             Self::Go => "go",
             Self::Cargo => "cargo",
+            Self::Ava => "ava",
+            Self::Django => "django",
+            Self::Unittest => "unittest",
+            Self::Rspec => "rspec",
         }
     }
 
     pub(crate) fn language(self) -> Language {
         match self {
-            Self::Node | Self::Jest | Self::Vitest | Self::Mocha => Language::JavaScript,
-            Self::Pytest => Language::Python,
+            Self::Node | Self::Jest | Self::Vitest | Self::Mocha | Self::Ava => {
+                Language::JavaScript
+            }
+            Self::Pytest | Self::Django | Self::Unittest => Language::Python,
+            Self::Rspec => Language::Ruby,
             Self::Phpunit | Self::Pest => Language::Php,
             Self::Go => Language::Go,
             Self::Cargo => Language::Rust,

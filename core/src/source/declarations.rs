@@ -19,6 +19,7 @@ pub(crate) fn is_not_written_for_here(path: &ProjectPath, text: &str) -> bool {
         text.lines().take(20).any(|line| line.contains("enerated") && line.contains("DO NOT EDIT"));
     match Language::of(path) {
         Language::Php => false,
+        Language::Python if is_django_boilerplate(text) => true,
         language => is_generated || (language == Language::Go && is_never_built(path, text)),
     }
 }
@@ -51,8 +52,19 @@ pub(crate) fn only_declares(path: &ProjectPath, text: &str) -> bool {
             !code.replace("#![", "#[").contains(['!', '|'])
                 && !words(&code).any(|word| word == "fn")
         }
+        Language::Ruby => {
+            statements(text, "#").iter().all(|statement| is_ruby_declaration(statement))
+        }
         Language::Java | Language::Script | Language::Unknown => false,
     }
+}
+
+/// What `django-admin startproject` writes to configure and serve a project, while it has no function.
+fn is_django_boilerplate(text: &str) -> bool {
+    let titles = ["Django settings for ", "WSGI config for ", "ASGI config for "];
+    text.lines().take(3).any(|line| titles.iter().any(|title| line.starts_with(title)))
+        && !words(&without_comments_and_strings(text, "#"))
+            .any(|word| is_among("def class lambda", word))
 }
 
 fn is_never_built(path: &ProjectPath, text: &str) -> bool {
@@ -93,6 +105,14 @@ fn is_import(statement: &str) -> bool {
             && statement.ends_with("TYPE_CHECKING:")
             && !statement.contains('('))
         || is_plain(assigned.map_or(statement, |(_, value)| value))
+}
+
+/// A `require`, or part of a file that only names a gem's version.
+fn is_ruby_declaration(statement: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
+    ["require \"\"", "require_relative \"\"", "VERSION = \"\"", "VERSION = \"\".freeze", "end"]
+        .contains(&statement)
+        || statement.strip_prefix("module ").is_some_and(is_name)
 }
 
 /// The top-level statements, each on one line.

@@ -46,7 +46,7 @@ pub(crate) fn is_named_as_test(path: &ProjectPath) -> bool {
         Language::Python => stem.starts_with("test_") || stem.ends_with("_test"),
         Language::Php | Language::Java => stem.ends_with("Test"),
         Language::Go => stem.ends_with("_test"),
-        Language::Script => stem.ends_with("_spec") || stem.ends_with("_test"),
+        Language::Ruby | Language::Script => stem.ends_with("_spec") || stem.ends_with("_test"),
         Language::Rust => path.parent().file_name() == "tests" && stem != "mod",
         Language::Unknown => false,
     }

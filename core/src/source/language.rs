@@ -7,6 +7,7 @@ pub(crate) enum Language {
     /// With TypeScript, and the component formats that embed either.
     JavaScript,
     Python,
+    Ruby,
     /// Any other in which loading a file runs it.
     Script,
     Php,
@@ -18,9 +19,10 @@ pub(crate) enum Language {
 
 impl Language {
     pub(crate) fn of(path: &ProjectPath) -> Self {
-        const KNOWN: [Language; 7] = [
+        const KNOWN: [Language; 8] = [
             Language::JavaScript,
             Language::Python,
+            Language::Ruby,
             Language::Script,
             Language::Php,
             Language::Go,
@@ -40,7 +42,8 @@ impl Language {
             Self::Go => &[".go"],
             Self::Rust => &[".rs"],
             Self::Java => &[".java"],
-            Self::Script => &[".rb", ".lua", ".sh", ".bash"],
+            Self::Ruby => &[".rb"],
+            Self::Script => &[".lua", ".sh", ".bash"],
             Self::Unknown => &[],
         }
     }
@@ -55,18 +58,18 @@ impl Language {
 
     /// Whether the binary can outline such a file.
     pub(crate) fn has_grammar(path: &ProjectPath) -> bool {
-        !matches!(Self::of(path), Self::Script | Self::Unknown)
+        !matches!(Self::of(path), Self::Ruby | Self::Script | Self::Unknown)
             && ![".vue", ".svelte"].iter().any(|extension| path.as_str().ends_with(extension))
     }
 
     /// Whether a test that reads a constant or a type thereby runs lines of its file.
     pub(crate) fn runs_on_loading(self) -> bool {
-        matches!(self, Self::JavaScript | Self::Python | Self::Script)
+        matches!(self, Self::JavaScript | Self::Python | Self::Ruby | Self::Script)
     }
 
     /// Whether loading a file runs its first executable line. Istanbul's may lie inside a function.
     pub(crate) fn runs_first_line(self) -> bool {
-        matches!(self, Self::Python | Self::Script)
+        matches!(self, Self::Python | Self::Ruby | Self::Script)
     }
 }
 
@@ -78,6 +81,7 @@ pub(crate) fn is_shared_set_up(path: &ProjectPath) -> bool {
             name.contains("setup") || name.contains(".config.") || name.starts_with('.')
         }
         Language::Python => name == "conftest.py",
+        Language::Ruby => name.ends_with("_helper.rb") || path.parent().file_name() == "support",
         Language::Php => name.contains("bootstrap") || name == "pest.php",
         _ => false,
     }
@@ -129,6 +133,7 @@ pub(crate) fn runs_code_unseen(code: &str) -> bool {
         pexpect pytester script_runner joblib getsource __code__ settrace greenlet gevent \
         child_process execa tinyexec cross-spawn worker_threads Worker( node:vm node:cluster \
         os/exec Command::new assert_cmd CARGO_BIN_EXE \
-        shell_exec proc_open passthru( Process( SeparateProcess ProcessBuilder";
+        shell_exec proc_open passthru( Process( SeparateProcess ProcessBuilder \
+        system( Open3 IO.popen Process.spawn %x( %x{";
     SIGNS.split_whitespace().any(|sign| code.contains(sign))
 }

@@ -83,7 +83,12 @@ impl Machine for ThisMachine {
     }
 
     fn version_of(&self, program: &str) -> Option<String> {
-        String::from_utf8(Command::new(program).arg("--version").output().ok()?.stdout).ok()
+        self.output_of(program, &["--version"])
+    }
+
+    fn output_of(&self, program: &str, arguments: &[&str]) -> Option<String> {
+        let output = Command::new(program).args(arguments).output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }
 

@@ -30,6 +30,7 @@ fn a_missing_runner_is_named_with_its_install_command() {
         ("vitest", &["node"], "npm install -D vitest"),
         ("mocha", &["node"], "npm install -D c8"),
         ("pytest", &[], "Python package"),
+        ("rspec", &[], "Ruby package"),
         ("phpunit", &[], "php-cli"),
         ("phpunit", &["php"], "composer install"),
         ("go", &[], "https://go.dev/dl"),

@@ -58,6 +58,32 @@ fn mocha() {
 }
 
 #[test]
+fn ava() {
+    let cases =
+        ["test.skip('rounds', () => {});", "test('rounds', (t) => t.is(3, 4, '3 is not 4'));"];
+    knows("ava", "test/pricing/tax.js", "import test from 'ava';", cases, "3 is not 4");
+}
+
+#[test]
+fn rspec() {
+    let cases = [
+        "RSpec.describe('tax') { xit('rounds') {} }",
+        "RSpec.describe('tax') { it('rounds') { expect(3).to eq(4) } }",
+    ];
+    knows("rspec", "spec/pricing/tax_spec.rb", "", cases, "got: 3");
+}
+
+#[test]
+fn unittest_and_django() {
+    let cases = [
+        "raise unittest.SkipTest",
+        "class T(unittest.TestCase):\n def test_rounds(self):\n  for n in 3, 4:\n   with self.subTest(n): self.assertEqual(n, 4)",
+    ];
+    knows("unittest", "tests/pricing/test_tax.py", "import unittest", cases, "3 != 4");
+    knows("django", "shop/tests/test_tax.py", "import unittest", cases, "3 != 4");
+}
+
+#[test]
 fn pytest() {
     let cases = ["@pytest.mark.skip\ndef test_rounds(): pass", "def test_rounds(): assert 3 == 4"];
     knows("pytest", "tests/pricing/test_tax.py", "import pytest", cases, "assert 3 == 4");

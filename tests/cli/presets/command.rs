@@ -1,6 +1,7 @@
 //! What `parity init` says, and what it leaves alone.
 
-use crate::support::Scratch;
+use super::project;
+use crate::support::{Run, Scratch};
 
 const TEST: &str = "def test_it(): pass\n";
 const FILES: [(&str, &str); 7] = [
@@ -14,7 +15,7 @@ const FILES: [(&str, &str); 7] = [
 ];
 
 #[test]
-fn it_says_what_it_found_what_is_needed_and_what_comes_next() {
+fn it_says_what_it_found_and_what_comes_next() {
     assert_eq!(
         Scratch::new(&FILES).parity(&["init"]).exits(0).stdout,
         "   Found pytest, with sources in shop and tests at tests/{dir}/test_{name}.py
@@ -23,13 +24,29 @@ fn it_says_what_it_found_what_is_needed_and_what_comes_next() {
 Also run tests/test_checkout.py
   Exempt shop/__init__.py
 Left out scripts
-   Needs the project's dependencies, pytest and coverage.py: pip install pytest coverage
 
 Wrote parity.yaml.
 Next: parity test
 To accept today's gaps and fail only on new ones: parity test --update-baseline
 "
     );
+}
+
+#[test]
+fn it_needs_only_what_is_missing() {
+    for (name, needs) in [
+        ("django", "django and coverage: pip install django coverage"),
+        ("node", "Node.js 20.11 or later"),
+        ("phpunit", "phpunit (composer install), and PCOV"),
+        ("rspec", "Ruby 2.6 or later, and RSpec"),
+    ] {
+        let project = project(name);
+        Run::of(project.parity_command(&["init"]).env("PATH", ""))
+            .exits(0)
+            .prints(&format!("Needs {needs}"));
+        std::fs::remove_file(project.path("parity.yaml")).unwrap();
+        assert!(!project.parity(&["init"]).exits(0).stdout.contains("Needs"), "{name}");
+    }
 }
 
 #[test]

@@ -6,9 +6,12 @@
 mod advice;
 mod cases;
 mod command;
+mod django;
 mod monorepo;
+mod mutants;
 mod one_run;
 mod runners;
+mod workspaces;
 
 use std::os::unix::fs::symlink;
 

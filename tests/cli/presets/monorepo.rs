@@ -10,17 +10,21 @@ fn each_package_is_measured_in_its_own_place() {
     let rename = |from, to| std::fs::rename(project.path(from), project.path(to)).unwrap();
     rename("vitest", "web app");
     rename("go", "it's go");
-    project.parity(&["init"]).exits(0).prints("Paired 16 of 16 sources");
+    project.parity(&["init"]).exits(0).prints("Paired 24 of 24 sources");
     let verdict = project.parity(&["test", "--format", "json"]).exits(0);
     assert!(!verdict.stderr.contains("warning"), "{}", verdict.stderr);
     assert_eq!(
         tax_rows(&verdict),
         [
+            "ava/src/pricing/tax.js 100% 71.43%",
             "jest/src/pricing/tax.js 100% 80%",
             "mocha/lib/pricing/tax.js 100% 75%",
             "node/src/pricing/tax.js 100% 71.43%",
             "web app/src/pricing/tax.ts 100% 71.43%",
+            "django/shop/tax.py 100% 80%",
             "pytest/src/shop/pricing/tax.py 100% 80%",
+            "unittest/shop/pricing/tax.py 100% 80%",
+            "rspec/lib/pricing/tax.rb 100% 80%",
             "phpunit/classes/Pricing/Tax.php 100% 75%",
             "it's go/pricing/tax.go 100% 66.67%",
             "cargo/src/pricing/tax.rs 100% 85.71%",

@@ -61,10 +61,22 @@ fn mocha_despite_the_spec_in_its_config() {
 }
 
 #[test]
+fn ava_despite_the_shards_of_ci() {
+    let expected =
+        ["src/cart.js 100% 100%", "src/old.js 0% -", "src/pricing/tax.js 100% 71.43%", "77.78"];
+    let (project, _) = run("ava", ("src/old.js", FUNCTION), &expected);
+    let mut command = project.parity_command(&["test", "src/cart.js"]);
+    Run::of(command.envs([("CI", "true"), ("CI_NODE_INDEX", "1"), ("CI_NODE_TOTAL", "2")]))
+        .exits(0);
+}
+
+#[test]
 fn a_file_whose_name_reads_as_a_glob_runs_alone() {
-    for (name, sources, test, own) in
-        [("mocha", "lib", "tax.js", "75%"), ("node", "src", "tax.test.js", "71.43%")]
-    {
+    for (name, sources, test, own) in [
+        ("ava", "src", "tax.js", "71.43%"),
+        ("mocha", "lib", "tax.js", "75%"),
+        ("node", "src", "tax.test.js", "71.43%"),
+    ] {
         let (project, odd) = (project(name), "it's [é] $x");
         for folder in [sources, "test"] {
             let inner = |name| project.path(folder).join(name);
@@ -92,6 +104,26 @@ fn pytest_despite_its_own_threshold_and_the_folder_in_its_options() {
         "81.82",
     ];
     run("pytest", PYTHON, &expected);
+}
+
+#[test]
+fn unittest_in_folders_that_are_no_packages() {
+    let expected =
+        ["shop/cart.py 100% 100%", "shop/old.py 0% -", "shop/pricing/tax.py 100% 80%", "81.82"];
+    run("unittest", ("shop/old.py", PYTHON.1), &expected);
+}
+
+#[test]
+fn rspec_despite_its_pattern_and_simplecov_s_threshold() {
+    let expected =
+        ["lib/cart.rb 100% 100%", "lib/old.rb 0% -", "lib/pricing/tax.rb 100% 80%", "80"];
+    let (project, _) = run("rspec", ("lib/old.rb", "def old\n  1\nend\n"), &expected);
+    assert!(!project.path("coverage").exists());
+    project.write("spec/cart_spec.rb", "require 'cart'\nRSpec.describe(Cart) { it('loads') {} }\n");
+    project
+        .parity(&["test", "lib/cart.rb"])
+        .exits(1)
+        .prints("never called by its own tests: total");
 }
 
 #[test]

@@ -178,6 +178,11 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         Kind::Report(Format::Coveragepy)
     } else if any(&["* statementMap", "* branchMap", "* data statementMap", "* data branchMap"]) {
         Kind::Report(Format::Istanbul)
+    } else if any(&["coverage * lines"]) {
+        Kind::Other("SimpleCov's coverage.json", "give the `.resultset.json` beside it")
+    } else if any(&["* coverage"]) && (any(&["* timestamp"]) || head.contains(".rb\":")) {
+        // Other tools' settings may have a task called `coverage`.
+        Kind::Report(Format::Simplecov)
     } else if any(&["* lines pct"]) {
         Kind::Other(
             "Istanbul's coverage-summary.json, which has totals and no lines",

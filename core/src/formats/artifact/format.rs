@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crate::formats::coverage::recording::Recording;
 use crate::formats::coverage::{
     Coverage, clover, cobertura, coveragepy, go_profile, istanbul, jacoco, lcov, parity_json,
-    phpunit_xml,
+    phpunit_xml, simplecov,
 };
 use crate::formats::results::{Results, Strictness};
 use crate::formats::{go_events, per_test, results};
@@ -38,6 +38,8 @@ pub enum Format {
     GoRun,
     /// `parity.yaml`, likewise.
     Config,
+    /// SimpleCov's `.resultset.json`.
+    Simplecov,
 }
 
 /// How a format is read. Text is decoded first.
@@ -83,7 +85,7 @@ pub(super) enum Target {
 }
 
 impl Format {
-    const ALL: [Self; 17] = [
+    const ALL: [Self; 18] = [
         Self::GoBundle,
         Self::PerTest,
         Self::Report,
@@ -96,6 +98,7 @@ impl Format {
         Self::Lcov,
         Self::Cobertura,
         Self::Clover,
+        Self::Simplecov,
         Self::Results,
         Self::GoEvents,
         Self::Junit,
@@ -119,6 +122,7 @@ impl Format {
             Self::Istanbul => ("istanbul", Text(istanbul::read), None),
             Self::GoProfile => ("go-profile", Text(go_profile::read), None),
             Self::Jacoco => ("jacoco", Text(jacoco::read), None),
+            Self::Simplecov => ("simplecov", Text(simplecov::read), None),
             Self::Lcov => ("lcov", Text(lcov::read), text(lcov::write, Lines(lcov::can_hold))),
             Self::Cobertura => (
                 "cobertura",

@@ -12,6 +12,11 @@ pub(crate) fn hits(text: &[u8]) -> Result<u64, Diagnostic> {
     digits(text).map_or_else(|| unusual_hits(text), Ok)
 }
 
+/// As [`hits`], for a number in JSON.
+pub(crate) fn of_json(count: &serde_json::Number) -> Result<u64, Diagnostic> {
+    count.as_u64().map_or_else(|| hits(count.to_string().as_bytes()), Ok)
+}
+
 #[cold]
 fn unusual_hits(text: &[u8]) -> Result<u64, Diagnostic> {
     let written = String::from_utf8_lossy(text);

@@ -155,11 +155,9 @@ impl Counts<'_> {
 
     fn hits(&mut self, member: &str, count: &Count) -> u64 {
         let Some(count) = count else { return 0 };
-        count.as_u64().unwrap_or_else(|| {
-            count::hits(count.to_string().as_bytes()).unwrap_or_else(|problem| {
-                self.problems.push(problem.at_pointer(format!("{}/{member}", self.pointer)));
-                0
-            })
+        count::of_json(count).unwrap_or_else(|problem| {
+            self.problems.push(problem.at_pointer(format!("{}/{member}", self.pointer)));
+            0
         })
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod parity_json;
 pub(crate) mod paths;
 pub(crate) mod phpunit_xml;
 pub(crate) mod recording;
+pub(crate) mod simplecov;
 pub(crate) mod test_lines;
 #[cfg(test)]
 mod tests;

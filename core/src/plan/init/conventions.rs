@@ -25,18 +25,20 @@ const TEST_FOLDERS: &str = "__test__ __tests__ spec specs test tests";
 /// Before the extension: declarations, stories, type tests and benchmarks, which no test run loads.
 const NEVER_RUN: [&str; 6] = [".d.", ".stories.", ".test-d.", ".spec-d.", ".tst.", ".bench."];
 /// Files that set up tools, less their extension.
-const TOOL_FILES: &str = "Gruntfile conftest fabfile gulpfile manage noxfile rector setup tasks";
+const TOOL_FILES: &str = "Gruntfile bench benchmark conftest fabfile gulpfile manage noxfile rector \
+    run_tests runshell runtests setup tasks";
 
 impl Language {
     /// The languages for which `init` has a preset.
-    pub(super) const WITH_PRESETS: [Self; 5] =
-        [Self::JavaScript, Self::Python, Self::Php, Self::Go, Self::Rust];
+    pub(super) const WITH_PRESETS: [Self; 6] =
+        [Self::JavaScript, Self::Python, Self::Ruby, Self::Php, Self::Go, Self::Rust];
 
     /// The files that mark the root of a package.
     pub(super) fn manifests(self) -> &'static [&'static str] {
         match self {
             Self::JavaScript => &["package.json"],
             Self::Python => &["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"],
+            Self::Ruby => &["Gemfile", ".rspec"],
             Self::Php => &["composer.json", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"],
             Self::Go => &["go.mod"],
             Self::Rust => &["Cargo.toml"],
@@ -62,7 +64,8 @@ impl Language {
                 ("test-", ""),
                 ("", ""),
             ],
-            Self::Python => &[("test_", ""), ("", "_test")],
+            Self::Python => &[("test_", ""), ("", "_test"), ("tests_", "")],
+            Self::Ruby => &[("", "_spec"), ("", "_test"), ("test_", "")],
             Self::Php => &[("", "Test")],
             Self::Go => &[("", "_test")],
             Self::Rust => &[("", "_test"), ("", "_tests"), ("test_", ""), ("", "")],
@@ -74,6 +77,10 @@ impl Language {
     pub(super) fn test_name(self, rest: &str) -> Option<TestName<'_>> {
         let (folder, name) = rest.rsplit_once('/').unwrap_or(("", rest));
         let (stem, extension) = name.split_at(name.rfind('.')?);
+        // A Django app has all its tests in one file, and so may a small package.
+        if self == Self::Python && (stem == "tests" || rest == "test.py") {
+            return Some(TestName { prefix: "", subject: stem, suffix: "", extension });
+        }
         let (prefix, subject, suffix) = self.affixes().iter().find_map(|&(prefix, suffix)| {
             Some((prefix, stem.strip_prefix(prefix)?.strip_suffix(suffix)?, suffix))
         })?;
@@ -128,7 +135,8 @@ impl Language {
             _ => {
                 has_test_folder(folder)
                     || (folder.is_empty() && is_tool_file)
-                    || is_among("conftest.py tests.py", name)
+                    || is_among("conftest.py manage.py tests.py", name)
+                    || (self == Self::Ruby && rest.starts_with("db/"))
                     || stem == "setupTests"
                     || NEVER_RUN.iter().any(|kind| name.contains(kind))
                     || (self == Self::Python && folder.split('/').any(|name| name == "migrations"))
@@ -176,6 +184,15 @@ pub(super) fn holds_tests(language: Language, name: TestName<'_>, text: &str) ->
             let is_script = text.contains("assert") && !text.contains("export");
             is_script || lines().any(|line| calls.iter().any(|call| line.starts_with(call)))
         }
+        // A source may have such a name too, as Jinja's `tests.py` and its functions do.
+        Language::Python if name.suffix.is_empty() && name.prefix != "test_" => {
+            text.contains("assert")
+                && lines().any(|line| line.trim_start_matches("async ").starts_with("def test"))
+        }
+        Language::Ruby if name.suffix == "_spec" => {
+            text.contains("describe") || text.contains("feature")
+        }
+        Language::Ruby => name.subject != "helper",
         Language::Python => lines().any(|line| {
             line.trim_start_matches("async ").starts_with("def test")
                 || (line.starts_with("class ") && line.contains("Test"))

@@ -4,18 +4,19 @@ use serde_json::Value;
 
 use super::conventions::within;
 use super::packages::{Package, Test};
-use super::{Preset, read};
+use super::{Preset, python, read};
 use crate::source::declarations::words;
 use crate::source::language::Language;
 use crate::{Project, ProjectPath};
 
-const JAVASCRIPT: [Preset; 4] = [Preset::Vitest, Preset::Jest, Preset::Mocha, Preset::Node];
+const JAVASCRIPT: [Preset; 5] =
+    [Preset::Vitest, Preset::Jest, Preset::Mocha, Preset::Ava, Preset::Node];
 
 #[derive(PartialEq)]
 pub(super) struct Runner {
     pub(super) preset: Preset,
     pub(super) folder: ProjectPath,
-    /// The part of a `package.json` script that starts it.
+    /// The command that starts it in the project's own way, such as part of a `package.json` script.
     pub(super) script: String,
     /// The text of its own config files.
     pub(super) settings: String,
@@ -34,12 +35,22 @@ impl Runner {
                     || is_configured(&["testMatch", "testRegex"])
             }
             Preset::Vitest => is_usual || is_configured(&["include"]),
+            Preset::Ava => !test.path.file_name().starts_with('_'),
+            // `rspec` alone runs only `spec/`. Specs elsewhere may be examples that fail on purpose.
+            Preset::Rspec => {
+                test.name.suffix == "_spec"
+                    && (test
+                        .path
+                        .beneath(&self.folder)
+                        .is_some_and(|rest| rest.starts_with("spec/"))
+                        || is_configured(&["--default-path", "--pattern"]))
+            }
             _ => true,
         }
     }
 }
 
-/// `None` for a JavaScript package with no sign of a runner that has a preset.
+/// `None` for a package with no sign of a runner that has a preset.
 pub(super) fn runner(
     project: &Project<'_>,
     package: &Package<'_>,
@@ -69,7 +80,21 @@ pub(super) fn runner(
                 || project.contains(&within(&package.root, "tests/Pest.php"));
             plain(if is_pest { Preset::Pest } else { Preset::Phpunit })
         }
-        Language::Python => plain(Preset::Pytest),
+        Language::Python => python::runner(project, package, asked),
+        Language::Ruby => {
+            let options = read(project, &within(&package.root, ".rspec"));
+            let texts = ["Gemfile", "spec/spec_helper.rb"].map(|file| within(&package.root, file));
+            let texts = texts
+                .iter()
+                .map(String::as_str)
+                .chain(package.tests.iter().map(|test| test.path.as_str()));
+            // Minitest's specs have the same file names.
+            let mut texts = texts.filter_map(|path| read(project, path));
+            let is_rspec =
+                options.is_some() || texts.any(|text| text.to_lowercase().contains("rspec"));
+            let settings = options.unwrap_or_default();
+            (is_rspec || asked.is_some()).then(|| Runner { settings, ..plain(Preset::Rspec) })?
+        }
         Language::Go => plain(Preset::Go),
         Language::Rust => {
             Runner { folder: workspace(project, &package.root), ..plain(Preset::Cargo) }
@@ -114,6 +139,7 @@ fn configured(project: &Project<'_>, folder: ProjectPath, presets: &[Preset]) ->
             Preset::Vitest => &["vitest.config.", "vitest.workspace.", "vite.config."],
             Preset::Jest => &["jest.config."],
             Preset::Mocha => &[".mocharc."],
+            Preset::Ava => &["ava.config."],
             _ => &[],
         };
         let files = starts.iter().flat_map(|start| project.starting_with(within(&folder, start)));
@@ -149,6 +175,7 @@ fn imported(project: &Project<'_>, package: &Package<'_>) -> Option<Preset> {
         ("vitest", Preset::Vitest),
         ("@jest/globals", Preset::Jest),
         ("mocha", Preset::Mocha),
+        ("ava", Preset::Ava),
     ];
     package.tests.iter().filter_map(|test| read(project, test.path.as_str())).find_map(|text| {
         let imports = |module| text.split(['\'', '"']).any(|quoted| quoted == module);
@@ -163,7 +190,9 @@ fn dependency(project: &Project<'_>, folder: &ProjectPath) -> Option<Preset> {
     JAVASCRIPT.into_iter().find(is_listed)
 }
 
-fn manifest(project: &Project<'_>, folder: &ProjectPath) -> Value {
-    let text = read(project, &within(folder, "package.json")).unwrap_or_default();
+/// Also reads one that the project does not list, as in `node_modules`.
+pub(super) fn manifest(project: &Project<'_>, folder: &ProjectPath) -> Value {
+    let path = ProjectPath::parse(&within(folder, "package.json")).unwrap_or_default();
+    let text = project.read_text(&path).unwrap_or_default();
     serde_json::from_str(&text).unwrap_or_default()
 }

@@ -48,11 +48,11 @@ pub(super) fn choose<'a>(
         package.language == Language::Go
             || (*folder != package.root && !is_minor_folder(folder.file_name()))
     };
-    let has_main = groups.keys().any(is_main);
+    let is_entry = |file: &ProjectPath| file.parent() == package.root && file.stem() == "index";
+    let has_main = groups.keys().any(is_main) || package.sources.iter().any(|file| is_entry(file));
     let (mut chosen, mut left_out) = (Vec::new(), Vec::new());
     for (path, files) in groups {
         let is_root = path == package.root;
-        let is_entry = |file: &ProjectPath| is_root && file.stem() == "index";
         if has_main && !is_main(&path) && !files.iter().any(|f| is_tested(f) || is_entry(f)) {
             left_out.extend(if is_root {
                 files.into_iter().cloned().collect()

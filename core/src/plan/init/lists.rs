@@ -11,9 +11,10 @@ use crate::source::language::Language;
 use crate::{Globs, Project, ProjectPath};
 
 /// Kinds of file that need no test, so that the next of its kind needs no edit either.
-const KINDS: [&str; 10] = [
+const KINDS: [&str; 11] = [
     "**/conftest.py",
     "**/migrations",
+    "**/manage.py",
     "**/*.d.ts",
     "**/*.stories.*",
     "**/__tests__",
@@ -49,6 +50,7 @@ pub(super) fn include<'a>(
                 continue;
             }
             Language::Rust => "*.rs".to_owned(),
+            Language::Python if prefix == suffix => test.path.file_name().to_owned(),
             _ => format!("{prefix}*{suffix}{extension}"),
         };
         let globs = (deep.into_iter().map(|folder| within(folder, &format!("**/{name}"))))

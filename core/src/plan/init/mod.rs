@@ -5,8 +5,10 @@ mod detect;
 mod folders;
 
 mod lists;
+mod needs;
 mod packages;
 mod pairing;
+mod python;
 mod recipe;
 mod unknown;
 mod yaml;
@@ -43,6 +45,11 @@ pub trait Machine {
 
     /// What `program --version` prints.
     fn version_of(&self, program: &str) -> Option<String>;
+
+    /// What a program prints with these arguments, if it succeeds.
+    fn output_of(&self, _program: &str, _arguments: &[&str]) -> Option<String> {
+        None
+    }
 
     /// Whether a folder above the project has this file, as a workspace has `node_modules`.
     fn has_above(&self, _file: &str) -> bool {

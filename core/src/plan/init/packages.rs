@@ -28,10 +28,20 @@ pub(super) struct Test<'a> {
 /// The packages of a language, outermost first.
 pub(super) fn find<'a>(project: &'a Project<'a>, language: Language) -> Vec<Package<'a>> {
     let visible = || project.files().iter().filter(|path| !is_hidden(path.as_str()));
-    let manifests: BTreeSet<_> = visible()
-        .filter(|path| language.manifests().contains(&path.file_name()))
-        .map(ProjectPath::parent)
-        .collect();
+    let holding = |names: &[&str]| -> BTreeSet<_> {
+        let named = project.files().iter().filter(|path| names.contains(&path.file_name()));
+        named
+            .map(ProjectPath::parent)
+            .filter(|folder| folder.is_root() || !is_hidden(folder.as_str()))
+            .collect()
+    };
+    let mut manifests = holding(language.manifests());
+    if language == Language::Python {
+        // A Django site often has no manifest.
+        let mut sites = holding(&["manage.py"]);
+        sites.retain(|site| !site.ancestors().any(|folder| manifests.contains(&folder)));
+        manifests.extend(sites);
+    }
     let files: Vec<_> = visible().filter(|path| language.extension_of(path).is_some()).collect();
 
     let mut roots = BTreeSet::from([ProjectPath::default()]);

@@ -313,7 +313,8 @@ fn describe(
 /// Where no test is named after a source: the habit of the other tests, or of the language.
 fn usual(package: &Package<'_>, folder: &SourceFolder<'_>) -> Pattern {
     let language = package.language;
-    let examples = || package.tests.iter().filter(|test| test.name.subject != "test");
+    let examples =
+        || package.tests.iter().filter(|test| !is_among("test tests", test.name.subject));
     let unit = |test: &Test<'_>| {
         test.path.ancestors().find(|folder| folder.file_name().eq_ignore_ascii_case("unit"))
     };

@@ -1,4 +1,4 @@
-//! The `test` block for a runner: what the project's own script adds to it, and what it needs.
+//! The `test` block for a runner: what the project's own script adds to it.
 
 use super::conventions::within;
 use super::detect::Runner;
@@ -15,7 +15,7 @@ pub(super) struct Recipe {
     pub(super) start: Option<&'static str>,
     pub(super) args: Vec<String>,
     pub(super) env: Vec<(String, String)>,
-    /// What the runner needs and how to get it, unless all of it is known to be there.
+    /// What the runner needs and how to get it, if any of it is missing.
     pub(super) needs: Option<String>,
     /// What a user should know of this runner.
     pub(super) remark: Option<&'static str>,
@@ -50,9 +50,6 @@ impl Setting<'_> {
                     switches,
                 ));
                 recipe.start = starts(&script, "c8").then_some("c8 node");
-                recipe.needs = recipe
-                    .start
-                    .map_or(Some("Node.js 20.11 or later".into()), |_| self.install("c8"));
             }
             Preset::Jest => {
                 let is_set = recipe.env.iter().any(|(name, _)| name == "NODE_OPTIONS");
@@ -60,41 +57,29 @@ impl Setting<'_> {
                     recipe.env.push(("NODE_OPTIONS".into(), "--experimental-vm-modules".into()));
                 }
                 recipe.args = carried("--config -c --env --testTimeout", "--forceExit");
-                recipe.needs = self.install("jest");
             }
             Preset::Vitest => {
-                let provider =
-                    if self.runner.settings.contains("istanbul") { "istanbul" } else { "v8" };
                 recipe.args = carried("--config -c --environment", "--globals --dom");
-                recipe.needs = self.install(&format!("vitest @vitest/coverage-{provider}"));
             }
             Preset::Mocha => {
                 recipe.args = carried(
                     "--require -r --import --loader --file --config --ui -u --timeout -t",
                     "--exit",
                 );
-                recipe.needs = self.install("mocha c8");
             }
-            Preset::Pytest => self.pytest(&mut recipe),
-            Preset::Phpunit | Preset::Pest => {
-                let name = self.runner.preset.name();
-                let needs_composer =
-                    exists(self.project, &within(&self.package.root, "composer.json"));
-                let is_missing = !self.is_installed(&format!("vendor/bin/{name}"))
-                    && (needs_composer || !self.machine.has(name));
-                let runner = is_missing.then(|| format!("{name} (composer install), and "));
-                recipe.needs =
-                    Some(runner.unwrap_or_default() + "PCOV (pecl install pcov) or Xdebug");
+            Preset::Ava => {
+                recipe.args = carried(
+                    "--config --node-arguments --timeout -T",
+                    "--serial -s --no-worker-threads",
+                );
             }
-            Preset::Go => {
-                recipe.needs = (!self.machine.has("go")).then(|| "Go: https://go.dev/dl".into())
+            Preset::Pytest | Preset::Django | Preset::Unittest => {
+                self.python_path_and_script(&script, &mut recipe)
             }
-            Preset::Cargo => {
-                recipe.needs = (!self.machine.has("llvm-cov"))
-                    .then(|| "LLVM's tools: rustup component add llvm-tools".into());
-                recipe.remark = Some("Doc tests do not run.");
-            }
+            Preset::Cargo => recipe.remark = Some("Doc tests do not run."),
+            Preset::Phpunit | Preset::Pest | Preset::Rspec | Preset::Go => {}
         }
+        recipe.needs = self.needs(recipe.start.is_some());
         // Yarn's packages are in archives, which only its own Node can read.
         if self.runner.preset.language() == Language::JavaScript && self.is_installed(".pnp.cjs") {
             recipe.start = Some(recipe.start.map_or("yarn node", |_| "c8 yarn node"));
@@ -102,44 +87,26 @@ impl Setting<'_> {
         recipe
     }
 
-    fn pytest(&self, recipe: &mut Recipe) {
-        let root = &self.package.root;
-        let scripts = [".venv", "venv"].map(|name| within(root, &format!("{name}/bin/activate")));
-        let activate = scripts.iter().find(|script| exists(self.project, script));
-        let activate = activate
-            .map(|script| format!(". {} && ", shell_words::quote(script)))
-            .unwrap_or_default();
-        recipe.needs = Some(format!(
-            "the project's dependencies, pytest and coverage.py: {activate}pip install pytest coverage"
-        ));
+    fn python_path_and_script(&self, script: &[&str], recipe: &mut Recipe) {
+        let (root, Runner { preset, settings, .. }) = (&self.package.root, self.runner);
+        let names_settings =
+            ["DJANGO_SETTINGS_MODULE", "--ds"].iter().any(|sign| settings.contains(sign));
+        let program = script.last().copied().unwrap_or_default();
+        let sets_them_itself = match preset {
+            Preset::Django => exists(self.project, &within(&recipe.folder, program)),
+            _ => names_settings || !self.needs_pytest_django(),
+        };
+        if sets_them_itself {
+            recipe.env.clear();
+        }
+        if *preset == Preset::Django && program != "manage.py" {
+            recipe.args.extend(script.last().map(|name| (*name).to_owned()));
+        }
         let src = ProjectPath::parse(&within(root, "src")).unwrap_or_default();
         if self.folders.iter().any(|folder| src.holds(&folder.path)) {
             // An installed copy of the package would run unmeasured.
             recipe.env.push(("PYTHONPATH".into(), format!("{{project_root}}/{src}")));
         }
-    }
-
-    /// Whether a file is in the runner's folder or in one around it. A workspace may start above the project.
-    fn is_installed(&self, file: &str) -> bool {
-        let folder = &self.runner.folder;
-        let mut outwards = [folder.clone()].into_iter().chain(folder.ancestors());
-        outwards.any(|folder| exists(self.project, &within(&folder, file)))
-            || self.machine.has_above(file)
-    }
-
-    /// Names only what is missing, since adding a package again would change its version.
-    fn install(&self, packages: &str) -> Option<String> {
-        let is_missing =
-            |name: &&str| !self.is_installed(&format!("node_modules/{name}/package.json"));
-        let missing: Vec<_> = packages.split(' ').filter(is_missing).collect();
-        let managers =
-            [("pnpm-lock.yaml", "pnpm add"), ("yarn.lock", "yarn add"), ("bun.lock", "bun add")];
-        let manager = managers
-            .iter()
-            .find(|(lock, _)| self.is_installed(lock))
-            .map_or("npm install", |m| m.1);
-        (!missing.is_empty() && !self.is_installed(".pnp.cjs"))
-            .then(|| format!("{}: {manager} -D {}", missing.join(" and "), missing.join(" ")))
     }
 }
 

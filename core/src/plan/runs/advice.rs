@@ -5,7 +5,7 @@ const COMPOSER: &str = "install the project's packages: `composer install`";
 const NODE: &str = "Node's own coverage needs Node.js 20.11 or later";
 
 /// A phrase of some runner's, and the remedy.
-const PHRASES: [(&str, &str); 19] = [
+const PHRASES: [(&str, &str); 23] = [
     ("No code coverage driver", PHP_DRIVER),
     ("Did you install Xdebug", PHP_DRIVER),
     ("XDEBUG_MODE=coverage", "set `XDEBUG_MODE: coverage` in `test.env`"),
@@ -39,16 +39,28 @@ const PHRASES: [(&str, &str); 19] = [
     ("Cannot find package 'lcov'", NODE),
     ("Could not open input file", COMPOSER),
     ("vendor/autoload.php\"", COMPOSER),
+    (
+        "Missing staticfiles manifest entry",
+        "collect Django's static files: `python3 manage.py collectstatic`",
+    ),
+    (
+        "but settings are not configured",
+        "set DJANGO_SETTINGS_MODULE in `test.env`; with `runner: pytest`, also `pip install pytest-django`",
+    ),
+    ("cannot load such file -- rspec", "install RSpec: `bundle install`, or `gem install rspec`"),
+    ("Bundler::GemNotFound", "install the project's gems: `bundle install`"),
     ("ModuleNotFoundError", "install the project's dependencies, or activate its environment"),
 ];
 
 /// A program that the shell did not find, and how to get it.
-const PROGRAMS: [(&str, &str); 12] = [
+const PROGRAMS: [(&str, &str); 14] = [
     ("phpunit", "`composer install`, or `composer require --dev phpunit/phpunit`"),
     ("pest", "`composer install`, or `composer require --dev pestphp/pest`"),
     ("php", "your system's PHP package, such as `apt-get install php-cli php-pcov`"),
     ("pytest", "`pip install pytest coverage`, or activate its environment"),
     ("python3", "your system's Python package"),
+    ("ruby", "your system's Ruby package"),
+    ("ava", "`npm install`, or `npm install -D ava c8`"),
     ("jest", "`npm install`, or `npm install -D jest`"),
     ("vitest", "`npm install`, or `npm install -D vitest @vitest/coverage-v8`"),
     ("mocha", "`npm install`, or `npm install -D mocha c8`"),

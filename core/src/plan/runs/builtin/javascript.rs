@@ -1,4 +1,4 @@
-//! Node's own runner, Jest, Vitest, and Mocha with c8.
+//! Node's own runner, Jest, Vitest, and Mocha and AVA with c8.
 
 use super::{Call, words};
 use crate::config::preset::Preset;
@@ -121,6 +121,13 @@ pub(super) fn measured_by_c8(call: &Call<'_>) -> Option<Vec<String>> {
                 format!("--ignore=!{glob}"),
             ]);
             Some(flags)
+        }
+        Preset::Ava => {
+            // AVA reads the name as a glob.
+            let test = as_glob(&call.test());
+            let mut flags = vec![call.runner.adapter("ava.cjs"), call.value("junit").into(), test];
+            flags.extend((!call.measures()).then(|| "--fail-fast".into()));
+            Some(flags.into_iter().chain(call.args()).collect())
         }
         _ => None,
     }

@@ -5,7 +5,8 @@ mod go;
 mod javascript;
 mod measured;
 mod php;
-mod pytest;
+mod python;
+mod ruby;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -14,15 +15,21 @@ use crate::base::template::{self, Values};
 use crate::config::BuiltIn;
 use crate::config::preset::Preset;
 use crate::judge::ownership::Layout;
+use crate::source::language::Language;
 use crate::{Diagnostic, Digest, ProjectPath};
 
 /// The scripts that the commands start, by name.
-pub const ADAPTERS: [(&str, &str); 7] = [
+pub const ADAPTERS: [(&str, &str); 12] = [
+    ("ava.cjs", include_str!("adapters/ava.cjs")),
     ("c8.cjs", include_str!("adapters/c8.cjs")),
     ("cargo.sh", include_str!("adapters/cargo.sh")),
     ("jest.cjs", include_str!("adapters/jest.cjs")),
     ("launch.cjs", include_str!("adapters/launch.cjs")),
+    ("parity_django.py", include_str!("adapters/parity_django.py")),
     ("parity_pytest.py", include_str!("adapters/parity_pytest.py")),
+    ("parity_python.py", include_str!("adapters/parity_python.py")),
+    ("parity_unittest.py", include_str!("adapters/parity_unittest.py")),
+    ("rspec.rb", include_str!("adapters/rspec.rb")),
     ("rustc.sh", include_str!("adapters/rustc.sh")),
     ("vitest.cjs", include_str!("adapters/vitest.cjs")),
 ];
@@ -128,7 +135,7 @@ impl BuiltInRunner {
 
     /// Whether a report lists every source that the test's process loads.
     pub(crate) fn lists_all_loaded(&self) -> bool {
-        self.settings.preset == Preset::Pytest
+        matches!(self.settings.preset.language(), Language::Python | Language::Ruby)
     }
 
     /// Where a test leaves its results, in place of `test.junit`.
@@ -147,6 +154,7 @@ impl BuiltInRunner {
             Preset::Jest | Preset::Vitest => "coverage-final.json",
             Preset::Phpunit | Preset::Pest => "clover.xml",
             Preset::Go => "cover.out",
+            Preset::Rspec => ".resultset.json",
             _ => "lcov.info",
         }
     }
@@ -193,7 +201,8 @@ impl<'a> Call<'a> {
     /// Runs the test in a process of its own.
     pub fn command(&self, prepared: &[&str]) -> Result<Step, Diagnostic> {
         let command = match self.runner.settings.preset {
-            Preset::Pytest => pytest::command(self),
+            Preset::Pytest | Preset::Django | Preset::Unittest => python::command(self),
+            Preset::Rspec => ruby::command(self),
             Preset::Phpunit | Preset::Pest => php::command(self, prepared),
             Preset::Go => go::command(self, prepared),
             Preset::Cargo => return cargo::command(self, prepared),
@@ -206,8 +215,8 @@ impl<'a> Call<'a> {
     pub fn server(&self) -> Result<Option<Step>, Diagnostic> {
         let words = match self.runner.settings.preset {
             _ if !self.is_warm => None,
-            Preset::Pytest => Some(pytest::server(self)),
-            Preset::Node | Preset::Jest | Preset::Vitest | Preset::Mocha => {
+            Preset::Pytest | Preset::Django | Preset::Unittest => Some(python::server(self)),
+            Preset::Node | Preset::Jest | Preset::Vitest | Preset::Mocha | Preset::Ava => {
                 javascript::server(self)
             }
             _ => None,
@@ -219,13 +228,13 @@ impl<'a> Call<'a> {
     pub fn request(&self) -> String {
         let request = serde_json::json!({
             "test": match self.runner.settings.preset {
-                Preset::Pytest => self.test(),
+                Preset::Pytest | Preset::Django | Preset::Unittest => self.test(),
                 _ => self.runner.absolute(self.test),
             },
             "coverage": self.value("coverage"),
             "results": self.value("junit"),
             "words": javascript::measured_by_c8(self),
-        "swapped": self.swapped.map(|source| self.runner.absolute(source)),
+            "swapped": self.swapped.map(|source| self.runner.absolute(source)),
         });
         format!("{request}\n")
     }
@@ -234,7 +243,10 @@ impl<'a> Call<'a> {
     /// cannot, or lists them in each run.
     pub fn inventory(&self, sources: &[&ProjectPath]) -> Result<Option<Step>, Diagnostic> {
         let command = match self.runner.settings.preset {
-            Preset::Pytest => Some(pytest::inventory(self, sources)?),
+            Preset::Pytest | Preset::Django | Preset::Unittest => {
+                Some(python::inventory(self, sources)?)
+            }
+            Preset::Rspec => Some(ruby::inventory(self, sources)?),
             Preset::Go => Some(go::inventory(self, sources)?),
             Preset::Phpunit | Preset::Pest | Preset::Cargo => None,
             _ => javascript::inventory(self, sources)?,
@@ -274,7 +286,8 @@ impl<'a> Call<'a> {
     ) -> Result<String, Diagnostic> {
         let BuiltIn { preset, start, .. } = &self.runner.settings;
         let usual = match preset {
-            Preset::Pytest => "python3",
+            Preset::Pytest | Preset::Django | Preset::Unittest => "python3",
+            Preset::Rspec => "ruby",
             Preset::Phpunit | Preset::Pest => "php",
             Preset::Go | Preset::Cargo => preset.name(),
             _ => "node",

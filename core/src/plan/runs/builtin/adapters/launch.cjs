@@ -13,7 +13,7 @@ const path = require("node:path");
  */
 function program(name) {
   try {
-    const manifest = createRequire(path.resolve("package.json")).resolve(`${name}/package.json`);
+    const manifest = manifestOf(name);
     const { bin } = JSON.parse(fs.readFileSync(manifest, "utf8"));
     return path.resolve(path.dirname(manifest), bin[name] ?? bin);
   } catch {
@@ -22,6 +22,21 @@ function program(name) {
     if (found) return fs.realpathSync(found);
     console.error(`${name}: not found`);
     return process.exit(127);
+  }
+}
+
+/**
+ * @param {string} name
+ * @returns {string}
+ */
+function manifestOf(name) {
+  const { resolve } = createRequire(path.resolve("package.json"));
+  try {
+    return resolve(`${name}/package.json`);
+  } catch {
+    // AVA does not export its manifest.
+    const places = (resolve.paths(name) ?? []).map((folder) => path.join(folder, name, "package.json"));
+    return fs.realpathSync(places.find(fs.existsSync) ?? places[0]);
   }
 }
 

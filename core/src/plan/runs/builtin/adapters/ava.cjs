@@ -1,0 +1,69 @@
+// Runs AVA, and writes its TAP output as JUnit, for which it has no reporter.
+//
+//     ava.cjs RESULTS ARGUMENTS OF AVA...
+
+const fs = require("node:fs");
+const { stripVTControlCharacters } = require("node:util");
+
+const { start } = require("./launch.cjs");
+
+/** With one of these, AVA runs only its share of the files in CI, which may be none. */
+const SHARD_COUNTS = [
+  "CI_NODE_TOTAL",
+  "CIRCLE_NODE_TOTAL",
+  "BITBUCKET_PARALLEL_STEP_COUNT",
+  "BUILDKITE_PARALLEL_JOB_COUNT",
+  "SEMAPHORE_JOB_COUNT",
+];
+
+/** @typedef {{name: string, outcome: "passed" | "skipped" | "failure", details: string}} Case */
+
+/**
+ * What the tests themselves print goes to stderr, so all of this is AVA's.
+ * @param {string} tap
+ * @returns {Case[]}
+ */
+function casesOf(tap) {
+  const found = tap.matchAll(/^(not )?ok \d+ - (.*?)( # (?:SKIP|TODO))?\n((?:#? {2}.*\n|\n)*)/gm);
+  return [...found].map(([, failed, name, skipped, details]) => ({
+    name,
+    outcome: skipped && !(failed && details.trim()) ? "skipped" : failed ? "failure" : "passed",
+    details: details.replace(/^ {2}(---|\.\.\.)\n/gm, ""),
+  }));
+}
+
+/** @param {string} text */
+function escape(text) {
+  const printable = stripVTControlCharacters(text).replace(/[^\t\n -\ufffd]/g, "?");
+  return printable.replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** @param {Case} one */
+function element({ name, outcome, details }) {
+  // Parity quotes the first lines, which should say what went wrong.
+  const text = details.replace(/^ {4}((name|assertion): .*|details:|message: '')\n/gm, "");
+  const note = outcome === "passed" ? "" : `<${outcome}>${escape(text)}</${outcome}>`;
+  return `<testcase name="${escape(name)}">${note}</testcase>\n`;
+}
+
+const [results, ...words] = process.argv.slice(2);
+let tap = "";
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = (/** @type {string} */ text, /** @type {any[]} */ ...rest) => {
+  tap += text;
+  return write(text, ...rest);
+};
+process.on("exit", () => {
+  let cases = casesOf(tap);
+  // AVA fails a file with no case. Parity tells that apart from a failure.
+  if (cases.length === 1 && /^No tests found in (?!.*make sure to import)/.test(cases[0].name)) {
+    cases = [];
+    process.exitCode = 0;
+  }
+  // With no plan line AVA did not get to the end, and missing results fail the file.
+  if (/^1\.\.\d+$/m.test(tap)) {
+    fs.writeFileSync(results, `<testsuite name="ava">\n${cases.map(element).join("")}</testsuite>\n`);
+  }
+});
+for (const name of SHARD_COUNTS) delete process.env[name];
+start("ava", ["--tap", ...words]);
