@@ -13,11 +13,15 @@ use crate::disk::{self, DiskFolder};
 pub(crate) fn artifact(path: &Path, name: &str) -> Result<Artifact<'static>, Diagnostic> {
     let unreadable = |cause| Diagnostic::unreadable(name, &cause);
     let found = fs::metadata(path).map_err(unreadable)?;
-    if found.is_dir() {
-        return Ok(Artifact::folder(name, DiskFolder(path.to_owned())));
-    }
-    check_size(found.len()).map_err(|error| error.in_file(name))?;
-    Ok(Artifact::file(name, disk::open(path).map_err(unreadable)?))
+    let artifact = if found.is_dir() {
+        Artifact::folder(name, DiskFolder(path.to_owned()))
+    } else {
+        check_size(found.len()).map_err(|error| error.in_file(name))?;
+        Artifact::file(name, disk::open(path).map_err(unreadable)?)
+    };
+    // A pipe has no such path.
+    let location = path.canonicalize().unwrap_or_default();
+    Ok(artifact.lying_at(location.to_string_lossy()))
 }
 
 /// As [`argument`], for a report or results that are to count as those of the last run.

@@ -27,6 +27,7 @@ export function readArtifact(path) {
     const parts = [dirname(real), real].filter((folder) => ["junit", "reports"].includes(basename(folder)));
     const outcome = parts.map((folder) => join(folder, "../outcome.json")).find(existsSync);
     if (outcome) Object.defineProperty(artifact, Symbol.for("parity-evidence.outcome"), { value: { "outcome.json": readFileSync(outcome) } });
+    Object.defineProperty(artifact, Symbol.for("parity-evidence.location"), { value: real });
     return Object.defineProperty(artifact, Symbol.for("parity-evidence.path"), { value: name });
   });
 }

@@ -35,7 +35,7 @@ fn seeds() -> BTreeMap<&'static str, Vec<Vec<u8>>> {
     made.parity(&["convert", set.to_str().unwrap(), "--to=per-test", "-o", "set"]).exits(0);
     fs::remove_file(made.path("set/evidence.json")).unwrap();
 
-    let folders = ["coverage", "junit", "gotest", "stored", "requirements"].map(fixture);
+    let folders = ["coverage", "junit", "results", "gotest", "stored", "requirements"].map(fixture);
     for path in folders.iter().chain([&made.root]).flat_map(|folder| files(folder)) {
         let (bytes, folder) = (fs::read(&path).unwrap(), path.parent().unwrap());
         match path.file_name().unwrap().to_str().unwrap() {

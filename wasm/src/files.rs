@@ -17,6 +17,8 @@ use crate::reply::describe;
 /// The symbol under which `readArtifact` leaves the path that it read.
 const PATH: &str = "parity-evidence.path";
 
+/// The symbol under which it leaves that path, absolute and with links resolved.
+const LOCATION: &str = "parity-evidence.location";
 /// The symbol under which it leaves the `outcome.json` of a per-test folder around the file.
 const OUTCOME: &str = "parity-evidence.outcome";
 
@@ -24,6 +26,7 @@ const OUTCOME: &str = "parity-evidence.outcome";
 pub(crate) struct Input {
     name: String,
     content: Content,
+    location: Option<String>,
     /// For a file that was read out of a per-test folder: the outcome of that folder.
     outcome: Option<Files>,
 }
@@ -43,7 +46,8 @@ impl Input {
             }
         };
         let outcome = hidden(value, OUTCOME).and_then(|files| Files::new(name, &files).ok());
-        Ok(Self { name: name_of(name, value), content, outcome })
+        let location = hidden(value, LOCATION).and_then(|path| path.as_string());
+        Ok(Self { name: name_of(name, value), content, location, outcome })
     }
 
     pub(crate) fn optional(name: &str, value: &JsValue) -> Result<Option<Self>, Diagnostic> {
@@ -87,9 +91,13 @@ impl Input {
     }
 
     pub(crate) fn open(self) -> Artifact<'static> {
-        match self.content {
+        let artifact = match self.content {
             Content::File(input) => Artifact::file(self.name, input),
             Content::Folder(files) => Artifact::folder(self.name, files),
+        };
+        match self.location {
+            Some(location) => artifact.lying_at(location),
+            None => artifact,
         }
     }
 }

@@ -138,6 +138,13 @@ impl Problems {
         }
     }
 
+    /// Keeps only the first problem of its code. A tool repeats its quirk on every line.
+    pub(crate) fn push_first(&mut self, problem: Diagnostic) {
+        if self.list.iter().all(|known| known.code != problem.code) {
+            self.push(problem);
+        }
+    }
+
     /// Runs `work`, and gives `file` to each of its problems that names none.
     pub fn in_file<T>(
         &mut self,

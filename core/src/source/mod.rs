@@ -6,6 +6,7 @@ pub(crate) mod go_module;
 pub(crate) mod go_tests;
 pub(crate) mod helpers;
 pub(crate) mod imports;
+pub(crate) mod jvm_package;
 pub(crate) mod language;
 pub(crate) mod outline;
 pub(crate) mod php_links;

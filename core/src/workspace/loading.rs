@@ -49,7 +49,8 @@ impl<'a> Workspace<'a> {
         let (mut reading, folder) = match artifact.as_folder() {
             Some((_, folder)) => {
                 let borrowed =
-                    Artifact::folder(&name, Subfolder::new(folder, &ProjectPath::default()));
+                    Artifact::folder(&name, Subfolder::new(folder, &ProjectPath::default()))
+                        .lying_at(artifact.location());
                 let mut reading = read_coverage(borrowed, project, recorded_root, problems)?;
                 self.add_details(&mut reading, folder)?;
                 (reading, Some(artifact))

@@ -6,6 +6,8 @@ mod local;
 mod s3;
 #[cfg(feature = "s3")]
 mod s3_settings;
+#[cfg(feature = "s3")]
+mod s3_upload;
 
 use std::fs::File;
 use std::io::{Read, Write};

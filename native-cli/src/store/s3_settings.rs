@@ -7,9 +7,13 @@ use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Key};
 use object_store::{ClientConfigKey, ClientOptions, RetryConfig};
 use parity_core::Diagnostic;
 
+use super::s3_upload::Connector;
+
 /// How long a server may stay silent. A whole transfer has no limit, since files can be huge.
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 const RETRIES: usize = 4;
+/// A request is signed once, and Amazon takes a signature for this long.
+const RETRY_PERIOD: Duration = Duration::from_secs(15 * 60);
 
 pub(super) fn builder(
     bucket: &str,
@@ -19,12 +23,12 @@ pub(super) fn builder(
         return Err(invalid("the address must be s3://BUCKET/PREFIX, with a plain bucket name"));
     }
     let options = ClientOptions::new().with_timeout_disabled().with_read_timeout(SILENCE_LIMIT);
-    let retry = RetryConfig {
-        max_retries: RETRIES,
-        retry_timeout: SILENCE_LIMIT,
-        ..RetryConfig::default()
-    };
-    let mut builder = AmazonS3Builder::new().with_client_options(options).with_retry(retry);
+    let retry =
+        RetryConfig { max_retries: RETRIES, retry_timeout: RETRY_PERIOD, ..RetryConfig::default() };
+    let mut builder = AmazonS3Builder::new()
+        .with_client_options(options)
+        .with_retry(retry)
+        .with_http_connector(Connector);
     for (key, value) in variables()? {
         builder = builder.with_config(key, value);
     }

@@ -69,7 +69,7 @@ fn bad_input_names_its_cause_and_leaves_the_output() {
         (&"[".repeat(100_000), "deeper than the limit"),
         (r#"{"total":{"lines":{"pct":50}}}"#, "coverage-summary.json"),
         ("ok  \texample.com/a\t0.1s\n", "run `go test -json`"),
-        ("<TestRun><Results/></TestRun>", "write JUnit XML"),
+        ("<assemblies/>", "--logger trx"),
         ("SQLite format 3\0", "coverage json"),
         (r#"{"a.js":{"statementMap":{"0":{}},"s":{}}}"#, "at /a.js/s"),
     ] {

@@ -1,7 +1,7 @@
 //! The limits that the docs state, each from both sides.
 
 use super::{COBERTURA, LCOV};
-use crate::support::Scratch;
+use crate::support::{Run, Scratch};
 
 const MIB: usize = 1 << 20;
 /// Streaming readers notice a size at the end of a buffer, so theirs is exact only to this.
@@ -45,6 +45,65 @@ fn line_numbers() {
     up_to(limit, "4294967296", |line| LCOV.replace("DA:2", &format!("DA:{line}")));
     up_to(limit, "4294967296", |line| COBERTURA.replace("\"2\"", &format!("\"{line}\"")));
     up_to(limit, "4294967296", |line| parity_json("0").replace(":1,", &format!(":{line},")));
+}
+
+#[test]
+fn line_numbers_of_gcovr_and_opencover() {
+    let limit = u32::MAX as usize;
+    up_to(limit, "4294967296", |line| {
+        format!(
+            r#"{{"files": [{{"file": "a", "lines": [{{"line_number": {line}, "count": 1}}]}}]}}"#
+        )
+    });
+    up_to(limit, "4294967296", |line| {
+        format!(
+            "<CoverageSession><Module><Files><File uid='1' fullPath='a'/></Files><Classes><Method><SequencePoints>\
+            <SequencePoint vc='1' sl='{line}' fileid='1'/></SequencePoints></Method></Classes></Module></CoverageSession>"
+        )
+    });
+}
+
+#[test]
+fn limits_hold_for_all_inputs_together() {
+    let profile = |name: &str| format!("mode: set\n{name}.go:1.1,10000001.1 1 1\n");
+    let branches = |name: &str| {
+        COBERTURA
+            .replace("src/a", name)
+            .replace(r#"hits="3""#, r#"hits="3" condition-coverage="0% (1/5000001)""#)
+    };
+    for (make, message) in [
+        (&profile as &dyn Fn(&str) -> String, "limit of 20000000"),
+        (&branches, "limit of 10000000"),
+    ] {
+        let project = Scratch::new(&[]);
+        (0..8).for_each(|index| project.write(format!("many/{index}"), make(&format!("f{index}"))));
+        for inputs in ["many", "many/0 many/1"] {
+            let script = format!("ulimit -v 2000000; exec \"$0\" convert {inputs} --to=lcov");
+            let mut capped = project.command("sh", &["-c", &script, env!("CARGO_BIN_EXE_parity")]);
+            Run::of(&mut capped).exits(2).says(message);
+        }
+    }
+}
+
+#[test]
+fn the_nesting_of_nunit_suites() {
+    up_to(100, "suites nest deeper than the limit of 100", |depth| {
+        let (start, end) = ("<test-suite>".repeat(depth - 1), "</test-suite>".repeat(depth - 1));
+        format!("<test-run>{start}<test-case name='a' result='Passed'/>{end}</test-run>")
+    });
+}
+
+#[test]
+fn the_properties_that_trx_results_share() {
+    between(255, 256, "larger than the limit of 256 MiB", |count| {
+        let results = "<UnitTestResult testId='1' testName='a' outcome='Passed'/>".repeat(count);
+        let property =
+            format!("<Property><Key>k</Key><Value>{}</Value></Property>", "x".repeat(MIB));
+        format!(
+            "<TestRun><Results>{results}</Results><TestDefinitions><UnitTest id='1'>\
+            <Properties>{property}</Properties></UnitTest></TestDefinitions></TestRun>"
+        )
+    });
 }
 
 #[test]

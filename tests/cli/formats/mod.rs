@@ -1,7 +1,9 @@
 //! `convert` and `validate`.
 
 mod cases;
+mod consumers;
 mod convert;
+mod field;
 mod generated;
 mod limits;
 pub mod schemas;

@@ -120,23 +120,34 @@ fn a_source_as_people_save_it_gives_the_same_result() {
 
 #[test]
 fn a_type_checker_in_the_command_gives_no_score() {
-let command = "mypy --cache-dir=.parity/mypy shop && python -m pytest -q {test} --cov=shop --cov-report=lcov:{coverage}";
-let project = shop(LAZY);
-project.write("shop/fees.py", "def fee(price: int) -> tuple[int, int]:\n    return price, price\n");
-project.edit("parity.yaml", "runner: pytest", &format!("coverage: '.parity/tmp/{{slug}}.info', command: '{command}'"));
-has_no_score(&project, "oversensitive-test");
+    let command = "mypy --cache-dir=.parity/mypy shop && python -m pytest -q {test} --cov=shop --cov-report=lcov:{coverage}";
+    let project = shop(LAZY);
+    project.write(
+        "shop/fees.py",
+        "def fee(price: int) -> tuple[int, int]:\n    return price, price\n",
+    );
+    project.edit(
+        "parity.yaml",
+        "runner: pytest",
+        &format!("coverage: '.parity/tmp/{{slug}}.info', command: '{command}'"),
+    );
+    has_no_score(&project, "oversensitive-test");
 }
 
 #[test]
 fn a_coverage_minimum_in_the_command_gives_no_score() {
-let config = "settings: {source_extension: .js, test_suffix: .test}
+    let config = "settings: {source_extension: .js, test_suffix: .test}
 test:
   command: c8 --check-coverage --lines 70 --include src -r lcovonly -o {coverage} node {test}
   coverage: .parity/tmp/{slug}
 structure: [{paths: {source: src, test: test}}]";
-let source = format!("exports.fee = function (price) {{\n{}}};\n", "  price++;\n".repeat(12));
-let files = [("parity.yaml", config), ("src/fee.js", &source), ("test/fee.test.js", "require('../src/fee').fee(1);\n")];
-has_no_score(&Scratch::new(&files), "oversensitive-test");
+    let source = format!("exports.fee = function (price) {{\n{}}};\n", "  price++;\n".repeat(12));
+    let files = [
+        ("parity.yaml", config),
+        ("src/fee.js", &source),
+        ("test/fee.test.js", "require('../src/fee').fee(1);\n"),
+    ];
+    has_no_score(&Scratch::new(&files), "oversensitive-test");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod ingest;
 mod s3;
 #[cfg(feature = "s3")]
 mod server;
+mod slow_link;
 mod trace;
 
 use std::collections::BTreeMap;

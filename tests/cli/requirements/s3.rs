@@ -1,10 +1,12 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::net::TcpListener;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::Value;
 
 use super::server::{Server, isolate};
+use super::slow_link::SlowLink;
 use super::{junit, project, tree};
 use crate::support::{Run, Scratch};
 
@@ -40,6 +42,7 @@ fn runs_go_to_a_real_server_and_come_back() {
     pytest_is_run_traced_stored_and_fetched(&server);
     large_and_oddly_named_files_come_back_whole(&server);
     a_refused_upload_leaves_no_results(&server);
+    only_silence_ends_an_upload_and_it_is_tried_again(&server);
 
     server.stop();
     parity(&project("mixed"), server.s3_port, &[], &of_run("late", &["ingest", "junit.xml"]))
@@ -70,6 +73,27 @@ fn pytest_is_run_traced_stored_and_fetched(server: &Server) {
 
     on_s3(&["files", "-o", "all"]).exits(0);
     trace(&["all/results.json"]).exits(0).prints("3 of 3 requirements confirmed");
+}
+
+fn only_silence_ends_an_upload_and_it_is_tried_again(server: &Server) {
+    let (scratch, link) = (project("mixed"), SlowLink::to(server.s3_port));
+    scratch.write("more.xml", junit(&[("attach.logs", "log.bin")]));
+    // The first takes three times the timeout to arrive.
+    for (run, size, losses) in [("slow", 6 << 20, 0), ("lost", 256 << 10, 1)] {
+        let bytes = Vec::from_iter((0..size / 4).flat_map(u32::to_le_bytes));
+        scratch.write("log.bin", &bytes);
+        link.losses.store(losses, Relaxed);
+        parity(
+            &scratch,
+            link.port,
+            &[("AWS_READ_TIMEOUT", "2s")],
+            &of_run(run, &["ingest", "more.xml"]),
+        )
+        .exits(0);
+        assert_eq!(link.losses.load(Relaxed), 0);
+        parity(&scratch, server.s3_port, &[], &of_run(run, &["files", "-o", run])).exits(0);
+        assert!(tree(&scratch.path(run).join("attachments"))["log.bin"] == bytes);
+    }
 }
 
 fn large_and_oddly_named_files_come_back_whole(server: &Server) {

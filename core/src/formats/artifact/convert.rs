@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::format::{Format, Need, Target, WriteText, Writer, names};
-use super::{Artifact, read, results};
+use super::{Artifact, Reading, read, results};
 use crate::base::words::some_of;
 use crate::formats::coverage::model::{Attribution, Coverage, TestName};
 use crate::formats::results::{Results, Strictness};
@@ -30,7 +30,7 @@ pub struct Conversion<'a> {
     to: Format,
     writer: Writer,
     options: Options<'a>,
-    merged: Option<Coverage>,
+    merged: Option<Reading>,
     results: Results,
 }
 
@@ -93,20 +93,49 @@ impl<'a> Conversion<'a> {
         let Writer::Coverage(needs, _) = self.writer else {
             return self.add_results(artifact, problems);
         };
-        let reading =
+        let mut reading =
             read::read_as(artifact, from, self.project, recorded_root, &|_| {}, problems)?;
         // No other format can say that the last run failed.
         reading.require_passed_run()?;
-        let mut coverage = reading.coverage;
         if matches!(needs, Need::TestNames) && test.is_none() {
-            self.resolve_labels(&mut coverage);
-            self.require_test_names(&coverage).map_err(|error| error.in_file(name))?;
+            self.resolve_labels(&mut reading.coverage);
+            self.require_test_names(&reading.coverage).map_err(|error| error.in_file(&name))?;
         }
+        problems
+            .extend(self.missing_sources(&reading.coverage).map(|warning| warning.in_file(&name)));
         match &mut self.merged {
-            Some(merged) => merged.merge(coverage),
-            None => self.merged = Some(coverage),
+            Some(merged) => merged.merge(reading).map_err(|error| error.in_file(name))?,
+            None => self.merged = Some(reading),
         }
         Ok(())
+    }
+
+    /// Warns of paths that the project lacks, unless it is not at hand or an earlier input had them.
+    fn missing_sources(&self, coverage: &Coverage) -> Option<Diagnostic> {
+        const TRIES: usize = 16;
+        let project = Some(self.project).filter(|project| !project.files().is_empty())?;
+        let is_new = |path| {
+            self.merged.as_ref().is_none_or(|merged| !merged.coverage.files.contains_key(path))
+        };
+        let mut missing = Vec::new();
+        for path in
+            coverage.files.keys().filter(|path| !project.contains(path.as_str()) && is_new(*path))
+        {
+            // What git ignores is not listed, but may be there. After some misses the rest is not tried.
+            if missing.len() >= TRIES || project.folder().open(path).is_err() {
+                missing.push(path);
+            }
+        }
+        let message = match &missing[..] {
+            [] => return None,
+            [path] => format!("`{path}` is written, but the project has no such file"),
+            [path, ..] => format!(
+                "{} paths are written that the project does not have, such as `{path}`",
+                missing.len()
+            ),
+        };
+        let help = "give the project's folder with `--root DIR`, or say where it was with `--recorded-root PATH`";
+        Some(Diagnostic::warning("missing-source", message).with_help(help))
     }
 
     fn add_results(
@@ -121,13 +150,12 @@ impl<'a> Conversion<'a> {
         if self.to == Format::Results && !lost.is_empty() {
             let message =
                 format!("what failed outside any test has no object of its own: {}", some_of(lost));
-            let warning = Diagnostic::warning("suite-failure", message).in_file(name);
+            let warning = Diagnostic::warning("suite-failure", message).in_file(&name);
             problems.push(warning.with_help("`--to junit` shows it as a failing case"));
         } else if read.cases.is_empty() && lost.is_empty() {
-            problems.push(super::no_tests().in_file(name));
+            problems.push(super::no_tests().in_file(&name));
         }
-        self.results.append(read);
-        Ok(())
+        self.results.append_within_limit(read).map_err(|error| error.in_file(name))
     }
 
     pub fn finish(self) -> Result<Output, Diagnostic> {
@@ -137,10 +165,13 @@ impl<'a> Conversion<'a> {
                 return Ok(Output::File(Document(Content::Results(self.results, write))));
             }
         };
-        let mut coverage = self.merged.unwrap_or_default();
+        let mut coverage = self.merged.map(|merged| merged.coverage).unwrap_or_default();
         super::require_executable_line(&coverage)?;
         if let Need::Lines(can_hold) = needs {
             can_hold(&coverage)?;
+        } else if self.to != Format::ParityJson {
+            // Only Parity JSON has room for a producer's own figure.
+            super::require_listed_hits(coverage.files.iter())?;
         }
         if let Some(test) = self.options.test {
             credit(&mut coverage, &test.into());

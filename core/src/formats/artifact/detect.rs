@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use serde::de::IgnoredAny;
 
+use super::foreign;
 use super::format::{Format, names};
 use crate::base::json::Outline;
 use crate::base::{json, text, xml};
@@ -60,7 +61,7 @@ impl<'a> Opened<'a> {
     }
 
     pub(super) fn kind(&self) -> Kind {
-        if let Some(kind) = binary_kind(&self.head) {
+        if let Some(kind) = foreign::binary(&self.head) {
             return kind;
         }
         let mut head = String::new();
@@ -115,39 +116,29 @@ impl Kind {
     }
 }
 
-fn binary_kind(head: &[u8]) -> Option<Kind> {
-    let (what, help) = match head {
-        [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => ("a compressed file", "unpack it first"),
-        [1, 0xc0, 0xc0, ..] => ("JaCoCo's execution data", "have JaCoCo write its XML report"),
-        _ if head.starts_with(b"SQLite format 3\0") => {
-            ("a database such as coverage.py's `.coverage`", "run `coverage json --show-contexts`")
-        }
-        _ => return None,
-    };
-    Some(Kind::Other(what, help))
-}
-
 fn xml_kind(head: &str, is_whole: bool) -> Kind {
     let (root, child) = xml::root(head.as_bytes()).unwrap_or_default();
+    let is_closed = || head.trim_end().ends_with("/>") || head.contains("</");
     match (&*root, child.as_deref().unwrap_or_default()) {
-        ("coverage", "project" | "testproject") => Kind::Report(Format::Clover),
-        ("coverage", "sources" | "packages") => Kind::Report(Format::Cobertura),
-        ("report", "sessioninfo" | "group" | "package" | "counter") => Kind::Report(Format::Jacoco),
-        ("phpunit", "build" | "project") => Kind::Index(Format::PhpunitXml),
-        ("phpunit", "file") => Kind::Part(Format::PhpunitXml),
-        ("" | "coverage" | "report" | "phpunit", "") if is_whole => {
+        ("" | "coverage" | "report" | "phpunit", "")
+            if is_whole && (root.is_empty() || !is_closed()) =>
+        {
             Kind::Damaged(text::cut_off("or broken before its content begins"))
         }
-        ("phpunit", _) => Kind::Other("PHPUnit's configuration", "run PHPUnit with --coverage-xml"),
+        ("coverage", "project" | "testproject") => Kind::Report(Format::Clover),
+        // A tool that measured nothing may write the root alone.
+        ("coverage", "") if head.contains("generated=") => Kind::Report(Format::Clover),
+        ("coverage", "sources" | "packages" | "") => Kind::Report(Format::Cobertura),
+        ("report", "sessioninfo" | "group" | "package" | "counter" | "") => {
+            Kind::Report(Format::Jacoco)
+        }
+        ("CoverageSession", _) => Kind::Report(Format::Opencover),
+        ("phpunit", "build" | "project") => Kind::Index(Format::PhpunitXml),
+        ("phpunit", "file") => Kind::Part(Format::PhpunitXml),
         ("testsuites" | "testsuite", _) => Kind::Report(Format::Junit),
-        ("html" | "HTML", _) => {
-            Kind::Other("an HTML page", "have the tool write LCOV, Cobertura or Clover too")
-        }
-        ("CoverageSession", _) => Kind::Other("OpenCover XML", "have the tool write Cobertura"),
-        ("TestRun" | "test-run" | "test-results" | "assemblies" | "testng-results", _) => {
-            Kind::Other("a test runner's own XML", "have the runner write JUnit XML")
-        }
-        _ => Kind::Foreign,
+        ("TestRun", _) => Kind::Report(Format::Trx),
+        ("test-run", _) => Kind::Report(Format::Nunit),
+        (root, child) => foreign::xml(root, child).unwrap_or(Kind::Foreign),
     }
 }
 
@@ -170,7 +161,11 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         Kind::Index(Format::PerTest)
     } else if any(&["files [] coveredLines"]) || (any(&["test"]) && any(&["files", "version"])) {
         Kind::Report(Format::Report)
-    } else if any(&["files []", "globalPercent"]) {
+    } else if any(&["gcovr/format_version", "gcc_version", "files [] file"])
+        && !any(&["files [] path"])
+    {
+        Kind::Report(Format::Gcovr)
+    } else if any(&["files []", "globalPercent"]) && !any(&["files [] line_total"]) {
         Kind::Report(Format::ParityJson)
     } else if any(&["meta show_contexts", "files * executed_lines", "files * excluded_lines"])
         || any(&["files * classes", "files * contexts"])
@@ -178,22 +173,11 @@ fn json_kind(head: &str, is_whole: bool) -> Kind {
         Kind::Report(Format::Coveragepy)
     } else if any(&["* statementMap", "* branchMap", "* data statementMap", "* data branchMap"]) {
         Kind::Report(Format::Istanbul)
-    } else if any(&["coverage * lines"]) {
-        Kind::Other("SimpleCov's coverage.json", "give the `.resultset.json` beside it")
+    } else if let Some(kind) = foreign::json(&outline, head) {
+        kind
     } else if any(&["* coverage"]) && (any(&["* timestamp"]) || head.contains(".rb\":")) {
         // Other tools' settings may have a task called `coverage`.
         Kind::Report(Format::Simplecov)
-    } else if any(&["* lines pct"]) {
-        Kind::Other(
-            "Istanbul's coverage-summary.json, which has totals and no lines",
-            "use the `json` reporter, and give its coverage-final.json",
-        )
-    } else if any(&["numFailedTestSuites"]) {
-        Kind::Other("the --json output of Jest or Vitest", "use a JUnit or a coverage reporter")
-    } else if any(&["result [] scriptId"]) {
-        Kind::Other("V8's raw data", "run `c8 report --reporter=lcov`")
-    } else if any(&["data [] files"]) {
-        Kind::Other("llvm-cov's JSON export", "export with `--lcov` or `-format=lcov`")
     } else {
         match json::read::<IgnoredAny>(head.as_bytes()) {
             Err(error) if is_whole || !error.is(Code::Truncated) => Kind::Damaged(error),
@@ -227,6 +211,8 @@ fn line_kind(head: &str) -> Kind {
         && !go_events::recognizes(head)
     {
         Kind::Other("the plain output of `go test`", "run `go test -json`")
+    } else if let Some(kind) = foreign::text(head) {
+        kind
     } else {
         Kind::Unknown(text::excerpt(
             head.trim_start().lines().next().unwrap_or_default().as_bytes(),

@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use crate::formats::coverage::recording::Recording;
 use crate::formats::coverage::{
-    Coverage, clover, cobertura, coveragepy, go_profile, istanbul, jacoco, lcov, parity_json,
-    phpunit_xml, simplecov,
+    Coverage, clover, cobertura, coveragepy, gcovr, go_profile, istanbul, jacoco, lcov, opencover,
+    parity_json, phpunit_xml, simplecov,
 };
 use crate::formats::results::{Results, Strictness};
 use crate::formats::{go_events, per_test, results};
@@ -40,6 +40,13 @@ pub enum Format {
     Config,
     /// SimpleCov's `.resultset.json`.
     Simplecov,
+    /// gcovr's JSON.
+    Gcovr,
+    Opencover,
+    /// The test results of Visual Studio and `dotnet test`.
+    Trx,
+    /// NUnit 3's test results.
+    Nunit,
 }
 
 /// How a format is read. Text is decoded first.
@@ -85,7 +92,7 @@ pub(super) enum Target {
 }
 
 impl Format {
-    const ALL: [Self; 18] = [
+    const ALL: [Self; 22] = [
         Self::GoBundle,
         Self::PerTest,
         Self::Report,
@@ -99,9 +106,13 @@ impl Format {
         Self::Cobertura,
         Self::Clover,
         Self::Simplecov,
+        Self::Gcovr,
+        Self::Opencover,
         Self::Results,
         Self::GoEvents,
         Self::Junit,
+        Self::Trx,
+        Self::Nunit,
         Self::GoRun,
         Self::Config,
     ];
@@ -123,6 +134,8 @@ impl Format {
             Self::GoProfile => ("go-profile", Text(go_profile::read), None),
             Self::Jacoco => ("jacoco", Text(jacoco::read), None),
             Self::Simplecov => ("simplecov", Text(simplecov::read), None),
+            Self::Gcovr => ("gcovr", Text(gcovr::read), None),
+            Self::Opencover => ("opencover", Text(opencover::read), None),
             Self::Lcov => ("lcov", Text(lcov::read), text(lcov::write, Lines(lcov::can_hold))),
             Self::Cobertura => (
                 "cobertura",
@@ -142,6 +155,8 @@ impl Format {
                 Reader::Results(results::read_junit),
                 Some(Writer::Results(results::write_junit)),
             ),
+            Self::Trx => ("trx", Reader::Results(results::read_trx), None),
+            Self::Nunit => ("nunit", Reader::Results(results::read_nunit), None),
             Self::GoEvents => (
                 "go-events",
                 Reader::Results(|input, _, problems| go_events::read(input, problems)),

@@ -4,6 +4,7 @@
 
 mod convert;
 mod detect;
+mod foreign;
 mod format;
 mod read;
 mod recorded;
@@ -28,12 +29,15 @@ pub(crate) use run_reader::RunReader;
 pub use validate::{Validated, Validation, validate};
 
 use crate::formats::coverage::Coverage;
-use crate::{Code, Diagnostic, Folder};
+use crate::formats::coverage::model::FileCoverage;
+use crate::{Code, Diagnostic, Folder, ProjectPath};
 
 /// A file or a folder, with the name that messages give it.
 pub struct Artifact<'a> {
     name: String,
     content: Content<'a>,
+    /// Where it lies, if its name does not say so: an absolute path, or one from the project's root.
+    location: Option<String>,
 }
 
 enum Content<'a> {
@@ -43,19 +47,29 @@ enum Content<'a> {
 
 impl<'a> Artifact<'a> {
     pub fn file(name: impl Into<String>, input: impl BufRead + 'a) -> Self {
-        Self { name: name.into(), content: Content::File(Box::new(input)) }
+        Self { name: name.into(), content: Content::File(Box::new(input)), location: None }
     }
 
     pub fn folder(name: impl Into<String>, folder: impl Folder + 'a) -> Self {
-        Self { name: name.into(), content: Content::Folder(Box::new(folder)) }
+        Self { name: name.into(), content: Content::Folder(Box::new(folder)), location: None }
+    }
+
+    /// Says where it lies, which helps to place its paths. Otherwise its name is taken for that.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn lying_at(self, location: impl Into<String>) -> Self {
+        Self { location: Some(location.into()), ..self }
+    }
+
+    pub(crate) fn location(&self) -> &str {
+        self.location.as_deref().unwrap_or(&self.name)
     }
 
     /// Whether this is itself a per-test folder.
     pub(crate) fn is_report_set(&self) -> bool {
         self.as_folder().is_some_and(|(_, folder)| {
             let files = folder.files().unwrap_or_default();
-            super::per_test::find_report_sets(folder, &files)
-                .contains(&crate::ProjectPath::default())
+            super::per_test::find_report_sets(folder, &files).contains(&ProjectPath::default())
         })
     }
 
@@ -81,6 +95,16 @@ pub(crate) fn empty_file() -> Diagnostic {
 pub(crate) fn no_tests() -> Diagnostic {
     Diagnostic::warning("no-tests", "there is no test case")
         .with_help("check that the runner found its tests")
+}
+
+/// Refuses files whose covered lines only totals tell of. In a list of lines they would be missed.
+pub(crate) fn require_listed_hits<'c>(
+    mut files: impl Iterator<Item = (&'c ProjectPath, &'c FileCoverage)>,
+) -> Result<(), Diagnostic> {
+    let Some((path, _)) = files.find(|(_, file)| file.has_unlisted_hits()) else { return Ok(()) };
+    let message = format!("the coverage says how much of `{path}` ran, but not which lines");
+    Err(Diagnostic::error("cannot-convert", message)
+        .with_help("have the coverage tool write a format that has a count for each line"))
 }
 
 pub fn require_executable_line(coverage: &Coverage) -> Result<(), Diagnostic> {

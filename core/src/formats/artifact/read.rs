@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::request::{Request, Subject};
 use super::visit::{Parsed, visit_sound};
 use super::{Artifact, Format};
+use crate::formats::coverage::paths::Origin;
 use crate::formats::coverage::recording::Recording;
 use crate::formats::coverage::{Coverage, paths};
 use crate::formats::per_test::Evidence;
@@ -21,11 +22,19 @@ pub struct Reading {
     pub format: Format,
     /// How many of its reports came with evidence.
     sets: usize,
+    /// Whether any of its reports stated lines or branches by number.
+    is_expanded: bool,
     /// How the last run on a per-test folder ended, where the folder records that.
     pub(crate) last_run: Option<Result<(), Diagnostic>>,
 }
 
 impl Reading {
+    /// Adds the coverage of `other`. The limits of one report hold for the two together.
+    pub(crate) fn merge(&mut self, other: Self) -> Result<(), Diagnostic> {
+        self.coverage.merge(other.coverage);
+        if other.is_expanded { self.coverage.check_limits() } else { Ok(()) }
+    }
+
     /// Refuses reports that a later run failed to replace.
     pub(crate) fn require_passed_run(&self) -> Result<(), Diagnostic> {
         self.last_run.clone().unwrap_or(Ok(()))
@@ -64,14 +73,19 @@ pub(crate) fn read_as(
     problems: &mut Problems,
 ) -> Result<Reading, Diagnostic> {
     let name = artifact.name.clone();
-    let mut last_run = None::<Result<(), Diagnostic>>;
+    let location = paths::in_project(artifact.location(), project);
+    let (mut last_run, mut is_full) = (None::<Result<(), Diagnostic>>, false);
     let mut by_format = BTreeMap::<Format, Reading>::new();
     let request = Request { subject: Subject::Coverage, from, strictness: Strictness::default() };
-    visit_sound(artifact, request, problems, &mut |format, parsed, problems| {
+    visit_sound(artifact, request, problems, &mut |format, path, parsed, problems| {
+        let is_expanded = matches!(&parsed, Parsed::Recording(recording) if recording.expands());
         let (coverage, evidence) = match parsed {
+            _ if is_full => return Ok(()),
             Parsed::Recording(mut recording) => {
                 prepare(&mut recording);
-                (paths::place(recording, project, recorded_root, problems)?, None)
+                let location = location.as_ref().map(|artifact| artifact.join(path));
+                let origin = Origin { recorded_root, location: location.as_ref() };
+                (paths::place(recording, project, origin, problems)?, None)
             }
             Parsed::Placed(coverage, evidence, outcome) => {
                 if let Some(outcome) = outcome {
@@ -83,20 +97,18 @@ pub(crate) fn read_as(
             Parsed::Results(_) | Parsed::Nothing => return Ok(()),
         };
         let sets = usize::from(evidence.is_some());
-        match by_format.get_mut(&format) {
-            Some(reading) => {
-                reading.coverage.merge(coverage);
-                reading.evidence = reading.evidence.take().or(evidence);
-                reading.sets += sets;
-            }
-            None => drop(
-                by_format
-                    .insert(format, Reading { coverage, evidence, format, sets, last_run: None }),
-            ),
-        }
-        Ok(())
+        let mut read = Reading { coverage, evidence, format, sets, is_expanded, last_run: None };
+        let Some(reading) = by_format.get_mut(&format) else {
+            by_format.insert(format, read);
+            return Ok(());
+        };
+        reading.evidence = reading.evidence.take().or(read.evidence.take());
+        reading.sets += sets;
+        reading.is_expanded |= is_expanded;
+        reading.merge(read).inspect_err(|_| is_full = true)
     })?;
-    let reading = by_format.into_values().reduce(|mut best, mut lesser| {
+    let (_, mut best) = by_format.pop_first().ok_or_else(|| request.no_report().in_file(&name))?;
+    for mut lesser in by_format.into_values() {
         // A file that adds no covered line is the same run again, in a format that says less.
         lesser.coverage.files.retain(|path, file| {
             best.coverage.files.get(path).is_none_or(|known| {
@@ -105,10 +117,9 @@ pub(crate) fn read_as(
             })
         });
         if !lesser.coverage.files.is_empty() {
-            best.coverage.merge(lesser.coverage);
+            best.is_expanded |= lesser.is_expanded;
+            best.merge(lesser).map_err(|error| error.in_file(&name))?;
         }
-        best
-    });
-    let reading = reading.ok_or_else(|| request.no_report().in_file(name))?;
-    Ok(Reading { last_run, ..reading })
+    }
+    Ok(Reading { last_run, ..best })
 }

@@ -16,7 +16,7 @@ pub(crate) fn recorded_folder(artifact: Artifact<'_>) -> Option<String> {
     let request =
         Request { subject: Subject::Coverage, from: None, strictness: Strictness::default() };
     let mut common: Option<Vec<String>> = None;
-    visit(artifact, request, &mut Problems::default(), &mut |_, parsed, _| {
+    visit(artifact, request, &mut Problems::default(), &mut |_, _, parsed, _| {
         let Parsed::Recording(recording) = parsed else { return Ok(()) };
         for path in whole_paths(&recording) {
             let mut folder: Vec<_> = path.split(['/', '\\']).map(String::from).collect();

@@ -37,9 +37,9 @@ pub(super) fn read_as(
     let (name, request) =
         (artifact.name.clone(), Request { subject: Subject::Results, from, strictness });
     let mut by_format = BTreeMap::<Format, Results>::new();
-    visit_sound(artifact, request, problems, &mut |format, parsed, _| {
+    visit_sound(artifact, request, problems, &mut |format, _, parsed, _| {
         if let Parsed::Results(results) = parsed {
-            by_format.entry(format).or_default().append(results);
+            by_format.entry(format).or_default().append_within_limit(results)?;
         }
         Ok(())
     })?;
@@ -50,7 +50,7 @@ pub(super) fn read_as(
         let known: BTreeSet<_> = results.cases.iter().map(identity).collect();
         lesser.cases.retain(|case| !known.contains(&identity(case)));
         if !lesser.cases.is_empty() || lesser.failures_outside_cases().next().is_some() {
-            results.append(lesser);
+            results.append_within_limit(lesser)?;
         }
     }
     Ok(ResultsReading { results, format })

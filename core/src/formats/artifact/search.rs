@@ -10,12 +10,12 @@ use crate::base::text;
 use crate::formats::bundle::BundleFile;
 use crate::formats::per_test::RunOutcome;
 use crate::formats::{bundle, per_test};
-use crate::{Code, Diagnostic, Folder, Problems, ProjectPath};
+use crate::{Code, Diagnostic, Folder, Problems, ProjectPath, Severity};
 
 /// Content decides what a report is. A name only decides whether a file that is no report is
 /// a damaged one or a by-product.
 const COVERAGE_EXTENSIONS: [&str; 6] = ["xml", "json", "info", "lcov", "out", "cov"];
-const RESULTS_EXTENSIONS: [&str; 3] = ["xml", "json", "jsonl"];
+const RESULTS_EXTENSIONS: [&str; 4] = ["xml", "json", "jsonl", "trx"];
 
 /// The reports of a folder, in path order. The root path stands for the folder itself.
 pub(super) fn reports(
@@ -56,7 +56,7 @@ pub(super) fn reports(
             found.insert(path.parent(), Format::GoBundle);
         }
     }
-    let mut damaged = Vec::new();
+    let (mut damaged, mut foreign) = (Vec::new(), None);
     for path in &files {
         if is_inside(&found, path) {
             continue;
@@ -68,6 +68,12 @@ pub(super) fn reports(
                 let warning = Diagnostic::warning("unrecognised", "passed over: it is compressed");
                 damaged.push((path, warning.with_help("if it is a report, unpack it first")));
             }
+            kind @ Kind::Other(..)
+                if is_report_name(path.file_name(), subject)
+                    || path.as_str().ends_with(".gcov") =>
+            {
+                foreign = foreign.or(kind.into_format().err().map(|error| error.in_file(path)));
+            }
             Kind::Report(Format::Config) | Kind::Other(..) | Kind::Foreign => {}
             Kind::Report(format) => drop(found.insert(path.clone(), format)),
             kind => damaged.extend(complaint(path, kind, subject).map(|problem| (path, problem))),
@@ -76,6 +82,9 @@ pub(super) fn reports(
     for (path, problem) in damaged.into_iter().filter(|(path, _)| !is_inside(&found, path)) {
         problems.push(problem.in_file(path));
     }
+    // With no report, a format that is not read was probably meant as one.
+    let hint = foreign.filter(|_| found.is_empty());
+    problems.extend(hint.map(|error| Diagnostic { severity: Severity::Warning, ..error }));
     Ok(found)
 }
 

@@ -37,7 +37,7 @@ pub struct Validated {
 pub fn validate(artifact: Artifact<'_>, strictness: Strictness) -> Validated {
     let (path, mut problems) = (artifact.name.clone(), Problems::default());
     let request = Request { subject: Subject::Anything, from: None, strictness };
-    let format = visit(artifact, request, &mut problems, &mut |_, parsed, problems| {
+    let format = visit(artifact, request, &mut problems, &mut |_, _, parsed, problems| {
         // The folder is whole, which is all that is asked here.
         if let Parsed::Placed(_, _, Some(outcome)) = parsed {
             problems.extend(

@@ -31,7 +31,9 @@ pub(super) enum Parsed {
     Nothing,
 }
 
-type Take<'t> = dyn FnMut(Format, Parsed, &mut Problems) -> Result<(), Diagnostic> + 't;
+/// Gets a report's format, its path in the artifact if that is a folder, and its content.
+type Take<'t> =
+    dyn FnMut(Format, &ProjectPath, Parsed, &mut Problems) -> Result<(), Diagnostic> + 't;
 
 /// As [`visit`], and any error at all gives `Err`. Further ones, and warnings, go to `problems`.
 pub(super) fn visit_sound(
@@ -55,10 +57,14 @@ pub(super) fn visit(
     problems: &mut Problems,
     take: &mut Take<'_>,
 ) -> Option<Format> {
-    let Artifact { name, content } = artifact;
-    let mut hand_over = |name: &str, format, parsed: Option<Parsed>, problems: &mut Problems| {
+    let Artifact { name, content, .. } = artifact;
+    let mut hand_over = |name: &str,
+                         format,
+                         path: &ProjectPath,
+                         parsed: Option<Parsed>,
+                         problems: &mut Problems| {
         let taken =
-            parsed.map(|parsed| problems.in_file(name, |found| take(format, parsed, found)));
+            parsed.map(|parsed| problems.in_file(name, |found| take(format, path, parsed, found)));
         if let Some(Err(error)) = taken {
             problems.push(error);
         }
@@ -74,7 +80,7 @@ pub(super) fn visit(
             let parsed = within(&name, problems, |problems| {
                 parse_file(format, opened, request.strictness, problems)
             });
-            hand_over(&name, format, parsed, problems);
+            hand_over(&name, format, &ProjectPath::default(), parsed, problems);
             Some(format)
         }
         Content::Folder(folder) => {
@@ -96,9 +102,9 @@ pub(super) fn visit(
                     found,
                 )
             });
-            for ((name, _, format), (parsed, found)) in reports.iter().zip(parsed) {
+            for ((name, path, format), (parsed, found)) in reports.iter().zip(parsed) {
                 problems.extend(found.into_vec());
-                hand_over(name, *format, parsed, problems);
+                hand_over(name, *format, path, parsed, problems);
             }
             reports.iter().map(|(.., format)| *format).min()
         }
@@ -193,7 +199,11 @@ fn parse_file(
 ) -> Result<Parsed, Diagnostic> {
     let mut text = opened.into_text();
     match format.reader() {
-        Reader::Text(read) => read(&mut text, problems).map(Parsed::Recording),
+        Reader::Text(read) => {
+            let mut recording = read(&mut text, problems)?;
+            recording.drop_names_with_line_breaks(problems);
+            Ok(Parsed::Recording(recording))
+        }
         Reader::Report => per_test::read_report(&mut text, problems)
             .map(|found| Parsed::Placed(found, None, None)),
         Reader::Results(read) => read(&mut text, strictness, problems).map(Parsed::Results),
@@ -241,7 +251,7 @@ fn within<T>(
     result
 }
 
-fn inside(folder: &str, path: &str) -> String {
+pub(super) fn inside(folder: &str, path: &str) -> String {
     match path {
         "" | "." => folder.into(),
         _ if folder.is_empty() => path.into(),

@@ -5,6 +5,7 @@ use std::io::BufRead;
 
 use serde::Deserialize;
 
+use super::detail::Detail;
 use super::model::{Attribution, Branch, FileCoverage, Function, Line, TestName};
 use super::recording::Recording;
 use crate::base::json;
@@ -17,7 +18,9 @@ pub(crate) fn read(
 ) -> Result<Recording, Diagnostic> {
     let mut recording = Recording::default();
     let mut take = |path: String, entry: FileEntry| {
-        recording.files.push((path, entry.into_coverage(&mut recording.tests)));
+        let pointer = || format!("/files/{}", json::escape(&path));
+        let file = entry.into_coverage(&mut recording.tests, problems, &pointer);
+        recording.files.push((path, file));
     };
     json::read_with(input, Within("files", Each::member(&mut take)))?;
     if recording.tests.is_empty() {
@@ -49,12 +52,16 @@ struct FileEntry {
     contexts: BTreeMap<i64, Vec<String>>,
     /// Jumps from a line to a line, which is negative for leaving a function.
     #[serde(default)]
-    executed_branches: Vec<(u32, i64)>,
+    executed_branches: Jumps,
     #[serde(default)]
-    missing_branches: Vec<(u32, i64)>,
+    missing_branches: Jumps,
     #[serde(default)]
-    functions: BTreeMap<String, Region>,
+    functions: Detail<BTreeMap<String, Detail<Region>>>,
 }
+
+type Jumps = Detail<Vec<Detail<(u32, i64)>>>;
+/// The place of a file's entry.
+type Pointer<'a> = &'a dyn Fn() -> String;
 
 #[derive(Deserialize)]
 struct Summary {
@@ -70,7 +77,12 @@ struct Region {
 }
 
 impl FileEntry {
-    fn into_coverage(self, tests: &mut BTreeSet<TestName>) -> FileCoverage {
+    fn into_coverage(
+        self,
+        tests: &mut BTreeSet<TestName>,
+        problems: &mut Problems,
+        pointer: Pointer,
+    ) -> FileCoverage {
         let mut file = FileCoverage::default();
         if self.summary.as_ref().is_some_and(|summary| summary.num_statements == 0) {
             return file;
@@ -95,8 +107,8 @@ impl FileEntry {
                 }
             }
         }
-        file.branches = self.branches(&ran);
-        file.functions = self.functions(&ran);
+        file.branches = self.branches(&ran, problems, pointer);
+        file.functions = self.functions(&ran, problems, pointer);
         file.normalize();
         let counted = (ran.len() as u64, file.lines.len() as u64);
         file.stated = (self.summary)
@@ -106,10 +118,18 @@ impl FileEntry {
     }
 
     /// Numbers a line's jumps by their target, so that runs which took different ones merge.
-    fn branches(&self, ran: &BTreeSet<u32>) -> Vec<Branch> {
-        let missing = self.missing_branches.iter().map(|jump| (jump, 0));
-        let jumps: BTreeMap<_, _> =
-            missing.chain(self.executed_branches.iter().map(|jump| (jump, 1))).collect();
+    fn branches(
+        &self,
+        ran: &BTreeSet<u32>,
+        problems: &mut Problems,
+        pointer: Pointer,
+    ) -> Vec<Branch> {
+        let mut jumps = BTreeMap::new();
+        for (list, taken) in [(&self.missing_branches, 0), (&self.executed_branches, 1)] {
+            for jump in list.get(problems, pointer).into_iter().flatten() {
+                jumps.extend(jump.get(problems, pointer).map(|jump| (jump, taken)));
+            }
+        }
         let mut branches = Vec::<Branch>::new();
         for (&(line, _), taken) in jumps.into_iter().filter(|((line, _), _)| *line > 0) {
             let index =
@@ -124,10 +144,21 @@ impl FileEntry {
         branches
     }
 
-    fn functions(&self, ran: &BTreeSet<u32>) -> Vec<Function> {
+    fn functions(
+        &self,
+        ran: &BTreeSet<u32>,
+        problems: &mut Problems,
+        pointer: Pointer,
+    ) -> Vec<Function> {
         // The region with no name is the module, and one with no statement is excluded.
-        let named = self.functions.iter().filter(|(name, _)| !name.is_empty());
-        let function = |(name, region): (&String, &Region)| {
+        let named = self
+            .functions
+            .get(problems, pointer)
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| !name.is_empty());
+        let function = |(name, region): (&String, &Detail<Region>)| {
+            let region = region.get(problems, pointer)?;
             let executed = || region.executed_lines.iter().filter(|line| ran.contains(line));
             let first = executed().chain(&region.missing_lines).min()?;
             let (line, hits) = (region.start_line.unwrap_or(*first), executed().next().is_some());

@@ -2,14 +2,11 @@
 //!
 //! A bad value is pushed as a problem and reading goes on, so that `validate` lists them all.
 
-use super::count;
-use super::model::{Branch, Line};
+use super::model::{CountedBranches, FileCoverage, Line};
+use super::{count, detail, limits};
 use crate::base::text::excerpt;
 use crate::base::xml::Element;
 use crate::{Diagnostic, Problems, Ratio};
-
-/// A few bytes can state any number of branches, and each takes memory.
-const BRANCH_LIMIT: u64 = 10_000_000;
 
 pub(super) struct Fields<'a> {
     pub(super) problems: &'a mut Problems,
@@ -19,6 +16,12 @@ pub(super) struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub(super) fn new(problems: &'a mut Problems) -> Self {
         Self { problems, branches: 0 }
+    }
+
+    /// Reads attributes of a branch or a function, whose faults only warn.
+    #[inline]
+    pub(super) fn detail<T>(&mut self, read: impl FnOnce(&mut Fields) -> T) -> T {
+        detail::tolerate(self.problems, |problems| read(&mut Fields::new(problems)))
     }
 
     /// A required whole number.
@@ -77,21 +80,16 @@ impl<'a> Fields<'a> {
     /// Adds the branches of a line of which only the numbers taken and missed are known.
     pub(super) fn add_branches(
         &mut self,
-        branches: &mut Vec<Branch>,
+        file: &mut FileCoverage,
         line: Line,
         taken: u32,
         missed: u32,
     ) -> Result<(), Diagnostic> {
         self.branches += u64::from(taken) + u64::from(missed);
-        if self.branches > BRANCH_LIMIT {
-            let message = format!("the file states more branches than the limit of {BRANCH_LIMIT}");
-            return Err(Diagnostic::error("too-large", message));
+        limits::check_branches(self.branches)?;
+        if taken + missed > 0 {
+            file.counted_branches.push(CountedBranches { line, taken, missed });
         }
-        let is_reached = line.hits > 0 || taken > 0;
-        branches.extend((0..taken + missed).map(|index| {
-            let taken = is_reached.then_some(u64::from(index < taken));
-            Branch { line: line.number, block: 0, index, taken }
-        }));
         Ok(())
     }
 
@@ -111,4 +109,13 @@ impl<'a> Fields<'a> {
         }
         value.map(str::as_bytes)
     }
+}
+
+/// The error for a file of which nothing says how much ran. Taking that for 0% would invent a figure.
+pub(super) fn no_hit_data(path: &str) -> Diagnostic {
+    Diagnostic::error(
+        "missing-totals",
+        format!("nothing says which or how many lines of `{path}` ran"),
+    )
+    .with_help("have the coverage tool write a format that has a count for each line")
 }

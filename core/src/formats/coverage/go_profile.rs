@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use super::count;
+use super::limits::check_span;
 use super::merge::tidy;
 use super::model::{Block, FileCoverage, Line};
 use super::recording::{PathKind, Recording};
 use crate::base::text;
 use crate::base::text::TextLine;
 use crate::{Diagnostic, Problems};
-
-/// A few bytes can span any number of lines, and each takes memory.
-const SPAN_LIMIT: u64 = 20_000_000;
 
 /// What a profile's counts mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,11 +51,9 @@ pub(crate) fn read(
         span += file.blocks.iter().map(span_of).sum::<u64>();
     }
     check_span(span)?;
-    for (_, file) in &mut profile.files {
-        if mode == Mode::Set {
-            file.blocks.iter_mut().for_each(|block| block.hits = block.hits.min(1));
-        }
-        file.lines = lines_of(&file.blocks);
+    if mode == Mode::Set {
+        let blocks = profile.files.iter_mut().flat_map(|(_, file)| &mut file.blocks);
+        blocks.for_each(|block| block.hits = block.hits.min(1));
     }
     Ok(Recording { paths: PathKind::GoImports, files: profile.files, ..Recording::default() })
 }
@@ -99,6 +95,14 @@ impl Profile {
             return Ok(());
         };
         check_span(span_of(&block))?;
+        if span_of(&block) == 0 {
+            let shown = text::excerpt(record);
+            let message = format!("the block {shown} gives no line: it ends before it starts");
+            let help = "Go writes such blocks for `//line` directives, as in goyacc's output. \
+                Only the first is listed";
+            let warning = Diagnostic::warning("reversed-block", message).with_help(help);
+            problems.push_first(warning.at_line(line.number));
+        }
         match count::hits(count) {
             Ok(hits) => block.hits = hits,
             Err(problem) => problems.push(problem.at_line(line.number)),
@@ -141,24 +145,16 @@ fn parse_block(record: &[u8]) -> Option<(&[u8], Block, &[u8])> {
     let (statements, end_column, end_line) = (number(b' ')?, number(b'.')?, number(b',')?);
     let (start_column, start_line) = (number(b'.')?, number(b':')?);
     let (start, end) = ((start_line, start_column), (end_line, end_column));
-    let is_valid = !rest.is_empty() && (1..=end_line).contains(&start_line);
+    let is_valid = !rest.is_empty() && start_line > 0;
     is_valid.then_some((rest, Block { start, end, statements, hits: 0 }, count))
 }
 
 fn span_of(block: &Block) -> u64 {
-    u64::from(block.end.0 - block.start.0) + 1
-}
-
-fn check_span(lines: u64) -> Result<(), Diagnostic> {
-    if lines > SPAN_LIMIT {
-        let message = format!("the blocks span more lines than the limit of {SPAN_LIMIT}");
-        return Err(Diagnostic::error("too-large", message));
-    }
-    Ok(())
+    (u64::from(block.end.0) + 1).saturating_sub(block.start.0.into())
 }
 
 /// Each line that a block with statements spans, with the highest count among those blocks.
-fn lines_of(sorted: &[Block]) -> Vec<Line> {
+pub(super) fn lines_of(sorted: &[Block]) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for block in sorted.iter().filter(|block| block.statements > 0) {
         // Earlier blocks start no later, so the lines from this start on have no gaps.

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Number;
 
 use super::count;
+use super::detail::{self, Detail};
 use super::model::{Branch, FileCoverage, Function, Line};
 use super::recording::Recording;
 use crate::base::json;
@@ -36,6 +37,8 @@ pub(crate) fn read(
 /// Null where a producer's arithmetic gave NaN.
 type Count = Option<Number>;
 
+type Details<T> = Detail<BTreeMap<u32, Detail<T>>>;
+
 /// Each map of places has a map of counts with the same keys.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "the coverage of one file")]
@@ -47,13 +50,13 @@ struct FileEntry {
     #[serde(default)]
     s: BTreeMap<u32, Count>,
     #[serde(default)]
-    fn_map: BTreeMap<u32, Construct>,
+    fn_map: Details<Construct>,
     #[serde(default)]
-    f: BTreeMap<u32, Count>,
+    f: Details<Count>,
     #[serde(default)]
-    branch_map: BTreeMap<u32, Construct>,
+    branch_map: Details<Construct>,
     #[serde(default)]
-    b: BTreeMap<u32, Vec<Count>>,
+    b: Details<Vec<Detail<Count>>>,
 }
 
 #[derive(Deserialize)]
@@ -82,30 +85,26 @@ impl FileEntry {
             Diagnostic::error("missing-member", "`statementMap` is missing")
                 .at_pointer(format!("{}/statementMap", counts.pointer))
         })?;
+        if !statements.keys().eq(self.s.keys()) {
+            return Err(counts.mismatch("s"));
+        }
         let mut file = FileCoverage::default();
         // A line is executable when a statement starts on it, and its highest count wins.
         let mut lines = BTreeMap::<u32, u64>::new();
-        for (span, count) in counts.pair("s", statements, &self.s)? {
+        for (span, count) in statements.values().zip(self.s.values()) {
             if let Some(line) = span.line() {
                 let hits = lines.entry(line).or_default();
-                *hits = counts.hits("s", count).max(*hits);
+                *hits = counts.hits("s", Some(count)).max(*hits);
             }
         }
         file.lines = lines.into_iter().map(|(number, hits)| Line { number, hits }).collect();
-        for (function, count) in counts.pair("f", &self.fn_map, &self.f)? {
-            if let Some(line) = function.line() {
-                let name = function.name.clone().unwrap_or_else(|| "(anonymous)".into());
-                file.functions.push(Function {
-                    line,
-                    name: name.into(),
-                    hits: counts.hits("f", count),
-                });
-            }
+        for (_, line, function, count) in counts.pair(["fnMap", "f"], &self.fn_map, &self.f) {
+            let name = function.name.as_deref().unwrap_or("(anonymous)").into();
+            file.functions.push(Function { line, name, hits: counts.hits("f", count) });
         }
-        let decisions = counts.pair("b", &self.branch_map, &self.b)?;
-        for (&block, (decision, ways)) in self.b.keys().zip(decisions) {
-            let Some(line) = decision.line() else { continue };
-            for (index, count) in (0..).zip(ways) {
+        for (block, line, _, ways) in counts.pair(["branchMap", "b"], &self.branch_map, &self.b) {
+            for (index, count) in (0..).zip(ways.into_iter().flatten()) {
+                let count = counts.detail("b", count);
                 file.branches.push(Branch {
                     line,
                     block,
@@ -113,6 +112,12 @@ impl FileEntry {
                     taken: Some(counts.hits("b", count)),
                 });
             }
+            file.branches.extend(ways.is_none().then_some(Branch {
+                line,
+                block,
+                index: 0,
+                taken: None,
+            }));
         }
         file.normalize();
         Ok(file)
@@ -139,24 +144,43 @@ struct Counts<'p> {
 }
 
 impl Counts<'_> {
-    fn pair<'e, P, C>(
-        &self,
-        member: &str,
-        places: &'e BTreeMap<u32, P>,
-        counts: &'e BTreeMap<u32, C>,
-    ) -> Result<impl Iterator<Item = (&'e P, &'e C)> + use<'e, P, C>, Diagnostic> {
-        if places.keys().eq(counts.keys()) {
-            return Ok(places.values().zip(counts.values()));
+    /// Each function or decision that has a place: its key, its line, itself and its count.
+    fn pair<'e, C>(
+        &mut self,
+        [map, member]: [&str; 2],
+        places: &'e Details<Construct>,
+        counts: &'e Details<C>,
+    ) -> Vec<(u32, u32, &'e Construct, Option<&'e C>)> {
+        let (places, counts) = (self.detail(map, places), self.detail(member, counts));
+        if places.zip(counts).is_some_and(|(places, counts)| !places.keys().eq(counts.keys())) {
+            let mismatch = self.mismatch(member);
+            detail::warn(self.problems, mismatch);
         }
-        let message = format!("the counts in `{member}` do not match the places in its map");
-        Err(Diagnostic::error("invalid-value", message)
-            .at_pointer(format!("{}/{member}", self.pointer)))
+        let pair = |(key, place): (&u32, &'e Detail<Construct>)| {
+            let place = self.detail(map, place)?;
+            let count = counts.and_then(|counts| self.detail(member, counts.get(key)?));
+            Some((*key, place.line()?, place, count))
+        };
+        places.into_iter().flatten().filter_map(pair).collect()
     }
 
-    fn hits(&mut self, member: &str, count: &Count) -> u64 {
-        let Some(count) = count else { return 0 };
-        count::of_json(count).unwrap_or_else(|problem| {
-            self.problems.push(problem.at_pointer(format!("{}/{member}", self.pointer)));
+    fn detail<'e, T>(&mut self, member: &str, value: &'e Detail<T>) -> Option<&'e T> {
+        value.get(self.problems, &|| format!("{}/{member}", self.pointer))
+    }
+
+    fn mismatch(&self, member: &str) -> Diagnostic {
+        let message = format!("the counts in `{member}` do not match the places in its map");
+        Diagnostic::error("invalid-value", message).at_pointer(format!("{}/{member}", self.pointer))
+    }
+
+    fn hits(&mut self, member: &str, count: Option<&Count>) -> u64 {
+        let hits = match count {
+            Some(Some(count)) => count::of_json(count),
+            Some(None) => count::hits(b"NaN"),
+            None => Ok(0),
+        };
+        hits.unwrap_or_else(|problem| {
+            self.problems.push_first(problem.at_pointer(format!("{}/{member}", self.pointer)));
             0
         })
     }

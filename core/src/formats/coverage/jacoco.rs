@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::mem;
 
-use super::fields::Fields;
+use super::fields::{Fields, no_hit_data};
 use super::model::{FileCoverage, Function, Line};
 use super::recording::{PathKind, Recording};
 use crate::base::xml;
@@ -36,6 +36,10 @@ struct Package {
     class: String,
     class_file: String,
     method: Option<Function>,
+    /// The lines of the open file that count no instructions, covered or missed. gcovr writes them.
+    unknown: Vec<u32>,
+    /// The open file's own counts of covered and missed lines.
+    line_totals: Option<(u32, u32)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -72,7 +76,8 @@ impl Visitor for Reader<'_> {
             }
             (Place::Class, "method") => {
                 let [name, types, line] = element.attributes(["name", "desc", "line"])?;
-                let line = line.and_then(|line| self.fields.number(element, "line", Some(&line)));
+                let line =
+                    self.fields.detail(|fields| fields.number(element, "line", Some(&line?)));
                 let name = format!(
                     "{}.{}{}",
                     package.class,
@@ -112,6 +117,7 @@ impl Visitor for Reader<'_> {
                     .or_default()
                     .extend(package.method.take());
             }
+            Place::File => self.close_file(),
             Place::Package => {
                 let Package { name: folder, files, mut functions, .. } = mem::take(package);
                 for (name, mut file) in files {
@@ -129,37 +135,70 @@ impl Visitor for Reader<'_> {
 impl Reader<'_> {
     fn read_line(&mut self, element: &Element) -> Result<(), Diagnostic> {
         let Self { fields, package, .. } = self;
-        let [number, ran, taken, missed] = element.attributes(["nr", "ci", "cb", "mb"])?;
+        let [number, ran, rest, taken, missed] =
+            element.attributes(["nr", "ci", "mi", "cb", "mb"])?;
         let number = fields.line(element, "nr", number.as_deref());
         let (Some(number), Some((_, file))) = (number, package.files.last_mut()) else {
             return Ok(());
         };
         // The DTD makes each of these counts optional.
-        let line =
-            Line { number, hits: fields.hits(element, "ci", ran.as_deref().or(Some("0"))).min(1) };
+        let hits = fields.hits(element, "ci", ran.as_deref().or(Some("0"))).min(1);
+        let line = Line { number, hits };
+        match (ran.as_deref(), rest.as_deref()) {
+            (None, None) => package.unknown.push(number),
+            // Kover lists lines that have no instruction.
+            (Some("0") | None, Some("0")) => return Ok(()),
+            _ => file.lines.push(line),
+        }
         let [taken, missed] = [("cb", taken), ("mb", missed)].map(|(name, value)| {
-            value.and_then(|value| fields.number(element, name, Some(&value))).unwrap_or(0)
+            fields.detail(|fields| fields.number(element, name, Some(&value?))).unwrap_or(0)
         });
-        file.lines.push(line);
-        fields.add_branches(&mut file.branches, line, taken, missed)
+        fields.add_branches(file, line, taken, missed)
     }
 
     fn read_counter(&mut self, owner: Place, element: &Element) -> Result<(), Diagnostic> {
+        let Self { fields, package, .. } = self;
         let [kind, covered, missed] = element.attributes(["type", "covered", "missed"])?;
-        let [covered, missed] = [("covered", covered), ("missed", missed)].map(|(name, value)| {
-            u64::from(self.fields.number(element, name, value.as_deref()).unwrap_or(0))
-        });
-        match (owner, &mut self.package.method, self.package.files.last_mut()) {
-            (Place::Method, Some(method), _) => method.hits |= covered.min(1),
-            // Code that was compiled without line numbers is still code that needs a test.
-            (Place::File, _, Some((_, file)))
-                if file.lines.is_empty()
-                    && matches!(kind.as_deref(), Some("INSTRUCTION" | "LINE")) =>
-            {
-                file.stated = Ratio::new(covered, covered + missed);
+        let counts = |fields: &mut Fields| {
+            [("covered", &covered), ("missed", &missed)]
+                .map(|(name, value)| fields.number(element, name, value.as_deref()).unwrap_or(0))
+        };
+        match (owner, kind.as_deref(), &mut package.method, package.files.last_mut()) {
+            (Place::Method, _, Some(method), _) => {
+                method.hits |= u64::from(fields.detail(counts)[0] > 0)
+            }
+            (Place::File, Some(kind @ ("INSTRUCTION" | "LINE")), _, Some((_, file))) => {
+                let [covered, missed] = counts(fields);
+                file.stated = Ratio::new(covered.into(), u64::from(covered) + u64::from(missed));
+                if kind == "LINE" {
+                    package.line_totals = Some((covered, missed));
+                }
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// The counters stand in for lines that are unknown, or that the compiler did not number.
+    fn close_file(&mut self) {
+        let Package { files, unknown, line_totals, .. } = &mut self.package;
+        let (unknown, line_totals) = (mem::take(unknown), line_totals.take());
+        let Some((name, file)) = files.last_mut() else { return };
+        let known = (file.covered_lines().count(), file.lines.len());
+        let all_with = |hits| unknown.iter().map(move |&number| Line { number, hits });
+        match line_totals.map(|(covered, missed)| (covered as usize, missed as usize)) {
+            _ if unknown.is_empty() => {}
+            Some(totals) if totals == (known.0 + unknown.len(), known.1 - known.0) => {
+                file.lines.extend(all_with(1));
+            }
+            Some((covered, _)) if covered == known.0 => file.lines.extend(all_with(0)),
+            _ if file.stated.is_none() => self.fields.problems.push(no_hit_data(name)),
+            _ => {
+                file.lines.clear();
+                file.executable =
+                    line_totals.map(|(covered, missed)| covered.saturating_add(missed));
+            }
+        }
+        file.stated = file.stated.filter(|_| file.lines.is_empty());
     }
 }

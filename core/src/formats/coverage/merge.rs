@@ -5,7 +5,8 @@
 use std::cmp::Ordering;
 use std::collections::btree_map::Entry;
 
-use super::model::{Block, Branch, Coverage, FileCoverage, Function, Line};
+use super::model::{Block, Branch, CountedBranches, Coverage, FileCoverage, Function, Line};
+use super::{count, go_profile};
 use crate::{ProjectPath, Ratio};
 
 impl Coverage {
@@ -40,10 +41,21 @@ impl FileCoverage {
     ///
     /// Repeats are summed. A test loses any line that is not among the covered `lines`.
     pub(crate) fn normalize(&mut self) {
+        // Reports are parsed several at a time, so whatever multiplies their size waits until here.
+        tidy(&mut self.blocks);
+        if self.lines.is_empty() {
+            self.lines = go_profile::lines_of(&self.blocks);
+        }
+        for CountedBranches { line, taken, missed } in std::mem::take(&mut self.counted_branches) {
+            let is_reached = line.hits > 0 || taken > 0;
+            self.branches.extend((0..taken + missed).map(|index| {
+                let taken = is_reached.then_some(u64::from(index < taken));
+                Branch { line: line.number, block: 0, index, taken }
+            }));
+        }
         tidy(&mut self.lines);
         tidy(&mut self.branches);
         tidy(&mut self.functions);
-        tidy(&mut self.blocks);
         let lines = &self.lines;
         let keep_covered = |numbers: &mut Vec<u32>| {
             tidy(numbers);
@@ -60,6 +72,7 @@ impl FileCoverage {
 
     /// Adds another record of the same file. Both must be normalized.
     pub(crate) fn merge(&mut self, mut other: FileCoverage) {
+        let totals = self.totals().into_iter().chain(other.totals()).max_by(by_value);
         join(&mut self.lines, other.lines);
         join(&mut self.branches, other.branches);
         join(&mut self.functions, other.functions);
@@ -74,10 +87,13 @@ impl FileCoverage {
             known.branches.extend(details.branches);
         }
         self.set_executable(self.executable.max(other.executable));
-        // With no lines to count, the better figure is all that is known: two runs together cover
-        // at least that much. Dropping both would make the file look as if it needed no test.
-        let figures = self.stated.into_iter().chain(other.stated);
-        self.stated = figures.max_by(by_value).filter(|_| self.lines.is_empty());
+        // Two runs together cover at least as much as either. So a figure that came with no lines
+        // stands until the lines that are known do as well.
+        self.at_least = totals.filter(|_| !self.lines.is_empty());
+        self.stated = totals.filter(|totals| {
+            self.lines.is_empty()
+                || self.counted_ratio().is_some_and(|counted| totals.compare(counted).is_gt())
+        });
     }
 
     fn set_executable(&mut self, count: Option<u32>) {
@@ -138,7 +154,7 @@ impl Counted for Line {
     }
 
     fn add(&mut self, repeat: &Self) {
-        self.hits = self.hits.saturating_add(repeat.hits);
+        self.hits = count::sum(self.hits, repeat.hits);
     }
 }
 
@@ -148,7 +164,7 @@ impl Counted for Branch {
     }
 
     fn add(&mut self, repeat: &Self) {
-        self.taken = self.taken.into_iter().chain(repeat.taken).reduce(u64::saturating_add);
+        self.taken = self.taken.into_iter().chain(repeat.taken).reduce(count::sum);
     }
 }
 
@@ -158,7 +174,7 @@ impl Counted for Function {
     }
 
     fn add(&mut self, repeat: &Self) {
-        self.hits = self.hits.saturating_add(repeat.hits);
+        self.hits = count::sum(self.hits, repeat.hits);
     }
 }
 
@@ -169,6 +185,6 @@ impl Counted for Block {
 
     fn add(&mut self, repeat: &Self) {
         self.statements = self.statements.max(repeat.statements);
-        self.hits = self.hits.saturating_add(repeat.hits);
+        self.hits = count::sum(self.hits, repeat.hits);
     }
 }

@@ -43,11 +43,16 @@ pub(crate) struct FileCoverage {
     pub(crate) executable: Option<u32>,
     /// The producer's own figure, kept apart from the lines. Gone once other records are merged in.
     pub(crate) stated: Option<Ratio>,
+    /// The best figure among merged records that listed no line. Their covered lines are unknown,
+    /// so the file is covered at least this well.
+    pub(crate) at_least: Option<Ratio>,
     /// The lines that each test ran: never empty, and all among the covered `lines`.
     pub(crate) tests: TestLines,
     /// Covered lines that are known to have run outside any test, such as on import.
     pub(crate) outside_tests: Vec<u32>,
     pub(crate) branches: Vec<Branch>,
+    /// Only a reader fills this in, and `normalize` turns it into `branches`.
+    pub(crate) counted_branches: Vec<CountedBranches>,
     pub(crate) functions: Vec<Function>,
     pub(crate) blocks: Vec<Block>,
     /// The functions and branches as single tests saw them. Only a check fills this in.
@@ -78,6 +83,14 @@ pub(crate) struct Branch {
     pub(crate) index: u32,
     /// `None` when the decision itself was never reached.
     pub(crate) taken: Option<u64>,
+}
+
+/// A line's branches, where a format gives only how many were taken and missed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CountedBranches {
+    pub(crate) line: Line,
+    pub(crate) taken: u32,
+    pub(crate) missed: u32,
 }
 
 /// A function, keyed by its first line and its name.
@@ -128,7 +141,20 @@ impl FileCoverage {
 
     /// Coverage by all tests, the producer's figure first. `None` with no executable line.
     pub(crate) fn ratio(&self) -> Option<Ratio> {
-        self.stated
-            .or_else(|| Ratio::new(self.covered_lines().count() as u64, self.executable_count()))
+        self.stated.or_else(|| self.counted_ratio())
+    }
+
+    pub(super) fn counted_ratio(&self) -> Option<Ratio> {
+        Ratio::new(self.covered_lines().count() as u64, self.executable_count())
+    }
+
+    /// The figure of records that gave only totals.
+    pub(super) fn totals(&self) -> Option<Ratio> {
+        if self.lines.is_empty() { self.stated } else { self.at_least }
+    }
+
+    /// Whether totals say that lines are covered which `lines` does not show as covered.
+    pub(crate) fn has_unlisted_hits(&self) -> bool {
+        self.stated.and(self.totals()).is_some_and(|totals| totals.covered() > 0)
     }
 }

@@ -142,7 +142,7 @@ impl Visitor for Document<'_> {
             (Place::File, "class" | "trait") => return Ok(Place::Class),
             (Place::File, "coverage") => return Ok(Place::Coverage),
             (Place::Totals, "lines") => {
-                let (executable, executed) = self.read_counts(element)?;
+                let (executable, executed) = read_counts(&mut self.fields, element)?;
                 self.file.executable = Some(executable);
                 self.file.stated = self.fields.ratio(element, executed, executable);
             }
@@ -165,21 +165,19 @@ impl Visitor for Document<'_> {
     }
 }
 
-impl Document<'_> {
-    fn read_counts(&mut self, element: &Element) -> Result<(u32, u32), Diagnostic> {
-        let [executable, executed] = element.attributes(["executable", "executed"])?;
-        let mut number =
-            |name, value: Option<&str>| self.fields.number(element, name, value).unwrap_or(0);
-        Ok((number("executable", executable.as_deref()), number("executed", executed.as_deref())))
-    }
+fn read_counts(fields: &mut Fields, element: &Element) -> Result<(u32, u32), Diagnostic> {
+    let [executable, executed] = element.attributes(["executable", "executed"])?;
+    let mut number = |name, value: Option<&str>| fields.number(element, name, value).unwrap_or(0);
+    Ok((number("executable", executable.as_deref()), number("executed", executed.as_deref())))
+}
 
+impl Document<'_> {
     fn read_function(&mut self, element: &Element) -> Result<(), Diagnostic> {
         let [name, start] = element.attributes(["name", "start"])?;
-        let (executable, executed) = self.read_counts(element)?;
+        let (executable, executed) = self.fields.detail(|fields| read_counts(fields, element))?;
+        let start = self.fields.detail(|fields| fields.number(element, "start", start.as_deref()));
         // An abstract method has nothing to run.
-        if let Some(line) =
-            self.fields.number(element, "start", start.as_deref()).filter(|_| executable > 0)
-        {
+        if let Some(line) = start.filter(|_| executable > 0) {
             let (name, hits) = (name.unwrap_or_default().into(), executed.min(1).into());
             self.file.functions.push(Function { line, name, hits });
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::model::{Attribution, Details, FileCoverage, TestName};
-use crate::Ratio;
+use crate::base::text::excerpt;
+use crate::{Code, Problems, Ratio};
 
 /// The content of one artifact, with paths as its producer wrote them.
 #[derive(Debug, Default)]
@@ -31,6 +32,25 @@ pub(crate) enum PathKind {
 }
 
 impl Recording {
+    /// Whether it states lines or branches by number, and so grows when it is normalized.
+    pub(crate) fn expands(&self) -> bool {
+        let mut files = self.files.iter();
+        files.any(|(_, file)| !file.blocks.is_empty() || !file.counted_branches.is_empty())
+    }
+
+    /// Browsers and `eval` name a script by its text, which is no file.
+    pub(crate) fn drop_names_with_line_breaks(&mut self, problems: &mut Problems) {
+        self.files.retain(|(name, _)| {
+            let Some((start, _)) = name.split_once(['\n', '\r']) else { return true };
+            let start = excerpt(start.as_bytes());
+            let message =
+                format!("the path that starts with {start} is left out: it has line breaks");
+            problems.push(Code::UndecodablePath.warning(message));
+            self.stated = None;
+            false
+        });
+    }
+
     /// Where each record is one test's, as in LCOV with `TN:`, keeps its functions and branches
     /// apart from those of the other records of that file.
     pub(crate) fn keep_details(&mut self) {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use serde::Deserialize;
-use serde_json::Number;
+use serde_json::{Number, Value};
 
-use super::count;
 use super::model::{Branch, FileCoverage, Function, Line};
 use super::recording::Recording;
+use super::{count, detail};
 use crate::base::json::{self, Each, Object};
 use crate::{Diagnostic, Problems};
 
@@ -20,8 +20,8 @@ pub(crate) fn read(
     let mut take = |command: String, Object(result): Object<CommandResult>| {
         for (path, entry) in result.coverage {
             let pointer = format!("/{}/coverage/{}", json::escape(&command), json::escape(&path));
-            let file =
-                entry.into_coverage(&mut |problem| problems.push(problem.at_pointer(&pointer)));
+            let file = entry
+                .into_coverage(&mut |problem| detail::push(problems, problem.at_pointer(&pointer)));
             files.entry(path).or_default().push(file);
         }
     };
@@ -53,18 +53,18 @@ enum FileEntry {
     Lines(Lines),
     Criteria {
         lines: Lines,
-        /// For each decision, its ways out.
+        /// For each decision, its ways out. A fault in these two must not lose the lines.
         #[serde(default)]
-        branches: BTreeMap<String, BTreeMap<String, Number>>,
+        branches: Value,
         #[serde(default)]
-        methods: BTreeMap<String, Number>,
+        methods: Value,
     },
 }
 
 impl FileEntry {
     fn into_coverage(self, report: &mut dyn FnMut(Diagnostic)) -> FileCoverage {
         let (lines, branches, methods) = match self {
-            Self::Lines(lines) => (lines, BTreeMap::new(), BTreeMap::new()),
+            Self::Lines(lines) => (lines, Value::Null, Value::Null),
             Self::Criteria { lines, branches, methods } => (lines, branches, methods),
         };
         let mut file = FileCoverage::default();
@@ -72,11 +72,11 @@ impl FileEntry {
             file.lines
                 .extend(count.as_ref().map(|count| Line { number, hits: hits(count, report) }));
         }
-        for (decision, ways) in &branches {
+        for (decision, ways) in members(&branches, report) {
             let Some((block, line)) = numbered(decision, report) else { continue };
             let mut counts = BTreeMap::new();
-            for (way, count) in ways {
-                counts.extend(numbered(way, report).map(|(id, _)| (id, hits(count, report))));
+            for (way, count) in members(ways, report) {
+                counts.extend(numbered(way, report).map(|(id, _)| (id, calls(count, report))));
             }
             let ways = counts.into_values().zip(0..);
             file.branches.extend(ways.map(|(hits, index)| Branch {
@@ -86,11 +86,11 @@ impl FileEntry {
                 taken: Some(hits),
             }));
         }
-        for (method, count) in &methods {
+        for (method, count) in members(&methods, report) {
             match place(method) {
                 Some((name, line)) => {
                     let name = name.trim_start_matches(':').trim_matches('"').into();
-                    file.functions.push(Function { line, name, hits: hits(count, report) });
+                    file.functions.push(Function { line, name, hits: calls(count, report) });
                 }
                 None => report(no_place(method)),
             }
@@ -119,6 +119,26 @@ fn numbered(key: &str, report: &mut dyn FnMut(Diagnostic)) -> Option<(u32, u32)>
 fn no_place(key: &str) -> Diagnostic {
     let shown = crate::base::text::excerpt(key.as_bytes());
     Diagnostic::error("invalid-value", format!("{shown} is not the place of a branch or a method"))
+}
+
+fn members<'a>(
+    value: &'a Value,
+    report: &mut dyn FnMut(Diagnostic),
+) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+    if !value.is_object() && !value.is_null() {
+        report(Diagnostic::error("invalid-value", "branches and methods must be objects"));
+    }
+    value.as_object().into_iter().flatten()
+}
+
+fn calls(count: &Value, report: &mut dyn FnMut(Diagnostic)) -> u64 {
+    if !count.is_number() {
+        report(Diagnostic::error(
+            "invalid-value",
+            "the count of a branch or a method is no number",
+        ));
+    }
+    count.as_number().map_or(0, |count| hits(count, report))
 }
 
 fn hits(count: &Number, report: &mut dyn FnMut(Diagnostic)) -> u64 {

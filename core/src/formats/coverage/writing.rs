@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::iter::Sum;
 
+use rustc_hash::FxHashSet;
+
 use super::Coverage;
-use super::model::{Branch, FileCoverage, Line};
+use super::model::{Branch, FileCoverage, Function, Line};
 use crate::Diagnostic;
 use crate::base::xml::Escaped;
 
@@ -15,7 +17,10 @@ pub(super) fn can_hold(
     is_forbidden: impl Fn(char) -> bool + Copy,
 ) -> Result<(), Diagnostic> {
     for (path, file) in &coverage.files {
-        if file.executable.is_some() || (file.lines.is_empty() && file.stated.is_some()) {
+        if file.executable.is_some()
+            || file.has_unlisted_hits()
+            || (file.lines.is_empty() && file.stated.is_some())
+        {
             let message = format!(
                 "{format} lists every executable line, but the input does not say which lines of `{path}` were missed"
             );
@@ -32,6 +37,12 @@ pub(super) fn can_hold(
         }
     }
     Ok(())
+}
+
+/// Each function, and whether an earlier one has its name.
+pub(super) fn with_namesakes(functions: &[Function]) -> impl Iterator<Item = (&Function, bool)> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(functions.len(), Default::default());
+    functions.iter().map(move |function| (function, !seen.insert(function.name.as_str())))
 }
 
 /// Text on its way out. Appending cannot fail, which keeps the writers' loops short and quick.

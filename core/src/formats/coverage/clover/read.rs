@@ -5,7 +5,8 @@ use std::mem;
 
 use crate::base::xml;
 use crate::base::xml::{Element, Visitor};
-use crate::formats::coverage::fields::Fields;
+use crate::formats::coverage::count;
+use crate::formats::coverage::fields::{Fields, no_hit_data};
 use crate::formats::coverage::merge::tidy;
 use crate::formats::coverage::model::{Branch, FileCoverage, Function, Line};
 use crate::formats::coverage::recording::Recording;
@@ -39,6 +40,8 @@ enum Place {
     Project,
     Package,
     File,
+    /// A class or the metrics of a file. Lines may stand in them.
+    WithinFile,
     Other,
 }
 
@@ -47,7 +50,7 @@ impl Visitor for Reader<'_> {
 
     fn open(&mut self, parent: Place, element: &Element) -> Result<Place, Diagnostic> {
         match (parent, element.name()) {
-            (Place::File, "line") => self.read_line(element)?,
+            (Place::File | Place::WithinFile, "line") => self.read_line(element)?,
             (Place::Document, "coverage") => return Ok(Place::Root),
             (Place::Document, _) | (Place::Root, "packages") => {
                 return Err(element.is_not("Clover"));
@@ -56,7 +59,10 @@ impl Visitor for Reader<'_> {
                 self.projects += 1;
                 return Ok(Place::Project);
             }
-            (Place::Project | Place::Package, "package") => return Ok(Place::Package),
+            // Old releases of istanbul wrap the packages or files in the metrics.
+            (Place::Project | Place::Package, "package") | (Place::Package, "metrics") => {
+                return Ok(Place::Package);
+            }
             (Place::Project | Place::Package, "file") => {
                 let [path, name] = element.attributes(["path", "name"])?;
                 if let Some(path) = path.filter(|path| !path.is_empty()).or(name) {
@@ -65,10 +71,15 @@ impl Visitor for Reader<'_> {
                 }
                 self.fields.problems.push(element.lacks("name"));
             }
-            (Place::Project, "metrics") => self.recording.stated = self.read_metrics(element)?.1,
-            (Place::File, "metrics") => {
-                (self.file.executable, self.file.stated) = self.read_metrics(element)?
+            (Place::Project, "metrics") => {
+                self.recording.stated = self.read_metrics(element)?.1;
+                return Ok(Place::Package);
             }
+            (Place::File, "metrics") => {
+                (self.file.executable, self.file.stated) = self.read_metrics(element)?;
+                return Ok(Place::WithinFile);
+            }
+            (Place::File, "class") => return Ok(Place::WithinFile),
             _ => {}
         }
         Ok(Place::Other)
@@ -80,6 +91,9 @@ impl Visitor for Reader<'_> {
             add_one_line_methods(&mut file);
             // Beside listed lines, the metrics are only the producer's figure.
             file.executable = file.executable.filter(|_| file.lines.is_empty());
+            if file.executable > Some(0) && file.stated.is_none() {
+                self.fields.problems.push(no_hit_data(&self.path));
+            }
             file.lines.shrink_to_fit();
             self.recording.files.push((mem::take(&mut self.path), file));
         }
@@ -91,6 +105,15 @@ impl Reader<'_> {
     fn read_line(&mut self, element: &Element) -> Result<(), Diagnostic> {
         let Self { fields, file, .. } = self;
         let [number, kind, count] = element.attributes(["num", "type", "count"])?;
+        if kind.as_deref() == Some("method") {
+            let [name, signature] = element.attributes(["name", "signature"])?;
+            let name = name.or(signature).unwrap_or_default().into();
+            file.functions.extend(fields.detail(|fields| {
+                let line = fields.line(element, "num", number.as_deref())?;
+                Some(Function { line, name, hits: fields.hits(element, "count", count.as_deref()) })
+            }));
+            return Ok(());
+        }
         let Some(number) = fields.line(element, "num", number.as_deref()) else { return Ok(()) };
         match kind.as_deref() {
             Some("stmt") | None => {
@@ -98,12 +121,6 @@ impl Reader<'_> {
                     .push(Line { number, hits: fields.hits(element, "count", count.as_deref()) });
             }
             Some("cond") => self.read_condition(element, number, count.as_deref())?,
-            Some("method") => {
-                let [name, signature] = element.attributes(["name", "signature"])?;
-                let name = name.or(signature).unwrap_or_default().into();
-                let hits = fields.hits(element, "count", count.as_deref());
-                file.functions.push(Function { line: number, name, hits });
-            }
             Some(_) => fields.invalid(element, "`type` must be `stmt`, `cond` or `method`".into()),
         }
         Ok(())
@@ -116,24 +133,31 @@ impl Reader<'_> {
         count: Option<&str>,
     ) -> Result<(), Diagnostic> {
         let Self { fields, file, .. } = self;
-        let [yes, no] = element.attributes(["truecount", "falsecount"])?;
+        let [yes, no, covered, total] = element.attributes([
+            "truecount",
+            "falsecount",
+            "coveredconditionals",
+            "conditionals",
+        ])?;
         let outcomes = [("truecount", yes.as_deref()), ("falsecount", no.as_deref())];
         if count.is_some() {
-            // istanbul gives the line's own count, and how many branches were taken and missed.
             let line = Line { number, hits: fields.hits(element, "count", count) };
             file.lines.push(line);
-            let [taken, missed] =
-                outcomes.map(|(name, value)| fields.number(element, name, value.or(Some("0"))));
-            return fields.add_branches(
-                &mut file.branches,
-                line,
-                taken.unwrap_or(0),
-                missed.unwrap_or(0),
-            );
+            let [taken, missed] = fields.detail(|fields| {
+                let mut read = |(name, value): (_, Option<_>)| {
+                    fields.number(element, name, value.or(Some("0"))).unwrap_or(0)
+                };
+                // istanbul gives the branches taken and missed as the two outcomes, and we apart.
+                let Some(total) = total.as_deref() else { return outcomes.map(read) };
+                let taken = read(("coveredconditionals", covered.as_deref()));
+                [taken, read(("conditionals", Some(total))).saturating_sub(taken)]
+            });
+            return fields.add_branches(file, line, taken, missed);
         }
         // OpenClover gives how often the condition was true and how often false.
-        let [yes, no] = outcomes.map(|(name, value)| fields.hits(element, name, value));
-        let hits = yes.saturating_add(no);
+        let [yes, no] =
+            fields.detail(|fields| outcomes.map(|(name, value)| fields.hits(element, name, value)));
+        let hits = count::sum(yes, no);
         let previous = file.branches.last().filter(|branch| branch.line == number);
         let block = previous.map_or(0, |branch| branch.block + 1);
         let branch = |index, taken| Branch {

@@ -1,4 +1,5 @@
-//! Reads Cobertura. A file's lines are those of its classes; a method's lines only repeat them.
+//! Reads Cobertura. A file's lines are those of its classes; a method's lines only repeat them,
+//! unless the class lists none.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
@@ -9,7 +10,7 @@ use compact_str::CompactString;
 use crate::base::xml::{Element, Visitor};
 use crate::base::{text, xml};
 use crate::formats::coverage::count;
-use crate::formats::coverage::fields::Fields;
+use crate::formats::coverage::fields::{Fields, no_hit_data};
 use crate::formats::coverage::model::{FileCoverage, Function, Line};
 use crate::formats::coverage::recording::{PathKind, Recording};
 use crate::{Diagnostic, Problems, Ratio};
@@ -23,7 +24,7 @@ pub(crate) fn read(
 ) -> Result<Recording, Diagnostic> {
     let mut reader = Reader { fields: Fields::new(problems), report: Gathered::default() };
     xml::walk(input, &mut reader)?;
-    Ok(reader.report.finish())
+    Ok(reader.report.finish(reader.fields.problems))
 }
 
 struct Reader<'a> {
@@ -67,6 +68,9 @@ struct Class {
     path: String,
     file: FileCoverage,
     summary: Summary,
+    /// The lines of its methods, and what is wrong with them.
+    under_methods: FileCoverage,
+    faults: Problems,
 }
 
 #[derive(Default)]
@@ -74,6 +78,8 @@ struct Summary {
     rate: Option<Ratio>,
     has_line_list: bool,
     has_methods: bool,
+    /// istanbul counts calls, and gives a method only its first line, which need not be executable.
+    has_calls: bool,
 }
 
 #[derive(Default)]
@@ -95,7 +101,9 @@ impl Visitor for Reader<'_> {
                 Place::Other
             }
             (Place::MethodLines, "line") => {
-                report.method.read_line(element)?;
+                let Class { under_methods, faults, .. } = &mut report.class;
+                let line = read_line(&mut Fields::new(faults), element, under_methods)?;
+                line.into_iter().for_each(|line| report.method.add(line));
                 Place::Other
             }
             (Place::Document, "coverage") => {
@@ -117,7 +125,7 @@ impl Visitor for Reader<'_> {
                 let summary =
                     Summary { rate: rate.as_deref().and_then(parse_rate), ..Summary::default() };
                 let (name, path) = (name.unwrap_or_default().into(), path.into());
-                report.class = Class { name, path, summary, file: FileCoverage::default() };
+                report.class = Class { name, path, summary, ..Class::default() };
                 Place::Class
             }
             (Place::Report, _) => Place::Report,
@@ -128,7 +136,9 @@ impl Visitor for Reader<'_> {
             (Place::Class, "methods") => Place::Methods,
             (Place::Methods, "method") => {
                 let [name, hits] = element.attributes(["name", "hits"])?;
-                let hits = hits.map(|hits| fields.hits(element, "hits", Some(&hits)));
+                let hits = hits
+                    .map(|hits| fields.detail(|fields| fields.hits(element, "hits", Some(&hits))));
+                report.class.summary.has_calls |= hits.is_some();
                 report.method =
                     Method { name: name.unwrap_or_default().into(), hits, ..Method::default() };
                 report.class.summary.has_methods = true;
@@ -146,7 +156,10 @@ impl Visitor for Reader<'_> {
             Place::Method => {
                 report.class.file.functions.extend(mem::take(&mut report.method).finish())
             }
-            Place::Class => report.close_class(),
+            Place::Class => {
+                report.class.fall_back_on_methods(&mut self.fields)?;
+                report.close_class();
+            }
             _ => {}
         }
         Ok(())
@@ -162,27 +175,25 @@ fn read_line(
     fields: &mut Fields,
     element: &Element,
     file: &mut FileCoverage,
-) -> Result<(), Diagnostic> {
+) -> Result<Option<Line>, Diagnostic> {
     let [number, hits, conditions] =
         element.attributes(["number", "hits", "condition-coverage"])?;
-    let Some(number) = fields.line(element, "number", number.as_deref()) else { return Ok(()) };
+    let Some(number) = fields.line(element, "number", number.as_deref()) else { return Ok(None) };
     let line = Line { number, hits: fields.hits(element, "hits", hits.as_deref()) };
     file.lines.push(line);
     // A bare percentage does not say how many branches there are.
     let Some((_, counts)) = conditions.as_deref().and_then(|text| text.split_once('(')) else {
-        return Ok(());
+        return Ok(Some(line));
     };
     match parse_conditions(counts) {
-        Some((taken, missed)) => fields.add_branches(&mut file.branches, line, taken, missed)?,
+        Some((taken, missed)) => fields.add_branches(file, line, taken, missed)?,
         None => {
             let shown = text::excerpt(conditions.as_deref().unwrap_or_default().as_bytes());
-            fields.invalid(
-                element,
-                format!("`condition-coverage` must be like `50% (1/2)`, not {shown}"),
-            );
+            let message = format!("`condition-coverage` must be like `50% (1/2)`, not {shown}");
+            fields.detail(|fields| fields.invalid(element, message));
         }
     }
-    Ok(())
+    Ok(Some(line))
 }
 
 /// The branches taken and missed, from `1/2)`.
@@ -201,17 +212,23 @@ fn parse_rate(text: &str) -> Option<Ratio> {
     Ratio::from_percent(percent.ok()?)
 }
 
+impl Class {
+    fn fall_back_on_methods(&mut self, fields: &mut Fields) -> Result<(), Diagnostic> {
+        if !self.file.lines.is_empty() || (self.summary.has_line_list && self.summary.has_calls) {
+            return Ok(());
+        }
+        fields.problems.extend(mem::take(&mut self.faults).into_vec());
+        self.file.lines = mem::take(&mut self.under_methods.lines);
+        (self.under_methods.counted_branches.iter()).try_for_each(|one| {
+            fields.add_branches(&mut self.file, one.line, one.taken, one.missed)
+        })
+    }
+}
+
 impl Method {
-    /// A fault in such a line is reported where the class repeats it.
-    fn read_line(&mut self, element: &Element) -> Result<(), Diagnostic> {
-        let [number, hits] = element.attributes(["number", "hits"])?;
-        let hits = hits.and_then(|hits| count::hits(hits.as_bytes()).ok()).unwrap_or(0);
-        let line = number
-            .and_then(|number| count::number(number.as_bytes()))
-            .map(|number| Line { number, hits });
-        self.first = self.first.into_iter().chain(line).min_by_key(|line| line.number);
-        self.has_run |= hits > 0;
-        Ok(())
+    fn add(&mut self, line: Line) {
+        self.first = self.first.filter(|first| first.number <= line.number).or(Some(line));
+        self.has_run |= line.hits > 0;
     }
 
     fn finish(self) -> Option<Function> {
@@ -238,7 +255,7 @@ impl Gathered {
     /// The classes of a file make one record. A class that comes again starts another, because it
     /// may be a namesake under another source.
     fn close_class(&mut self) {
-        let Class { name, path, mut file, summary } = mem::take(&mut self.class);
+        let Class { name, path, mut file, summary, .. } = mem::take(&mut self.class);
         let next = self.files.len();
         let (index, classes) = self.records.entry(path.clone()).or_insert((next, BTreeSet::new()));
         if !classes.insert(name.clone()) {
@@ -250,7 +267,7 @@ impl Gathered {
         match self.files.get_mut(*index) {
             Some((_, record)) => {
                 record.lines.append(&mut file.lines);
-                record.branches.append(&mut file.branches);
+                record.counted_branches.append(&mut file.counted_branches);
                 record.functions.append(&mut file.functions);
             }
             None => {
@@ -260,18 +277,21 @@ impl Gathered {
         }
     }
 
-    fn finish(mut self) -> Recording {
+    fn finish(mut self, problems: &mut Problems) -> Recording {
         let is_summary =
             !self.states_no_lines && self.files.iter().all(|(_, file)| file.lines.is_empty());
-        for (index, Summary { rate, has_line_list, has_methods }) in self.unlisted {
-            let file = &mut self.files[index].1;
+        for (index, Summary { rate, has_line_list, has_methods, .. }) in self.unlisted {
+            let (path, file) = &mut self.files[index];
             // Tools that do list lines give an empty file the rate 0 or 1, and PHPUnit gives it
             // the methods and the rate of an earlier file's functions.
             let is_partial = rate.is_some_and(|rate| (1..rate.total()).contains(&rate.covered()));
             let is_real = !has_line_list || is_summary || (is_partial && !has_methods);
             if is_real && file.lines.is_empty() {
+                if rate.is_none() && !has_line_list {
+                    problems.push(no_hit_data(path));
+                }
                 // The sizes of the classes are unknown, so only the lowest rate is sure to be met.
-                let rates = file.stated.into_iter().chain([rate.unwrap_or(Ratio::ZERO)]);
+                let rates = file.stated.into_iter().chain(rate);
                 file.stated = rates.min_by(|one, other| one.compare(*other));
             }
         }

@@ -52,11 +52,15 @@ fn write_class(output: &mut Output, path: &ProjectPath, file: &FileCoverage) {
     output.text("\" filename=\"").escaped(path.as_str()).text("\"");
     write_rates(output, &Totals::of([file].into_iter()));
     output.text(">\n          <methods>\n");
-    for function in &file.functions {
-        output
-            .text("            <method name=\"")
-            .escaped(&function.name)
-            .text("\" signature=\"\"");
+    // In a class with no lines, a reader would take those of the methods for executable.
+    let functions = if file.lines.is_empty() { &[] } else { &file.functions[..] };
+    for (function, is_namesake) in writing::with_namesakes(functions) {
+        output.text("            <method name=\"").escaped(&function.name).text("\" signature=\"");
+        // Jenkins refuses two methods with one name and signature.
+        if is_namesake {
+            output.text("@").number(function.line);
+        }
+        output.text("\"");
         write_rates(
             output,
             &Totals { lines: Tally::of([function.hits].into_iter()), ..Totals::default() },

@@ -1,5 +1,6 @@
 //! LCOV tracefiles, versions 1 and 2.
 
+mod fit;
 mod plain;
 mod read;
 mod write;

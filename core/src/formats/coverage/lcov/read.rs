@@ -8,11 +8,12 @@ use compact_str::CompactString;
 use super::plain;
 use crate::base::text;
 use crate::base::text::{LineVisitor, Skimmed, TextLine};
-use crate::formats::coverage::count;
+use crate::formats::coverage::fields::no_hit_data;
 use crate::formats::coverage::model::{
     Attribution, Branch, FileCoverage, Function, Line, TestName,
 };
 use crate::formats::coverage::recording::Recording;
+use crate::formats::coverage::{count, detail};
 use crate::{Diagnostic, Problems, Ratio};
 
 /// Whether text starts as a tracefile does.
@@ -52,8 +53,16 @@ impl LineVisitor for Visitor<'_> {
 
     fn visit(&mut self, line: TextLine<'_>) -> Result<(), Diagnostic> {
         // What a cut leaves of the last line is no fault of its own.
-        if let (Err(problem), true) = (self.reader.read_record(line), line.is_ended) {
-            self.problems.push(problem.at_line(line.number));
+        if let Err(problem) = self.reader.read_record(line)
+            && (line.is_ended || self.reader.is_whole)
+        {
+            let problem = problem.at_line(line.number);
+            match line.bytes.trim_ascii_start() {
+                [b'B', b'R', ..] | [b'F', b'N', ..] if self.reader.path.is_some() => {
+                    detail::push(self.problems, problem)
+                }
+                _ => self.problems.push(problem),
+            }
         }
         Ok(())
     }
@@ -79,8 +88,7 @@ impl Reader {
         }
         self.is_whole = record == b"end_of_record";
         if self.is_whole {
-            self.close_section();
-            return Ok(());
+            return self.close_section();
         }
         let invalid = |fault| {
             Diagnostic::error("invalid-record", format!("{} {fault}", text::excerpt(record)))
@@ -121,22 +129,40 @@ impl Reader {
             }
             // Other totals are counted afresh, and later versions of LCOV add kinds of record.
             Some((tag, _)) if is_tag(tag) => return Ok(()),
-            _ => None,
+            _ => match &mut self.path {
+                Some(path) if section.is_empty() && may_go_on(path) => {
+                    path.extend(["\n", &String::from_utf8_lossy(record)]);
+                    return Ok(());
+                }
+                _ => None,
+            },
         };
         outcome.unwrap_or_else(|| Err(invalid("is not a valid LCOV record")))
     }
 
-    fn close_section(&mut self) {
+    fn close_section(&mut self) -> Result<(), Diagnostic> {
         // Some tools close a section twice, or close one that they left out.
-        let Some(path) = self.path.take() else { return };
+        let Some(path) = self.path.take() else { return Ok(()) };
         let mut file = self.section.finish();
+        if file.executable > Some(0) && file.stated.is_none() {
+            return Err(no_hit_data(&path));
+        }
         if let Some(test) = &self.test {
             file.tests = [(test.clone(), file.covered_lines().collect())].into_iter().collect();
             self.recording.tests.insert(test.clone());
             self.recording.attribution = Attribution::Labels;
         }
         self.recording.files.push((path, file));
+        Ok(())
     }
+}
+
+/// Whether a line that is no record may be more of this path. After a whole file name it is damage.
+fn may_go_on(path: &str) -> bool {
+    let is_extension = |end: &str| !end.is_empty() && end.chars().all(char::is_alphanumeric);
+    ["data:", "javascript:"].iter().any(|scheme| path.starts_with(scheme))
+        || path.contains('\n')
+        || !path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
 }
 
 /// `None` for a record of the wrong shape, and a problem for a value that cannot be used.
@@ -158,6 +184,10 @@ struct Section {
 }
 
 impl Section {
+    fn is_empty(&self) -> bool {
+        self.lines.is_empty() && self.branches.is_empty() && self.functions.is_empty()
+    }
+
     /// `DA:line,count[,checksum]`
     #[inline]
     fn line(&mut self, fields: &[u8]) -> Outcome {
@@ -176,8 +206,11 @@ impl Section {
             return Some(Ok(()));
         }
         let (line, rest) = leading_number(fields)?;
-        let flags = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let (block, rest) = leading_number(&rest[flags..])?;
+        let (block, rest) = split(rest, b',')?;
+        let flags = block.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        // gcovr 7 writes `None` for the block. Its branch still counts.
+        let number = count::number(&block[flags..]);
+        let block = number.unwrap_or(0);
         let comma = rest.iter().rposition(|&byte| byte == b',')?;
         let index = count::number(&rest[..comma]).unwrap_or_else(|| {
             let previous =
@@ -185,11 +218,17 @@ impl Section {
             previous.map_or(0, |previous| previous.index.saturating_add(1))
         });
         let mut push = |taken| self.branches.push(Branch { line, block, index, taken });
-        match rest[comma + 1..].trim_ascii() {
-            b"-" => push(None),
-            count => return with_hits(count, |hits| push(Some(hits))),
+        if line == 0 {
+            return Some(Err(count::line_zero()));
         }
-        Some(Ok(()))
+        let outcome = match rest[comma + 1..].trim_ascii() {
+            b"-" => {
+                push(None);
+                Some(Ok(()))
+            }
+            count => with_hits(count, |hits| push(Some(hits))),
+        };
+        number.and(outcome)
     }
 
     /// `FN:line,[end,]name`
@@ -207,7 +246,7 @@ impl Section {
         let (count, name) = split(fields, b',')?;
         with_hits(count, |hits| match self.functions.get_mut(self.calls_in_order) {
             Some(next) if next.name.as_bytes() == name && self.other_calls.is_empty() => {
-                next.hits = next.hits.saturating_add(hits);
+                next.hits = count::sum(next.hits, hits);
                 self.calls_in_order += 1;
             }
             _ => self.other_calls.push((owned(name), hits)),
@@ -239,7 +278,8 @@ impl Section {
         let (found, hit) = (self.found.take(), self.hit.take());
         if file.lines.is_empty() {
             file.executable = found;
-            file.stated = Ratio::new(hit.unwrap_or(0).into(), found.unwrap_or(0).into());
+            file.stated =
+                hit.zip(found).and_then(|(hit, found)| Ratio::new(hit.into(), found.into()));
         }
         self.calls_in_order = 0;
         self.leaders.clear();
@@ -262,7 +302,7 @@ impl Section {
             let Some(turns) = waiting.get_mut(&name) else { continue };
             let turn = if turns.len() > 1 { turns.pop() } else { turns.first().copied() };
             if let Some(function) = turn.and_then(|index| self.functions.get_mut(index)) {
-                function.hits = function.hits.saturating_add(hits);
+                function.hits = count::sum(function.hits, hits);
             }
         }
     }

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use crate::Diagnostic;
-use crate::formats::coverage::model::{FileCoverage, Line};
+use super::fit;
+use crate::formats::coverage::model::{Branch, FileCoverage, Line};
 use crate::formats::coverage::writing::{Output, Tally};
 use crate::formats::coverage::{Coverage, writing};
+use crate::{Diagnostic, ProjectPath};
 
 pub(crate) fn can_hold(coverage: &Coverage) -> Result<(), Diagnostic> {
     writing::can_hold(coverage, "LCOV", is_line_break)
@@ -24,8 +25,8 @@ pub(crate) fn write(coverage: &Coverage, output: &mut dyn Write) -> io::Result<(
         let mut section = |test: &str, lines: &[Line], details: Option<&FileCoverage>| {
             output.text("TN:").text(test).text("\nSF:").text(path.as_str()).text("\n");
             if let Some(file) = details {
-                write_functions(&mut output, file);
-                write_branches(&mut output, file);
+                write_functions(&mut output, path, file);
+                write_branches(&mut output, &fit::branches(file));
             }
             write_lines(&mut output, lines);
             output.text("end_of_record\n").drain()
@@ -64,20 +65,31 @@ fn unnamed_lines(file: &FileCoverage) -> Option<Vec<Line>> {
     Some(lines)
 }
 
-fn write_functions(output: &mut Output, file: &FileCoverage) {
-    for function in &file.functions {
-        output.number_between("FN:", function.line, ",").text(&function.name).text("\n");
+fn write_functions(output: &mut Output, path: &ProjectPath, file: &FileCoverage) {
+    let (functions, guesses_ends) = (fit::functions(file), fit::guesses_ends(path));
+    let mut starts = functions.chunk_by(|one, next| one.line == next.line).peekable();
+    while let Some(together) = starts.next() {
+        // Version 1 knows no last line, so one is written only where version 2 needs it.
+        let next = starts.peek().map(|next| next[0].line);
+        let end = guesses_ends.then(|| fit::end(together, next, &file.lines)).flatten();
+        for function in together {
+            output.number_between("FN:", function.line, ",");
+            if let Some(end) = end {
+                output.number_between("", end, ",");
+            }
+            output.text(&function.name).text("\n");
+        }
     }
-    for function in &file.functions {
+    for function in &*functions {
         output.text("FNDA:").number(function.hits).text(",").text(&function.name).text("\n");
     }
-    if !file.functions.is_empty() {
-        write_tally(output, "FN", Tally::of(file.functions.iter().map(|function| function.hits)));
+    if !functions.is_empty() {
+        write_tally(output, "FN", Tally::of(functions.iter().map(|function| function.hits)));
     }
 }
 
-fn write_branches(output: &mut Output, file: &FileCoverage) {
-    for branch in &file.branches {
+fn write_branches(output: &mut Output, branches: &[Branch]) {
+    for branch in branches {
         output.text("BRDA:").number(branch.line).number_between(",", branch.block, ",");
         output.number_between("", branch.index, ",");
         match branch.taken {
@@ -85,8 +97,8 @@ fn write_branches(output: &mut Output, file: &FileCoverage) {
             None => output.text("-\n"),
         };
     }
-    if !file.branches.is_empty() {
-        write_tally(output, "BR", Tally::of_branches(&file.branches));
+    if !branches.is_empty() {
+        write_tally(output, "BR", Tally::of_branches(branches));
     }
 }
 

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ROOT_HELP;
-use super::written::{self, beneath, clean, is_absolute, is_dependency, join, splits};
+use super::written::{
+    self, beneath, clean, is_absolute, is_dependency, is_web_address, join, splits,
+};
+use super::{ROOT_HELP, Site};
 use crate::{Code, Diagnostic, Project, ProjectPath};
 
 /// Stands for a folder whose name nobody knows. No real path holds it.
@@ -24,14 +26,13 @@ pub(super) struct Anchor {
     root: String,
     /// Where relative paths start.
     base: String,
+    /// A folder that held only one package, as in a container, and that package here.
+    mount: Option<(String, ProjectPath)>,
 }
 
 impl Anchor {
-    pub(super) fn find(
-        records: &[Record],
-        project: &Project,
-        recorded_root: Option<&str>,
-    ) -> Result<Self, Diagnostic> {
+    pub(super) fn find(records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
+        let Site { project, recorded_root, .. } = *site;
         let local = project.root().map_or_else(|| join("/", UNKNOWN), clean);
         let only = |absolute: bool| -> Vec<Record> {
             let kept = |record: &Record| {
@@ -41,10 +42,11 @@ impl Anchor {
         };
         let anchor = match recorded_root.map(clean) {
             Some(root) if is_absolute(&root) => Self::at(root),
-            Some(root) => return Ok(Self { root: join(&local, &root), base: local }),
-            None => Self::at(local).infer_root(&only(true), project)?,
+            Some(root) => return Ok(Self { root: join(&local, &root), ..Self::at(local) }),
+            None => Self::at(local).root_of(&only(true), site)?,
         };
-        anchor.infer_base(&only(false), project)
+        let relative = only(false);
+        anchor.base_at_home(&relative, site)?.infer_base(&relative, project)
     }
 
     /// The project's name for a clean path, unless it lies outside.
@@ -53,17 +55,106 @@ impl Anchor {
     }
 
     fn at(root: String) -> Self {
-        Self { base: root.clone(), root }
+        Self { base: root.clone(), root, mount: None }
+    }
+
+    fn with_base(&self, base: String) -> Self {
+        Self { base, ..self.clone() }
     }
 
     fn with_rest<T>(&self, path: &str, then: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let then = |rest: &str| if rest.contains(UNKNOWN) { None } else { then(rest) };
-        if is_absolute(path) {
+        if let Some((prefix, home)) = &self.mount
+            && let Some(rest) = beneath(path, prefix)
+        {
+            then(&join(home.as_str(), rest))
+        } else if is_absolute(path) {
             then(beneath(path, &self.root)?)
         } else if self.base == self.root && !path.starts_with("..") {
             then(path)
         } else {
             then(beneath(&join(&self.base, path), &self.root)?)
+        }
+    }
+
+    /// Takes absolute paths for those of the report's own package, unless the project as a whole
+    /// explains more of them.
+    fn root_of(self, records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
+        let project = site.project;
+        let own = self.matches(records, project);
+        if site.homes.is_empty() || count(&own) > 0 || self.finds_unlisted(records, &own, project) {
+            return self.infer_root(records, project);
+        }
+        let at_home = site.homes.iter().filter_map(|home| self.of_package(home, records, project));
+        match (best(at_home, records, project), self.clone().infer_root(records, project)) {
+            (Some((at_home, _)), Ok(whole))
+                if count(&whole.matches(records, project)) > count(&at_home) =>
+            {
+                Ok(whole)
+            }
+            (Some((_, at_home)), _) => Ok(at_home),
+            (None, whole) => whole,
+        }
+    }
+
+    /// The anchor that takes most absolute paths into `home`, if that is more than half of them.
+    fn of_package(
+        &self,
+        home: &ProjectPath,
+        records: &[Record],
+        project: &Project,
+    ) -> Option<Self> {
+        let [mut roots, mut mounts] = [Votes::default(), Votes::default()];
+        for (record, path) in
+            records.iter().flat_map(|record| record.iter().map(move |path| (record, path)))
+        {
+            // The longest match speaks for a path, so a sibling package's file is never taken for ours.
+            for (prefix, rest) in splits(path) {
+                let whole = written::existing(rest, project);
+                match whole {
+                    Some(file) if home.holds(file) => roots.add(prefix, record),
+                    _ if written::existing(&join(home.as_str(), rest), project).is_some() => {
+                        mounts.add(prefix, record)
+                    }
+                    Some(_) => {}
+                    None => continue,
+                }
+                break;
+            }
+        }
+        let is_credible = |(prefix, votes): &(String, usize)| {
+            can_be_root(prefix) && 2 * votes > count_own(records, |path| beneath(path, prefix))
+        };
+        let roots =
+            roots.shortlist().filter(is_credible).map(|(root, _)| Self::at(join("/", &root)));
+        let mounts = mounts.shortlist().filter(is_credible).map(|(prefix, _)| Self {
+            mount: Some((join("/", &prefix), home.clone())),
+            ..self.clone()
+        });
+        best(roots.chain(mounts), records, project).map(|(_, anchor)| anchor)
+    }
+
+    /// Starts relative paths in the report's own package, unless the root explains more of them.
+    fn base_at_home(self, records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
+        let project = site.project;
+        let homes = site.homes.iter().map(|home| self.with_base(join(&self.root, home.as_str())));
+        let Some((found, at_home)) =
+            best(homes, records, project).filter(|(found, _)| count(found) > 0)
+        else {
+            return Ok(self);
+        };
+        let own = self.matches(records, project);
+        let home =
+            beneath(&at_home.base, &self.root).and_then(ProjectPath::parse).unwrap_or_default();
+        let starts_at_root = own.iter().flatten().any(|file| home.holds(file));
+        match (count(&found), count(&own)) {
+            // One name can be chance.
+            (found, 0) if 2 * found < count_own(records, Some) => Ok(self),
+            (found, own) if found > own || (found == own && !starts_at_root) => Ok(at_home),
+            (found, own) if 2 * found > own && !starts_at_root => {
+                Err(at_home.tie_with(&self, records))
+            }
+            _ => Ok(self),
         }
     }
 
@@ -81,7 +172,7 @@ impl Anchor {
                     }
                 }
             }
-            votes.0.retain(|prefix, _| !is_dependency(prefix));
+            votes.0.retain(|prefix, _| can_be_root(prefix));
             let is_credible = |(prefix, count): &&(String, usize)| {
                 has_folder_match.contains(prefix.as_str())
                     || 2 * count > count_own(records, |path| beneath(path, prefix))
@@ -120,7 +211,7 @@ impl Anchor {
             let inside = votes.shortlist().map(|(base, _)| (base, own));
             // A folder in the project must explain half of the paths, since one name can be chance.
             let is_credible = |(base, needed): (String, usize)| {
-                let rival = Self { base, root: anchor.root.clone() };
+                let rival = anchor.with_base(base);
                 let explains = 2 * count(&rival.matches(records, project)) >= needed;
                 // Files come and go, but many in folders that it lacks show a mere look-alike.
                 let fits = || needed == 0 || 4 * rival.count_strays(records, project) <= needed;
@@ -193,7 +284,8 @@ impl Anchor {
                 let help = "have the coverage tool write absolute paths, or give the folder in \
                     which it ran with `--root DIR`";
                 let shown = |anchor: &Self| {
-                    let folder = beneath(&anchor.base, &anchor.root).unwrap_or("..");
+                    let outside = if anchor.base == anchor.root { "." } else { ".." };
+                    let folder = beneath(&anchor.base, &anchor.root).unwrap_or(outside);
                     folder.replace(UNKNOWN, "*")
                 };
                 (shown(self), shown(other), help)
@@ -221,6 +313,21 @@ impl<'a> Votes<'a> {
         counts.sort_by_key(|(_, count)| Reverse(*count));
         counts.into_iter().take(SHORTLIST)
     }
+}
+
+/// The first of the anchors that match most files.
+fn best<'a>(
+    anchors: impl Iterator<Item = Anchor>,
+    records: &[Record],
+    project: &'a Project,
+) -> Option<(Matches<'a>, Anchor)> {
+    let matched = anchors.map(|anchor| (anchor.matches(records, project), anchor));
+    matched.min_by_key(|(matches, _)| Reverse(count(matches)))
+}
+
+/// A web address may be that of another repository, or of a script as a browser got it.
+fn can_be_root(prefix: &str) -> bool {
+    !is_dependency(prefix) && !is_web_address(prefix)
 }
 
 /// Counts files, not records, since a header can stand once for each object that includes it.

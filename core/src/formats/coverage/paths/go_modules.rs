@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Place, by_anchor, written};
+use super::{Place, Site, by_anchor, homes, written};
 use crate::base::path;
 use crate::source::go_module::module_path;
 use crate::{Diagnostic, Problems, Project, ProjectPath};
 
 pub(super) fn place(
     names: &[&str],
-    project: &Project,
-    recorded_root: Option<&str>,
+    site: &Site,
     problems: &mut Problems,
 ) -> Result<Vec<Place>, Diagnostic> {
+    let Site { project, recorded_root, .. } = *site;
     let modules = Modules::read(project)?;
     // A relative recorded root is the import path of the project itself.
     let has_prefix = recorded_root.is_some_and(|root| !path::is_absolute(root));
@@ -24,13 +24,13 @@ pub(super) fn place(
             problems.push(Diagnostic::warning("no-go-module", message).with_help(help));
         }
         let paths: Vec<_> = names.iter().map(|name| file_path(name).unwrap_or(name)).collect();
-        return by_anchor(&paths, &[], project, recorded_root);
+        return by_anchor(&paths, &[], site);
     }
     let paths: Vec<_> = names.iter().filter_map(|name| file_path(name)).collect();
-    let mut placed = by_anchor(&paths, &[], project, recorded_root)?.into_iter();
+    let mut placed = by_anchor(&paths, &[], site)?.into_iter();
     let place = |name: &&str| match file_path(name) {
         Some(_) => placed.next().unwrap_or(Place::Outside),
-        None => modules.place(name, project),
+        None => modules.place(name, site),
     };
     Ok(names.iter().map(place).collect())
 }
@@ -68,13 +68,17 @@ impl Modules {
     }
 
     /// Places a file in the module with the longest matching path, as Go does.
-    pub(super) fn place(&self, name: &str, project: &Project) -> Place {
+    pub(super) fn place(&self, name: &str, site: &Site) -> Place {
+        let project = site.project;
         let found =
             written::splits(name).filter_map(|(module, rest)| Some((self.0.get(module)?, rest)));
         let Some((folders, rest)) = found.last() else { return Place::Outside };
         let locate = |folder: &ProjectPath| {
             written::in_project(&written::join(folder.as_str(), rest), project)
         };
+        // Modules that are never published may share a path.
+        let mut folders = folders.clone();
+        homes::prefer(&mut folders, &site.homes);
         Place::among(folders.iter().filter_map(locate).collect(), project)
     }
 }

@@ -5,6 +5,7 @@
 
 mod anchor;
 mod go_modules;
+mod homes;
 mod packages;
 #[cfg(test)]
 mod tests;
@@ -18,26 +19,59 @@ use super::Coverage;
 use super::recording::{PathKind, Recording};
 use crate::{Code, Diagnostic, Problems, Project, ProjectPath};
 
-/// Places each record of an artifact in the project, and merges those of one file.
+/// What is known of a report besides its content.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Origin<'a> {
+    /// Where the project was when the report was written.
+    pub(crate) recorded_root: Option<&'a str>,
+    /// Where the report lies, if that is in the project.
+    pub(crate) location: Option<&'a ProjectPath>,
+}
+
+/// All that one report is placed by.
+struct Site<'a> {
+    project: &'a Project<'a>,
+    recorded_root: Option<&'a str>,
+    /// The folders that the report may be about, the likeliest first.
+    homes: Vec<ProjectPath>,
+}
+
+impl<'a> Site<'a> {
+    fn new(project: &'a Project<'a>, Origin { recorded_root, location }: Origin<'a>) -> Self {
+        let homes = location.map(|location| homes::of(location, project)).unwrap_or_default();
+        Self { project, recorded_root, homes }
+    }
+
+    fn places(
+        &self,
+        names: &[&str],
+        paths: &PathKind,
+        problems: &mut Problems,
+    ) -> Result<Vec<Place>, Diagnostic> {
+        match paths {
+            PathKind::Plain => by_anchor(names, &[], self),
+            PathKind::Sources(sources) => by_anchor(names, sources, self),
+            PathKind::GoImports => go_modules::place(names, self, problems),
+            PathKind::Packages => Ok(packages::place(names, self)),
+        }
+    }
+}
+
+/// Places each record of a report in the project, and merges those of one file.
 pub(crate) fn place(
     recording: Recording,
     project: &Project,
-    recorded_root: Option<&str>,
+    origin: Origin<'_>,
     problems: &mut Problems,
 ) -> Result<Coverage, Diagnostic> {
     let Recording { paths, files, tests, attribution, stated } = recording;
-    let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
+    let names = written::without_queries(files.iter().map(|(name, _)| name.as_str()), project);
     let Some(sample) = names.first().map(|name| name.to_string()) else {
         return Err(Code::NoCoverage
             .error("the coverage data lists no file")
             .with_help("check that the coverage tool measures the project's source folders"));
     };
-    let places = match &paths {
-        PathKind::Plain => by_anchor(&names, &[], project, recorded_root)?,
-        PathKind::Sources(sources) => by_anchor(&names, sources, project, recorded_root)?,
-        PathKind::GoImports => go_modules::place(&names, project, recorded_root, problems)?,
-        PathKind::Packages => packages::place(&names, project),
-    };
+    let places = Site::new(project, origin).places(&names, &paths, problems)?;
 
     let mut coverage = Coverage { tests, attribution, stated, ..Coverage::default() };
     let (mut dropped, mut outside) = (BTreeSet::new(), Vec::new());
@@ -68,6 +102,16 @@ pub(crate) fn place(
     Ok(coverage)
 }
 
+/// The project's name for a path of this machine, absolute or from the project's root.
+pub(crate) fn in_project(path: &str, project: &Project) -> Option<ProjectPath> {
+    if !crate::base::path::is_absolute(path) {
+        return ProjectPath::parse(path);
+    }
+    // The extra name makes the root itself lie beneath the root.
+    let (path, root) = (written::join(&written::clean(path), "_"), written::clean(project.root()?));
+    Some(ProjectPath::parse(written::beneath(&path, &root)?)?.parent())
+}
+
 const ROOT_HELP: &str = "say where the project was when the file was written with \
     `--recorded-root PATH`, and where it is now with `--root DIR`";
 
@@ -95,14 +139,10 @@ impl Place {
 }
 
 /// Places file system paths, each relative to any of `sources` if there are some.
-fn by_anchor(
-    names: &[&str],
-    sources: &[String],
-    project: &Project,
-    recorded_root: Option<&str>,
-) -> Result<Vec<Place>, Diagnostic> {
+fn by_anchor(names: &[&str], sources: &[String], site: &Site) -> Result<Vec<Place>, Diagnostic> {
+    let project = site.project;
     let records: Vec<_> = names.iter().map(|name| written::readings(name, sources)).collect();
-    let anchor = Anchor::find(&records, project, recorded_root)?;
+    let anchor = Anchor::find(&records, site)?;
     let repeated = if sources.len() > 1 { repeated(names) } else { BTreeSet::new() };
     // Converters from Go's profile keep its import paths.
     let is_import = |name: &&str| go_modules::is_import(name) && !project.contains(name);
@@ -110,7 +150,7 @@ fn by_anchor(
     let place = |(name, readings): (&&str, &Vec<String>)| {
         if let Some(modules) = modules.as_ref().filter(|found| !found.is_empty() && is_import(name))
         {
-            return modules.place(name, project);
+            return modules.place(name, site);
         }
         let inside: Vec<_> =
             readings.iter().filter_map(|path| anchor.locate(path, project)).collect();
@@ -119,14 +159,17 @@ fn by_anchor(
             // A name that stands twice is in two sources, and nothing tells which record is ours.
             Place::At(path)
                 if may_be_outside
-                    && (repeated.contains(name) || !project.contains(path.as_str())) =>
+                    && (repeated.contains(name)
+                        || (site.recorded_root.is_none() && !project.contains(path.as_str()))) =>
             {
                 Place::Ambiguous(vec![path])
             }
             place => place,
         }
     };
-    Ok(names.iter().zip(&records).map(place).collect())
+    let mut places: Vec<_> = names.iter().zip(&records).map(place).collect();
+    packages::find_missing(names, &mut places, site);
+    Ok(places)
 }
 
 fn repeated<'a>(names: &[&'a str]) -> BTreeSet<&'a str> {

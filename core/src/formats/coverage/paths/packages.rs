@@ -2,44 +2,135 @@
 //!
 //! One report can span several modules and languages, so there is no single prefix to infer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Place, repeated, written};
-use crate::Project;
+use super::{Place, Site, homes, repeated, written};
+use crate::base::{charset, path};
+use crate::source::jvm_package;
+use crate::{Project, ProjectPath};
 
-pub(super) fn place(names: &[&str], project: &Project) -> Vec<Place> {
-    let mut roots = vec![Vec::new(); names.len()];
-    for (root, index) in written::ending_in(names.iter().copied(), project) {
-        roots[index].extend(Some(root).filter(|root| !is_inside_a_package(root)));
-    }
+pub(super) fn place(names: &[&str], site: &Site) -> Vec<Place> {
+    let mut choices = candidates(names, site.project);
     // A name that stands twice is two files, if the project has two.
     let repeated = repeated(names);
-    for (name, roots) in names.iter().zip(&mut roots) {
+    for (name, choices) in names.iter().zip(&mut choices) {
         if !repeated.contains(name) {
-            prefer(roots, |root| !holds_tests(root));
+            homes::prefer(choices, &site.homes);
+            prefer(choices, |file| !holds_tests(root_of(file, name)));
         }
     }
-    let certain: BTreeSet<&str> =
-        roots.iter().filter(|roots| roots.len() == 1).map(|roots| roots[0]).collect();
-    let is_unknown_project = roots.iter().all(Vec::is_empty);
-    let place = |(name, mut roots): (&&str, Vec<&str>)| {
+    let only = names.iter().zip(&choices).filter(|(_, choices)| choices.len() == 1);
+    let certain: BTreeSet<_> =
+        only.map(|(name, choices)| root_of(&choices[0], name).to_owned()).collect();
+    let is_unknown_project = choices.iter().all(Vec::is_empty);
+    let place = |(name, mut choices): (&&str, Vec<ProjectPath>)| {
+        let under = |root: &str| written::in_project(&written::join(root, name), site.project);
         if is_unknown_project {
-            roots.push("");
-        } else if roots.is_empty() && certain.len() == 1 {
-            roots.extend(&certain);
+            choices.extend(under(""));
+        } else if choices.is_empty() && certain.len() == 1 {
+            // A file that is there was passed over, since it declares another package.
+            let absent = certain.iter().filter_map(|root| under(root));
+            choices.extend(absent.filter(|path| !site.project.contains(path.as_str())));
         } else if !repeated.contains(name) {
-            prefer(&mut roots, |root| certain.contains(root));
+            prefer(&mut choices, |file| certain.contains(root_of(file, name)));
         }
-        let locate = |root: &&str| written::in_project(&written::join(root, name), project);
-        Place::among(roots.iter().filter_map(locate).collect(), project)
+        Place::among(choices, site.project)
     };
-    names.iter().zip(roots).map(place).collect()
+    names.iter().zip(choices).map(place).collect()
 }
 
-/// Keeps the preferred roots, if there are any.
-fn prefer(roots: &mut Vec<&str>, is_preferred: impl Fn(&str) -> bool) {
-    if roots.iter().any(|root| is_preferred(root)) {
-        roots.retain(|root| is_preferred(root));
+/// Converters from JaCoCo keep its names. Looks by package for those that lead to no file.
+pub(super) fn find_missing(names: &[&str], places: &mut [Place], site: &Site) {
+    let is_missing = |(name, place): &(&&str, &mut Place)| {
+        jvm_package::has_packages(name)
+            && !path::is_absolute(name)
+            && !matches!(place, Place::At(path) if site.project.contains(path.as_str()))
+    };
+    let (names, places): (Vec<&str>, Vec<_>) = names.iter().zip(places).filter(is_missing).unzip();
+    if names.is_empty() {
+        return;
+    }
+    for ((name, found), place) in names.iter().zip(self::place(&names, site)).zip(places) {
+        if matches!(&found, Place::At(file) if declared(file, site.project).as_deref() == Some(package_of(name)))
+        {
+            *place = found;
+        }
+    }
+}
+
+/// For each name, the files that declare its package, or else those whose folders spell it.
+fn candidates(names: &[&str], project: &Project) -> Vec<Vec<ProjectPath>> {
+    let file_name = |name: &str| charset::composed(name.rsplit('/').next().unwrap_or(name));
+    let wanted: BTreeSet<_> = names.iter().map(|name| file_name(name)).collect();
+    let (mut by_package, mut packages) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+    for file in project.files().iter().filter(|file| jvm_package::has_packages(file.as_str())) {
+        let name = file_name(file.as_str());
+        if wanted.contains(&name)
+            && let Some(package) = declared(file, project)
+        {
+            packages.insert(file, package.clone());
+            // A package may be called `vendor`, so only a folder that is none of its parts counts.
+            let mut folders = file.as_str().split('/');
+            if !folders.any(|folder| {
+                written::is_dependency(folder) && !package.split('/').any(|part| part == folder)
+            }) {
+                by_package.entry((package, name)).or_default().push(file.clone());
+            }
+        }
+    }
+    let declaring =
+        |name: &&str| by_package.get(&(package_of(name).to_owned(), file_name(name))).cloned();
+    let mut found: Vec<_> = names.iter().map(|name| declaring(name).unwrap_or_default()).collect();
+
+    // gcovr joins a file's folders with dots.
+    let undotted = |name: &&str| name.replacen('.', "/", package_of(name).matches('.').count());
+    for tails in [
+        names.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
+        names.iter().map(undotted).collect(),
+    ] {
+        let is_settled: Vec<_> = found.iter().map(|choices| !choices.is_empty()).collect();
+        for (root, index) in written::ending_in(tails.iter().map(String::as_str), project) {
+            let Some(file) = written::existing(&written::join(root, &tails[index]), project) else {
+                continue;
+            };
+            // Scala can nest further packages in the one that a file starts with.
+            let agrees = packages.get(file).is_none_or(|package| {
+                file.as_str().ends_with(".scala")
+                    && names[index].starts_with(&format!("{package}/"))
+            });
+            if !is_settled[index] && agrees && !is_inside_a_package(root) {
+                found[index].push(file.clone());
+            }
+        }
+    }
+    found
+}
+
+/// `None` also where only the file's path is known.
+fn declared(file: &ProjectPath, project: &Project) -> Option<String> {
+    jvm_package::declared(&project.read_text(file).ok()?)
+}
+
+fn package_of(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(package, _)| package)
+}
+
+/// A file's source root: its path, less as much of the end of `name` as that repeats.
+fn root_of<'a>(file: &'a ProjectPath, name: &str) -> &'a str {
+    let mut root = package_of(file.as_str());
+    for part in package_of(name).rsplit('/') {
+        if root.rsplit('/').next() != Some(part) {
+            break;
+        }
+        root = package_of(root);
+    }
+    root
+}
+
+/// Keeps the preferred files, if there are any.
+fn prefer(files: &mut Vec<ProjectPath>, is_preferred: impl Fn(&ProjectPath) -> bool) {
+    if files.iter().any(&is_preferred) {
+        files.retain(is_preferred);
     }
 }
 

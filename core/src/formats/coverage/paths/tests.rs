@@ -9,10 +9,13 @@ use crate::{Ratio, testing};
 struct Setting {
     root: &'static str,
     recorded_root: Option<&'static str>,
+    /// Where the report lies.
+    location: &'static str,
     kind: fn() -> PathKind,
 }
 
-const PLAIN: Setting = Setting { root: "/here", recorded_root: None, kind: || PathKind::Plain };
+const PLAIN: Setting =
+    Setting { root: "/here", recorded_root: None, location: "report", kind: || PathKind::Plain };
 
 impl Setting {
     /// Checks the placed paths followed by the codes of the problems, or else the error's code.
@@ -35,7 +38,9 @@ impl Setting {
         let recording =
             Recording { paths: (self.kind)(), files: files.collect(), ..Recording::default() };
         let mut problems = Problems::default();
-        match place(recording, &project, self.recorded_root, &mut problems) {
+        let location = testing::path(self.location);
+        let origin = Origin { recorded_root: self.recorded_root, location: Some(&location) };
+        match place(recording, &project, origin, &mut problems) {
             Ok(coverage) => {
                 let codes = problems.into_vec().into_iter().map(|problem| problem.code);
                 coverage
@@ -246,7 +251,7 @@ fn the_overall_figure_goes_with_any_dropped_file() {
         let files = ["a.c", other].map(|name| (name.into(), FileCoverage::default())).into();
         let recording = Recording { files, stated: Ratio::new(1, 2), ..Recording::default() };
         assert_eq!(
-            place(recording, &project, None, &mut Problems::default()).unwrap().stated,
+            place(recording, &project, Origin::default(), &mut Problems::default()).unwrap().stated,
             expected
         );
     }
@@ -261,4 +266,90 @@ fn a_folder_that_lacks_the_folders_of_many_paths_is_a_look_alike() {
         "src/a.js src/b.js src/gone.js",
         "web/src/a.js web/src/b.js web/src/gone.js",
     );
+}
+
+#[test]
+fn a_report_is_about_the_package_that_it_lies_in() {
+    let project = "lib/a.js lib/b.js lib/c.js pay/lib/a.js pay/lib/b.js tax/lib/a.js tax/lib/b.js";
+    for location in ["pay/lcov.info", "pay/coverage/unit/lcov.info", "coverage/pay/lcov.info"] {
+        let pay = Setting { location, ..PLAIN };
+        for recorded in
+            ["lib/a.js", "pay/lib/a.js", "/ci/pay/lib/a.js", "/app/lib/a.js", r"C:\ci\pay\lib\a.js"]
+        {
+            pay.check(project, recorded, "pay/lib/a.js");
+        }
+        pay.check(
+            project,
+            "lib/a.js lib/new.js ../tax/lib/a.js",
+            "pay/lib/a.js pay/lib/new.js tax/lib/a.js",
+        );
+        pay.check(
+            project,
+            "/ci/pay/lib/a.js /ci/pay/lib/b.js /ci/lib/c.js",
+            "lib/c.js pay/lib/a.js pay/lib/b.js",
+        );
+        // What the report itself shows outranks where it lies.
+        pay.check(project, "/here/lib/a.js", "lib/a.js");
+        pay.check(project, "lib/a.js pay/lib/b.js", "lib/a.js pay/lib/b.js");
+        pay.check(project, "lib/a.js lib/c.js", "lib/a.js lib/c.js");
+        pay.check(project, "/ci/tax/lib/a.js", "ambiguous-root");
+        pay.check(project, "/v/site-packages/x/lib/a.js", "unplaced-paths");
+        pay.check(project, "lib/a.js lib/b.js lib/c.js", "ambiguous-root");
+        Setting { recorded_root: Some("."), ..pay }.check(project, "lib/a.js", "lib/a.js");
+        Setting { kind: || sources(&["/app"]), ..pay }.check(project, "lib/a.js", "pay/lib/a.js");
+        Setting { kind: || sources(&["lib"]), ..pay }.check(project, "a.js", "pay/lib/a.js");
+        Setting { kind: || PathKind::Packages, ..pay }.check(project, "lib/a.js", "pay/lib/a.js");
+        Setting { kind: || PathKind::GoImports, ..pay }.check(
+            "go.mod=module+m a.go pay/go.mod=module+m pay/a.go",
+            "m/a.go",
+            "pay/a.go",
+        );
+    }
+    Setting { location: ".parity/pay/lcov.info", ..PLAIN }.check(project, "lib/a.js", "lib/a.js");
+}
+
+#[test]
+fn a_recorded_root_rules_out_the_sources_beyond_it() {
+    let two =
+        Setting { kind: || sources(&["/libs", "/ci"]), recorded_root: Some("/ci/shop"), ..PLAIN };
+    two.check("", "shop/a.c", "a.c");
+    two.check("a.c b.c", "shop/a.c shop/a.c shop/b.c", "b.c ambiguous-path");
+}
+
+#[test]
+fn a_web_address_is_placed_only_under_a_recorded_root() {
+    let linked = Setting { recorded_root: Some("https://host/shop/0a1b/"), ..PLAIN };
+    let recorded = "https://host/shop/0a1b/src/a%20b.cs?at=1 https://host/other/src/c.cs";
+    linked.check("", recorded, "src/a b.cs outside-project");
+    Setting { kind: || sources(&["https://host/shop/0a1b/src"]), ..linked }
+        .check("", "c.cs", "src/c.cs");
+    Setting { recorded_root: Some("https://host/items?v=1&path="), ..PLAIN }.check(
+        "",
+        "https://host/items?v=1&path=/src/c.cs",
+        "src/c.cs",
+    );
+    PLAIN.check("src/c.cs", recorded, "unplaced-paths");
+}
+
+#[test]
+fn a_query_is_not_part_of_a_path() {
+    PLAIN.check("src/A.vue", "/ci/src/A.vue?vue&src=./x/y.js /ci/src/A.vue", "src/A.vue");
+    PLAIN.check("a.b?.js", "a.b?.js what?.js c.js?raw", "a.b?.js c.js what?.js");
+}
+
+#[test]
+fn the_package_line_decides() {
+    let java = Setting { kind: || PathKind::Packages, ..PLAIN };
+    let project = "src/main/kotlin/A.kt=package+p.q src/main/kotlin/p/q/A.kt=package+r src/test/kotlin/A.kt=package+p.q";
+    java.check(project, "p/q/A.kt", "src/main/kotlin/A.kt");
+    java.check(project, "r/A.kt", "src/main/kotlin/p/q/A.kt");
+    java.check("s/B.kt=package+p s/p/A.kt=package+r", "p/A.kt p/B.kt", "s/B.kt outside-project");
+    java.check(
+        "a/A.kt=package+p b/A.kt=package+p b/B.kt=package+p",
+        "p/A.kt p/B.kt",
+        "b/A.kt b/B.kt",
+    );
+    java.check("s/p/q/A.scala=package+p", "p/q/A.scala", "s/p/q/A.scala");
+    java.check("src/adc/util.c", "src.adc/util.c", "src/adc/util.c");
+    PLAIN.check("src/A.kt=package+p.q", "p/q/A.kt", "src/A.kt");
 }

@@ -1,17 +1,18 @@
 //! Paths as any machine writes them, brought to one form.
 //!
 //! A clean path has forward slashes, and `..` only at its start. An absolute one starts with a
-//! slash, also on Windows: `/C:/build`.
+//! slash, also on Windows and for a web address: `/C:/build`, `/https:/host/shop`.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::{charset, path};
 use crate::{Project, ProjectPath};
 
-/// Every clean path that a recorded name can mean. An address that is no file has none.
+/// Every clean path that a recorded name can mean. An address such as `webpack://` has none.
 pub(super) fn readings(name: &str, sources: &[String]) -> Vec<String> {
-    if name.contains("://") && !name.starts_with("file://") {
+    if name.contains("://") && !name.starts_with("file://") && !is_web_address(name) {
         return Vec::new();
     }
     let name = clean(name);
@@ -21,8 +22,35 @@ pub(super) fn readings(name: &str, sources: &[String]) -> Vec<String> {
     sources.iter().map(|source| join(&clean(source), &name)).collect()
 }
 
+/// The names less what a bundler appends, as in `Cart.vue?vue&type=script`. A file that the
+/// project really has under such a name keeps it.
+pub(super) fn without_queries<'a>(
+    names: impl Iterator<Item = &'a str>,
+    project: &Project,
+) -> Vec<&'a str> {
+    let real = LazyCell::new(|| {
+        let segments = project.files().iter().flat_map(|file| file.as_str().split('/'));
+        segments.filter(|segment| segment.contains('?')).collect::<BTreeSet<_>>()
+    });
+    let shorten = |name: &'a str| {
+        let is_query = |mark: &usize| {
+            let start = name[..*mark].rfind(['/', '\\']).map_or(0, |slash| slash + 1);
+            let segment = name[start..].split(['/', '\\']).next().unwrap_or_default();
+            name[start..*mark].contains('.') && !real.contains(segment)
+        };
+        name.find('?').filter(is_query).map_or(name, |mark| &name[..mark])
+    };
+    names.map(shorten).collect()
+}
+
+/// Source Link names files so. It holds for a clean path too.
+pub(super) fn is_web_address(path: &str) -> bool {
+    let path = path.strip_prefix('/').unwrap_or(path);
+    path.starts_with("https:") || path.starts_with("http:")
+}
+
 pub(super) fn clean(text: &str) -> String {
-    let text = match text.strip_prefix("file://") {
+    let text = match text.strip_prefix("file://").or(is_web_address(text).then_some(text)) {
         Some(url) => Cow::Owned(format!("/{}", decode_url(url))),
         None => Cow::Borrowed(text),
     };

@@ -2,7 +2,10 @@
 
 use super::Read;
 use crate::formats::coverage::recording::Recording;
-use crate::formats::coverage::{clover, cobertura, go_profile, jacoco, lcov, phpunit_xml};
+use crate::formats::coverage::{
+    clover, cobertura, coveragepy, gcovr, go_profile, istanbul, jacoco, lcov, opencover,
+    phpunit_xml, simplecov,
+};
 use crate::{Diagnostic, Problems, testing};
 
 #[track_caller]
@@ -51,6 +54,13 @@ fn lcov_records() {
         ("FNDA:3,g\nFN:1,f\nFN:2,g\nFN:3,f\nFNDA:1,f\nFNDA:2,f", "a f@1=1 g@2=3 f@3=2"),
         ("FNL:7,4,8\nFNA:7,2,f(a,b)", "a f(a,b)@4=2"),
         ("LF:4\nLH:1", "a of 4 25%"),
+        ("LF:4", "missing-totals(line 3)"),
+        ("DA:1,18446744073709551615", "a 1=0 negative-count(line 2)"),
+        (
+            "DA:1,1\nBRDA:1,None,1,0\nBRDA:x\nFN:x,f\nFN:1,g\nFNDA:x,g",
+            "a 1=1 1.0.1=0 g@1=0 invalid-detail(line 3)",
+        ),
+        ("b {\n}\nDA:1,1", "a\nb {\n} 1=1"),
         ("DA:1,1\nSF:b", "b 1=1 truncated(line 3)"),
     ] {
         check(lcov::read, &format!("SF:a\n{records}\nend_of_record"), expected);
@@ -61,6 +71,8 @@ fn lcov_records() {
         "a 1=1 2=0 t[1] b 3=1 t[3]",
     );
     check(lcov::read, "SF:a\nDA:1,1\n", "truncated(line 2)");
+    check(lcov::read, "SF:a.js\nwhat\nend_of_record", "a.js invalid-record(line 2)");
+    check(lcov::read, "SF:data:,f() {\n}\n", "truncated(line 2)");
     check(lcov::read, "SF:a\nend_of_record\nS", "truncated(line 3)");
 }
 
@@ -75,7 +87,7 @@ fn go_blocks() {
         ("set\na:1.1,1.9 1 1\na:1.1,1.9 1 1\n", "a 1=1"),
         ("count\na:1.1,4.1 1 0\na:2.1,2.9 1 7\n", "a 1=0 2=7 3=0 4=0"),
         ("set\nmode: count\n", "invalid-record(line 2)"),
-        ("set\na:3.1,2.1 1 1\n", "invalid-record(line 2)"),
+        ("set\na:3.1,2.1 1 1\na:9.1,1.1 1 1\na:4.1,4.9 1 0\n", "a 4=0 reversed-block(line 2)"),
         ("count\na:1.1,1.9 1 1", "truncated(line 2)"),
         ("set\na:1.1,4000000000.1 1 1\n", "too-large(line 2)"),
         ("set\na:1.1,15000000.1 1 1\nb:1.1,15000000.1 1 1\n", "too-large()"),
@@ -100,7 +112,20 @@ fn clover_lines() {
             "<line num='1' type='cond' count='4' truecount='1' falsecount='2'/>",
             "a 1=4 1.0.0=1 1.0.1=0 1.0.2=0",
         ),
-        ("<line num='1' type='cond' truecount='3' falsecount='2'/>", "a 1=5 1.0.0=3 1.0.1=2"),
+        (
+            "<line num='1' type='cond' count='1' truecount='1' falsecount='0' conditionals='3' coveredconditionals='2'/>",
+            "a 1=1 1.0.0=1 1.0.1=1 1.0.2=0",
+        ),
+        (
+            "<line num='x' type='method'/><line num='1' type='method' name='f'/><line num='2' type='cond' count='1' truecount='x' falsecount='1'/>",
+            "a 2=1 2.0.0=0 f@1=0 invalid-detail(line 1)",
+        ),
+        (
+            "<metrics><line num='1' count='1'/></metrics><class><line num='2' count='0'/></class>",
+            "a 1=1 2=0",
+        ),
+        ("<metrics statements='4'/>", "a of 4 missing-totals()"),
+        ("<line num='1' type='cond' truecount='3'  falsecount='2'/>", "a 1=5 1.0.0=3 1.0.1=2"),
         (
             "<metrics statements='4' coveredstatements='3'/><class><metrics statements='1' coveredstatements='1'/></class>",
             "a of 4 75%",
@@ -136,6 +161,23 @@ fn cobertura_classes() {
         ),
         (&format!("{listed}{}", listed.replace("'A'", "'B'")), "a 1=2"),
         (&listed.repeat(2), "a 1=1 a 1=1"),
+        (&format!("<class filename='b'>{method}<lines/></class>{listed}"), "b 1=2 f@1=2 a 1=1"),
+        (
+            &format!(
+                "<class filename='b'>{}<lines/></class>{listed}",
+                method.replace("name=", "hits='2' name=")
+            ),
+            "b f@1=2 a 1=1",
+        ),
+        (
+            &format!("<class filename='b'>{}</class>", method.replace("'2'", "'x'")),
+            "b 1=0 f@1=0 invalid-count(line 1)",
+        ),
+        (
+            &listed.replace("hits=", "condition-coverage='(3/2)' hits="),
+            "a 1=1 invalid-detail(line 1)",
+        ),
+        ("<class filename='a'/>", "a missing-totals()"),
         (
             "<class filename='a' line-rate='0,57'/><class filename='b' line-rate='0'><lines/></class>",
             "a 57% b 0%",
@@ -185,5 +227,93 @@ fn phpunit_folders() {
         );
         let folder = testing::folder(&[("index.xml", &index), ("A.xml", document)]);
         assert_eq!(outline(|problems| phpunit_xml::read(&folder, problems)), expected);
+    }
+}
+
+#[test]
+fn jacoco_lines_with_no_instructions() {
+    let totals = |covered, missed| {
+        format!(
+            "<line nr='1'/><line nr='2'/><counter type='LINE' covered='{covered}' missed='{missed}'/>"
+        )
+    };
+    for (content, expected) in [
+        (&*totals(2, 0), "a 1=1 2=1"),
+        (&totals(0, 2), "a 1=0 2=0"),
+        (&totals(1, 1), "a of 2 50%"),
+        ("<line nr='1'/>", "a missing-totals()"),
+        (
+            "<line nr='1' mi='0' ci='0'/><line nr='2' mi='1' ci='0' cb='x' mb='1'/>",
+            "a 2=0 2.0.0=- invalid-detail(line 1)",
+        ),
+    ] {
+        let report = format!(
+            "<report><package name=''><sourcefile name='a'>{content}</sourcefile></package></report>"
+        );
+        check(jacoco::read, &report, expected);
+    }
+}
+
+#[test]
+fn a_bad_branch_or_function_in_json_leaves_the_rest() {
+    let at = r#"{"start": {"line": 1}}"#;
+    let report = format!(
+        r#"{{"a": {{"statementMap": {{"0": {at}}}, "s": {{"0": 1}},
+        "fnMap": {{"0": {{"name": "f", "loc": {at}}}, "1": {{"loc": {{"start": {{"line": -1}}}}}}}}, "f": {{"0": "x", "1": 1}},
+        "branchMap": {{"0": {{"loc": {at}}}}}, "b": {{"0": [2, "x"], "1": []}}}}}}"#
+    );
+    check(istanbul::read, &report, "a 1=1 1.0.0=2 1.0.1=0 f@1=0 invalid-detail(/a/f)");
+    let report = r#"{"files": {"a": {"executed_lines": [1], "missing_lines": [],
+        "executed_branches": [[-1, 2], [1, 2]], "functions": []}}}"#;
+    check(coveragepy::read, report, "a 1=1 1.0.0=1 invalid-detail(/files/a)");
+    let report = r#"{"t": {"coverage": {"a": {"lines": [1], "methods": 3,
+        "branches": {"[:if, 0, 1, 0, 1, 9]": {"[:then, 1, 1, 0, 1, 9]": null, "x": 1}}}}}}"#;
+    check(simplecov::read, report, "a 1=1 1.0.0=0 invalid-detail(/t/coverage/a)");
+}
+
+#[test]
+fn gcovr_lines() {
+    let report = r#"{"files": [{"file": "a", "lines": [
+        {"line_number": 1, "count": 2, "branches": [{"count": 2}, {"count": 0, "gcovr/excluded": true}]},
+        {"line_number": 2, "count": 0, "gcovr/noncode": true}, {"line_number": 3, "count": 0, "gcovr/excluded": true},
+        {"line_number": 1, "count": 0, "branches": [{}]}],
+        "functions": [{"name": "_Z1f", "demangled_name": "f()", "lineno": 1, "execution_count": 2}, {}]}]}"#;
+    check(gcovr::read, report, "a 1=2 1.0.0=2 1.1.0=- f()@1=2 invalid-detail(/files/0)");
+    check(
+        gcovr::read,
+        r#"{"files": [{"file": "a", "lines": [{"line_number": 1}]}]}"#,
+        "invalid-value(/files/0/lines/0)",
+    );
+}
+
+#[test]
+fn opencover_points() {
+    for (methods, expected) in [
+        (
+            "<Method><Name>System.Void A::F(B, C)</Name><FileRef uid='1'/><SequencePoints>\
+            <SequencePoint vc='2' sl='3' el='4'/><SequencePoint vc='5' sl='3'/><SequencePoint vc='0' sl='16707566'/>\
+            <SequencePoint vc='0' sl='7' fileid='2'/></SequencePoints>\
+            <BranchPoints><BranchPoint vc='1' sl='3'/><BranchPoint vc='0' sl='3'/><BranchPoint vc='0'/></BranchPoints>\
+            <MethodPoint vc='2' sl='9'/></Method>",
+            "a 3=5 3.0.0=1 3.0.1=0 A::F(B, C)@3=2 b 7=0 invalid-detail(line 1)",
+        ),
+        (
+            "<Method skippedDueTo='Attribute'><SequencePoints><SequencePoint vc='0' sl='1' fileid='1'/></SequencePoints></Method>",
+            "",
+        ),
+        (
+            "<Method><SequencePoints><SequencePoint sl='1' fileid='1'/></SequencePoints></Method>",
+            "a 1=0 @1=0 missing-attribute(line 1)",
+        ),
+        (
+            "<Method><SequencePoints><SequencePoint vc='1' sl='1' fileid='9'/></SequencePoints></Method>",
+            "invalid-attribute()",
+        ),
+    ] {
+        let report = format!(
+            "<CoverageSession><Modules><Module><Files><File uid='1' fullPath='a'/><File uid='2' fullPath='b'/></Files>\
+            <Classes><Class><Methods>{methods}</Methods></Class></Classes></Module></Modules></CoverageSession>"
+        );
+        check(opencover::read, &report, expected);
     }
 }

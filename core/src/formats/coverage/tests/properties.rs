@@ -7,6 +7,7 @@ use proptest::option;
 use proptest::prelude::*;
 
 use super::Read;
+use crate::formats::coverage::count::MOST_HITS;
 use crate::formats::coverage::model::{Attribution, Block, Branch, FileCoverage, Function, Line};
 use crate::formats::coverage::{Coverage, clover, cobertura, lcov, paths};
 use crate::{Problems, Project, Ratio, testing};
@@ -24,7 +25,8 @@ proptest! {
     #[test]
     fn lcov_reads_back_as_written(coverage in coverage()) {
         let mut coverage = by_lines(coverage);
-        let back = round_trip(&coverage, lcov::write, lcov::read);
+coverage.files.values_mut().for_each(keep_what_lcov_holds);
+ let back = round_trip(&coverage, lcov::write, lcov::read);
         let has_spare_hits = |file: &FileCoverage| file.lines.iter().all(|line| {
             file.tests.all().filter(|ran| *ran == { line.number }).count() as u64 <= line.hits
         });
@@ -61,11 +63,21 @@ fn merging_adds_hits_and_keeps_only_true_figures() {
             file(&[(1, 5), (2, 0)], Some(4), 0),
         ),
         (
-            file(&[(1, u64::MAX)], Some(2), 0),
+            file(&[(1, MOST_HITS)], Some(2), 0),
             file(&[(1, 1), (2, 1), (3, 1)], None, 0),
-            file(&[(1, u64::MAX), (2, 1), (3, 1)], None, 0),
+            file(&[(1, MOST_HITS), (2, 1), (3, 1)], None, 0),
         ),
         (file(&[], None, 1), file(&[], None, 3), file(&[], None, 3)),
+        (
+            file(&[], None, 3),
+            file(&[(1, 0)], None, 0),
+            FileCoverage { at_least: Ratio::new(3, 4), ..file(&[(1, 0)], None, 3) },
+        ),
+        (
+            file(&[], None, 3),
+            file(&[(1, 1)], None, 0),
+            FileCoverage { at_least: Ratio::new(3, 4), ..file(&[(1, 1)], None, 0) },
+        ),
     ] {
         one.merge(other);
         assert_eq!(one, expected);
@@ -99,7 +111,12 @@ fn round_trip(
     let (mut bytes, mut problems, folder) = (Vec::new(), Problems::default(), testing::folder(&[]));
     write(coverage, &mut bytes).unwrap();
     let recording = read(&mut bytes.as_slice(), &mut problems).unwrap();
-    let back = paths::place(recording, &Project::new(None, &folder).unwrap(), None, &mut problems);
+    let back = paths::place(
+        recording,
+        &Project::new(None, &folder).unwrap(),
+        Default::default(),
+        &mut problems,
+    );
     assert_eq!(problems.into_vec(), []);
     back.unwrap()
 }
@@ -112,9 +129,19 @@ fn by_lines(mut coverage: Coverage) -> Coverage {
     coverage
 }
 
+/// LCOV 2 needs each function and branch on an executable line, and no two functions of one name.
+fn keep_what_lcov_holds(file: &mut FileCoverage) {
+    let is_listed = |line: u32| file.lines.iter().any(|listed| { listed.number } == line);
+    let mut names = std::collections::BTreeSet::new();
+    file.functions
+        .retain(|function| is_listed(function.line) && names.insert(function.name.clone()));
+    file.branches.retain(|branch| is_listed(branch.line));
+}
+
 /// XML names no tests, and holds only how many of a line's branches were taken.
 fn keep_what_xml_holds(file: &mut FileCoverage) {
     file.tests.open().clear();
+    file.functions.retain(|_| !file.lines.is_empty());
     let branches = std::mem::take(&mut file.branches);
     for line in &file.lines {
         let own = branches.iter().filter(|branch| branch.line == line.number);
@@ -136,7 +163,7 @@ fn coverage() -> impl Strategy<Value = Coverage> {
 }
 
 fn file() -> impl Strategy<Value = FileCoverage> {
-    let hits = || prop_oneof![3 => 0..4_u64, 1 => Just(u64::MAX)];
+    let hits = || prop_oneof![3 => 0..4_u64, 1 => Just(MOST_HITS)];
     let line = (1..7_u32, hits()).prop_map(|(number, hits)| Line { number, hits });
     let branch = (1..7_u32, 0..2_u32, 0..2_u32, option::of(hits()))
         .prop_map(|(line, block, index, taken)| Branch { line, block, index, taken });
@@ -164,7 +191,7 @@ fn file() -> impl Strategy<Value = FileCoverage> {
                 branches,
                 functions,
                 blocks,
-                details: Default::default(),
+                ..FileCoverage::default()
             };
             file.normalize();
             file

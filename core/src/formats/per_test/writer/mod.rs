@@ -61,6 +61,7 @@ impl SetWriter {
         coverage: &Coverage,
     ) -> Result<(ProjectPath, Vec<u8>), Diagnostic> {
         crate::formats::artifact::require_executable_line(coverage)?;
+        require_known_hits(coverage)?;
         self.require_new(&run.test, &run.file)?;
         self.measure(coverage);
         self.listed.extend(coverage.files.keys().cloned());
@@ -78,6 +79,7 @@ impl SetWriter {
         junit: Option<Vec<u8>>,
         ran_no_case: bool,
     ) -> Result<Vec<(ProjectPath, Vec<u8>)>, Diagnostic> {
+        require_known_hits(coverage)?;
         let test = run.file.clone();
         let report = self.add_covered(run, measurements(coverage), false)?;
         let others =
@@ -327,6 +329,12 @@ impl SetWriter {
         };
         vec![(named(INDEX), index), (named(EVIDENCE), json::to_bytes(&evidence))]
     }
+}
+
+/// A file with no count of lines is left out of a set, but one with a count would stand at 0%.
+fn require_known_hits(coverage: &Coverage) -> Result<(), Diagnostic> {
+    let counted = coverage.files.iter().filter(|(_, file)| file.executable_count() > 0);
+    crate::formats::artifact::require_listed_hits(counted)
 }
 
 /// Each file that counts in a set, with its executable lines and its covered ones.

@@ -7,4 +7,5 @@ mod write;
 
 pub(crate) use read::read;
 pub(super) use tags::{CASE_ATTRIBUTES, NOTE_ATTRIBUTES, SUITE_ATTRIBUTES};
+pub(super) use time::parse as parse_seconds;
 pub(crate) use write::write;

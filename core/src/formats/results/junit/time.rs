@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::formats::results::Time;
 
 /// `None` for anything that is not a length of time.
-pub(super) fn parse(text: &str) -> Option<Time> {
+pub(crate) fn parse(text: &str) -> Option<Time> {
     plain(text).map(Time::measured).or_else(|| localized(text))
 }
 

@@ -12,7 +12,7 @@ use super::{Page, PageStatus};
 use crate::base::words::count;
 use crate::config::RuleName;
 use crate::formats::artifact::Reading;
-use crate::formats::coverage::model::Attribution;
+use crate::formats::coverage::model::{Attribution, FileCoverage};
 use crate::judge::ownership::Verdict;
 use crate::show::verdict::{notices_title, titles};
 use crate::{Project, ProjectPath, Ratio, Threshold};
@@ -187,8 +187,14 @@ impl PageCoverage {
         let tests: BTreeSet<_> = ran.map(|(_, file)| file).collect();
         let sources = || coverage.files.iter().filter(|(path, _)| !tests.contains(path));
         let files = sources().map(|(path, _)| builder.file(path, None)).collect();
-        let covered = sources().map(|(_, file)| file.covered_lines().count() as u64).sum();
-        let executable = sources().map(|(_, file)| file.executable_count()).sum();
+        let totals = |file: &FileCoverage| {
+            file.stated.filter(|stated| stated.is_counted() && file.has_unlisted_hits())
+        };
+        let covered =
+            |file| totals(file).map_or(file.covered_lines().count() as u64, Ratio::covered);
+        let executable = |file| totals(file).map_or(file.executable_count(), Ratio::total);
+        let covered = sources().map(|(_, file)| covered(file)).sum();
+        let executable = sources().map(|(_, file)| executable(file)).sum();
         // Where only covered lines are listed, their sum would claim 100%.
         let counted = coverage.files.values().all(|file| {
             file.stated.is_none()
@@ -196,6 +202,9 @@ impl PageCoverage {
                 || file.lines.iter().any(|line| line.hits == 0)
                 || file.stated.is_some_and(|stated| stated.covered() == stated.total())
         });
+        // Totals count covered lines that are not listed, and a percentage cannot be added up.
+        let counted = counted
+            && sources().all(|(_, file)| !file.has_unlisted_hits() || totals(file).is_some());
         let global = coverage.stated.or(Ratio::new(covered, executable).filter(|_| counted));
         builder.finish(global.map(|global| PageFigure::of(global, None)), files)
     }

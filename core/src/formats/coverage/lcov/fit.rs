@@ -1,0 +1,82 @@
+//! Fits functions and branches to what LCOV 2 accepts. Its `genhtml` stops at one on a line with
+//! no `DA`, at two functions of one name, and at a function that its lines seem to contradict.
+
+use std::borrow::Cow;
+
+use compact_str::format_compact;
+
+use crate::ProjectPath;
+use crate::formats::coverage::model::{Branch, FileCoverage, Function, Line};
+use crate::formats::coverage::writing::with_namesakes;
+
+/// The functions, each with a name of its own and on an executable line.
+pub(super) fn functions(file: &FileCoverage) -> Cow<'_, [Function]> {
+    let is_unfit = |(function, is_namesake): (&Function, bool)| {
+        is_namesake || function.name.is_empty() || !file.lists_any((function.line, function.line))
+    };
+    if !with_namesakes(&file.functions).any(is_unfit) {
+        return Cow::Borrowed(&file.functions);
+    }
+    // On a line where another function starts, a call would be credited to that one too.
+    let is_start = |line: &u32| file.functions.binary_search_by_key(line, |one| one.line).is_ok();
+    let free: Vec<_> =
+        file.lines.iter().map(|line| line.number).filter(|line| !is_start(line)).collect();
+    let fit = |(function, is_namesake): (&Function, bool)| {
+        let Function { line, name, hits } = function;
+        let name = match is_namesake || name.is_empty() {
+            true => format_compact!("{name}@{line}"),
+            false => name.clone(),
+        };
+        let line = match file.lists_any((*line, *line)) {
+            true => *line,
+            false => *free.get(free.partition_point(|free| free < line)).or(free.last())?,
+        };
+        Some(Function { line, name, hits: *hits })
+    };
+    let mut fitted: Vec<_> = with_namesakes(&file.functions).filter_map(fit).collect();
+    fitted.sort_by_key(|function| function.line);
+    Cow::Owned(fitted)
+}
+
+/// Whether LCOV 2 takes a function of this file to last until the next one starts.
+pub(super) fn guesses_ends(path: &ProjectPath) -> bool {
+    const EXTENSIONS: [&str; 16] = [
+        "c", "h", "i", "C", "H", "I", "icc", "cpp", "cc", "cxx", "hh", "hpp", "hxx", "java", "pl",
+        "pm",
+    ];
+    path.as_str().rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
+}
+
+/// The last line to state for functions that start on one line and were never called, if lines
+/// that ran follow before `next` starts. Those are then the lines of a function around them.
+pub(super) fn end(together: &[Function], next: Option<u32>, lines: &[Line]) -> Option<u32> {
+    let start = together.first().filter(|_| together.iter().all(|one| one.hits == 0))?.line;
+    let lines = &lines[lines.partition_point(|line| line.number < start)..];
+    let mut guessed = lines.iter().take_while(|line| next.is_none_or(|next| line.number < next));
+    let first_hit = guessed.position(|line| line.hits > 0)?;
+    Some(lines[first_hit.checked_sub(1)?].number)
+}
+
+/// The branches. One on a line that is not executable goes to the statement that starts before it.
+pub(super) fn branches(file: &FileCoverage) -> Cow<'_, [Branch]> {
+    let mut numbers = file.lines.iter().map(|line| line.number).peekable();
+    let is_listed = |branch: &Branch| {
+        while numbers.next_if(|number| *number < branch.line).is_some() {}
+        numbers.peek() == Some(&branch.line)
+    };
+    if file.branches.iter().all(is_listed) {
+        return Cow::Borrowed(&file.branches);
+    }
+    let mut fitted = Vec::<Branch>::new();
+    for decision in
+        file.branches.chunk_by(|one, next| (one.line, one.block) == (next.line, next.block))
+    {
+        let Branch { line, block, .. } = decision[0];
+        let before = file.lines.partition_point(|listed| listed.number <= line).saturating_sub(1);
+        let Some(&Line { number: line, .. }) = file.lines.get(before) else { break };
+        let previous = fitted.last().filter(|previous| previous.line == line);
+        let block = previous.map_or(block, |previous| block.max(previous.block.saturating_add(1)));
+        fitted.extend(decision.iter().map(|branch| Branch { line, block, ..*branch }));
+    }
+    Cow::Owned(fitted)
+}
