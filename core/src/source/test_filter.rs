@@ -11,7 +11,6 @@ const CPP: &str = "cc cpp cxx c++ C cu mm";
 
 pub(crate) struct Filters<'a> {
     project: &'a Project<'a>,
-    tests: Vec<&'a ProjectPath>,
     /// In how many files each GoogleTest suite has cases.
     suites: OnceCell<BTreeMap<String, usize>>,
 }
@@ -23,8 +22,8 @@ struct Case {
 }
 
 impl<'a> Filters<'a> {
-    pub(crate) fn new(project: &'a Project<'a>, tests: Vec<&'a ProjectPath>) -> Self {
-        Self { project, tests, suites: OnceCell::new() }
+    pub(crate) fn new(project: &'a Project<'a>) -> Self {
+        Self { project, suites: OnceCell::new() }
     }
 
     /// `None` for a language that has no such filter.
@@ -46,8 +45,10 @@ impl<'a> Filters<'a> {
     fn suites(&self, text: &str) -> String {
         let counts = self.suites.get_or_init(|| {
             let mut counts = BTreeMap::new();
-            for test in self.tests.iter().filter(|test| is_among(CPP, extension(test))) {
-                let cases = cases(&self.project.read_text(test).unwrap_or_default());
+            // The program may also hold files that the config does not know as tests.
+            let files = self.project.files().iter().filter(|file| is_among(CPP, extension(file)));
+            let texts = files.filter_map(|file| self.project.read_text(file).ok());
+            for cases in texts.filter(|text| text.contains("TEST")).map(|text| cases(&text)) {
                 let suites: BTreeSet<_> = cases.into_iter().map(|case| case.suite).collect();
                 suites.into_iter().for_each(|suite| *counts.entry(suite).or_default() += 1);
             }
@@ -156,7 +157,7 @@ mod tests {
         let folder: MemoryFolder =
             files.iter().map(|(name, text, _)| (path(name), text.as_bytes().to_vec())).collect();
         let project = Project::new(None, &folder).unwrap();
-        let filters = Filters::new(&project, project.files().iter().collect());
+        let filters = Filters::new(&project);
         for (name, _, expected) in files {
             assert_eq!(filters.of(&path(name)).unwrap().unwrap(), expected);
         }

@@ -59,7 +59,8 @@ impl Scratch {
     /// The digest of each file in the bundle's folder.
     fn bundle(&self) -> BTreeMap<String, Digest> {
         let entries = fs::read_dir(self.path(".coverage")).unwrap().map(Result::unwrap);
-        let files = entries.filter(|entry| entry.path().is_file());
+        let files =
+            entries.filter(|entry| entry.path().is_file() && entry.file_name() != ".gitignore");
         let digest = |entry: &fs::DirEntry| Digest::of(&fs::read(entry.path()).unwrap());
         files.map(|entry| (entry.file_name().into_string().unwrap(), digest(&entry))).collect()
     }

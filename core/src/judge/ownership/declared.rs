@@ -44,17 +44,14 @@ impl<'a> Declarations<'a> {
                         .any(|one| one.settings.without_source_extension(name).is_some())
                 };
                 for name in declared(line, "covers").into_iter().flatten().filter(is_path) {
-                    let folders = [ProjectPath::default(), test.parent()]
-                        .into_iter()
-                        .chain(structures.iter().map(|one| one.source_folder.clone()));
-                    let mut places = folders
-                        .filter_map(|folder| ProjectPath::parse(&format!("{folder}/{name}")));
-                    match places.find_map(|place| layout.project.files().get(&place)) {
+                    match locate(layout, &structures, test, name) {
                         Some(source) => found.paths.entry(source).or_default().push(test),
                         None => problems.push(
                             Diagnostic::warning(
                                 "unknown-source",
-                                format!("says that it covers `{name}`, and there is no such file"),
+                                format!(
+                                    "says that it covers `{name}`, and there is no such source"
+                                ),
                             )
                             .in_file(test)
                             .at_line(number)
@@ -94,4 +91,25 @@ impl<'a> Declarations<'a> {
             .filter(|test| *test != source.path)
             .collect()
     }
+}
+
+/// The source that `test` means by `name`. A test or a helper of that name is passed over, and so is
+/// the source folder of another package while the test lies in a structure's test folder.
+fn locate<'a>(
+    layout: &Layout<'a>,
+    structures: &[&Structure],
+    test: &ProjectPath,
+    name: &str,
+) -> Option<&'a ProjectPath> {
+    let is_near = |one: &Structure| one.test_folder.holds(test);
+    let has_near = structures.iter().any(|one| is_near(one));
+    let near = structures.iter().filter(|one| is_near(one) || !has_near);
+    let folders = [ProjectPath::default()]
+        .into_iter()
+        .chain(test.ancestors())
+        .chain(near.map(|one| one.source_folder.clone()));
+    folders
+        .filter_map(|folder| ProjectPath::parse(&format!("{folder}/{name}")))
+        .filter_map(|place| layout.project.files().get(&place))
+        .find(|path| !layout.is_test_code(path))
 }

@@ -127,7 +127,9 @@ impl<'a> Layout<'a> {
                 source.add_tests(declarations.tests_of(&layout, structure, source));
                 let excluded: Vec<_> = source
                     .tests
-                    .extract_if(.., |test| layout.is_excluded(test, Some(structure)))
+                    .extract_if(.., |test| {
+                        layout.excludes(test) || layout.is_excluded(test, Some(structure))
+                    })
                     .collect();
                 if let Some(test) = excluded.first().filter(|_| source.tests.is_empty()) {
                     source.missing_test = Some(test.to_string());

@@ -63,8 +63,7 @@ pub fn plan_in<'a>(
     let sources = layout.sources.iter().flatten().rev();
     let owned: BTreeMap<_, _> =
         sources.flat_map(|source| source.tests.iter().map(|test| (*test, source.path))).collect();
-    let (mut built_in, filters) =
-        (BTreeMap::new(), Filters::new(layout.project, layout.tests.keys().copied().collect()));
+    let (mut built_in, filters) = (BTreeMap::new(), Filters::new(layout.project));
     let planned = tests.map(|(path, test)| {
         let runner = layout.runner(test.structure);
         let mut planned = PlannedTest::new(layout, root, &filters, path, &test.identifier, runner)?;
@@ -347,8 +346,11 @@ config.blame(&runner.key, Diagnostic::error("config-invalid", message))
     pub fn ran_no_source(&self, cause: Option<Diagnostic>) -> Result<Diagnostic, Diagnostic> {
         let is_empty =
             |error: &Diagnostic| error.is_any(&[Code::Empty, Code::NoCoverage, Code::NoReport]);
+        // A built-in runner always leaves a report, unless a test ends its process before the last case.
+        let may_be_absent =
+            |error: &Diagnostic| error.code == "missing-artifact" && self.built_in.is_none();
         match (cause, self.owned) {
-            (Some(cause), _) if !is_empty(&cause) && cause.code != "missing-artifact" => Err(cause),
+            (Some(cause), _) if !is_empty(&cause) && !may_be_absent(&cause) => Err(cause),
             (Some(cause), Some(source)) if is_empty(&cause) => {
                 let message = format!(
                     "passed, but its coverage is empty, so it ran no line of {source}, whose own test it is"

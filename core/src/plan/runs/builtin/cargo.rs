@@ -192,8 +192,11 @@ impl Crates {
                 );
             }
         }
-        let is_test =
-            |path: &&ProjectPath| layout.runs(path) || layout.config.ignore.matches(path.as_str());
+        let is_test = |path: &&ProjectPath| {
+            layout.runs(path)
+                || layout.excludes(path)
+                || layout.config.ignore.matches(path.as_str())
+        };
         Self {
             tests: files.iter().filter(is_test).cloned().collect(),
             files,

@@ -56,7 +56,9 @@ process.stdout.write = (/** @type {string} */ text, /** @type {any[]} */ ...rest
 process.on("exit", () => {
   let cases = casesOf(tap);
   // AVA fails a file with no case. Parity tells that apart from a failure.
-  if (cases.length === 1 && /^No tests found in (?!.*make sure to import)/.test(cases[0].name)) {
+  // A case that fails has details, whatever its name.
+  const isNotice = cases.length === 1 && cases[0].outcome === "failure" && !cases[0].details.trim();
+  if (isNotice && /^No tests found in (?!.*make sure to import)/.test(cases[0].name)) {
     cases = [];
     process.exitCode = 0;
   }

@@ -30,8 +30,11 @@ def run(_folder: str, results: str, test: str, arguments: list[str], failfast: b
         runner = importlib.import_module("django.test.runner").DiscoverRunner
         build_suite, has_built = runner.build_suite, False
 
-        def build_one_file(self: Any, *_labels: Any, **_options: Any) -> Any:
+        def build_one_file(self: Any, *labels: Any, **options: Any) -> Any:
             nonlocal has_built
+            # A runner that a case starts is that case's subject.
+            if cases.are_running:
+                return build_suite(self, *labels, **options)
             has_built = True
             # Other processes would run unmeasured.
             self.parallel = min(self.parallel, 1)
@@ -39,7 +42,6 @@ def run(_folder: str, results: str, test: str, arguments: list[str], failfast: b
             # A run that was ended leaves its test database, and nobody can answer whether to replace it.
             self.interactive = self.interactive and any(map(is_real_database, connections()))
             name = cases.import_file()
-            runner.build_suite = build_suite
             return build_suite(self, [name]) if name else self.test_suite()
 
         runner.build_suite = build_one_file

@@ -45,10 +45,16 @@ def recorded(results: str, test: str) -> Generator[Cases, None, None]:
     def run_suite(suite: unittest.TestSuite, result: Any, debug: bool = False) -> Any:
         # A suite that starts inside this one may be a test's own subject.
         unittest.TestSuite.run = original  # type: ignore[method-assign]
+        cases.are_running = True
         try:
             cases.listen(result)
             return original(suite, result, debug)
+        except SystemExit:
+            # Its status may be 0, though the cases after it never ran.
+            cases.fail(None, "error", sys.exc_info())
+            raise
         finally:
+            cases.are_running = False
             unittest.TestSuite.run = run_suite  # type: ignore[method-assign,assignment]
 
     unittest.TestSuite.run = run_suite  # type: ignore[method-assign,assignment]
@@ -69,6 +75,7 @@ class Cases:
         # By id: the outcome, its message, its text and the seconds taken.
         self.ended: dict[str, tuple[str, str, str, float]] = {}
         self.started = time.perf_counter()
+        self.are_running = False
 
     def import_file(self) -> str | None:
         """Gives the module's name, or `None` if the file skips itself."""

@@ -71,6 +71,9 @@ module Parity
     status = RSpec::Core::Runner.run(['--format', 'progress', *arguments])
     write(report, Coverage.peek_result.select { |path, _| path.start_with?("#{ROOT}/") && File.file?(path) })
     status
+  rescue SystemExit
+    # Its status may be 0, though the examples after it never ran.
+    abort "#{test} called `exit`, which ended RSpec early"
   ensure
     # SimpleCov then takes this for a child process: it checks no threshold, and writes no report.
     SimpleCov.pid = nil if defined?(SimpleCov) && SimpleCov.respond_to?(:pid=)
