@@ -25,7 +25,7 @@ impl Proposals {
             paint(
                 CAUTION,
                 format_args!(
-                    "No test runs a function of these, so they need a new test: {}",
+                    "No test runs a function of these, so each needs a new test or a place in `settings.exclude`: {}",
                     first_of(&self.untested, 20)
                 ),
             ) + "\n"

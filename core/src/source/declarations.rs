@@ -13,6 +13,10 @@ use crate::base::words::is_among;
 const OTHER_SYSTEMS: &str = "aix android dragonfly freebsd illumos ios js netbsd openbsd plan9 \
     solaris wasip1 wasm windows zos";
 
+/// The tags that Go may set by itself where Parity runs, apart from versions such as `go1.22`.
+const USUAL_TAGS: &str =
+    "386 amd64 arm arm64 cgo darwin gc linux loong64 ppc64 ppc64le riscv64 s390x unix";
+
 /// Whether a source is generated, or is never built here.
 pub(crate) fn is_not_written_for_here(path: &ProjectPath, text: &str) -> bool {
     let is_generated =
@@ -70,7 +74,15 @@ fn is_django_boilerplate(text: &str) -> bool {
 fn is_never_built(path: &ProjectPath, text: &str) -> bool {
     let mut constraints = text.lines().filter_map(|line| line.strip_prefix("//go:build "));
     path.stem().split('_').skip(1).last().is_some_and(|last| is_among(OTHER_SYSTEMS, last))
-        || constraints.any(|tag| is_among("ignore tools windows", tag.trim()))
+        || constraints.any(needs_another_tag)
+}
+
+/// Whether a constraint such as `debug` or `linux && debug` needs a tag that no plain build sets.
+fn needs_another_tag(constraint: &str) -> bool {
+    let is_other = |tag: &str| {
+        !is_among(USUAL_TAGS, tag) && tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    !constraint.contains(['|', '(']) && constraint.split("&&").map(str::trim).any(is_other)
 }
 
 fn has_function_body(text: &str) -> bool {

@@ -76,3 +76,38 @@ fn the_link_rule_is_a_default_only_for_php_sources() {
         .exits(1)
         .prints("Only PHP tests");
 }
+
+#[test]
+fn a_namesake_that_an_entry_passes_over_is_named() {
+    let project = scripted("", "file_map: {a.js: all.test.sh}", &[("all", "a"), ("a", "a")]);
+    project.parity(&["test"]).exits(0).says("so test/a.test.sh is not its own test");
+    project.edit("parity.yaml", "all.test.sh", "[all.test.sh, a.test.sh]");
+    assert!(!project.parity(&["check"]).exits(0).stderr.contains("warning"));
+}
+
+#[test]
+fn a_glob_does_not_fail_a_file_that_only_declares() {
+    let project = scripted(
+        "",
+        "file_map: {'*.js': a.test.sh}\nskip_declarations: true\nmin_coverage: 80",
+        &[("a", "a")],
+    );
+    project.write("src/index.js", "export * from './a.js';\n");
+    assert_eq!(owners(&project, &["test"], 0), "a:a");
+    project.write("src/index.js", "run();\n");
+    assert_eq!(owners(&project, &["test"], 1), "a:a index:a");
+}
+
+#[test]
+fn a_declared_name_is_the_source_of_the_test_s_own_package() {
+    let other =
+        "  - {name: Web, paths: {source: web/src, test: web/test}, test: {include: [web/test]}}";
+    let project = scripted("pair_by_covers: true", &format!("\n{other}"), &[("b", "a b")]);
+    project.write("web/src/a.js", "run();\n");
+    project.write("web/test/a.js", "a helper");
+    for name in ["a.js", "src/../web/src/a.js"] {
+        let record = "printf 'SF:web/src/a.js\\nDA:1,1\\nend_of_record\\n'";
+        project.write("web/test/all.test.sh", format!("\u{feff}# covers: {name}\n{record}"));
+        assert_eq!(owners(&project, &["test"], 1), "a: b:b a:all");
+    }
+}

@@ -36,7 +36,7 @@ fn a_narrow_test_is_proposed_and_loading_counts_for_nothing() {
   shop/_sums.py  tests/test_sums.py           75% (3 of 4 lines)
   shop/cart.py   tests/test_all.py           100% (1 of 1 lines)
 
-No test runs a function of these, so they need a new test: shop/_rates.py
+No test runs a function of these, so each needs a new test or a place in `settings.exclude`: shop/_rates.py
 ";
     assert_eq!(project.parity(&["pair"]).exits(0).stdout, expected);
 

@@ -41,3 +41,14 @@ fn a_failure_beside_other_tests_suggests_one_job() {
     project.parity(&["test", "--jobs=2"]).exits(1).says("try --jobs 1");
     assert!(!project.parity(&["test"]).exits(1).stderr.contains("--jobs 1"));
 }
+
+#[test]
+fn a_test_that_its_structure_excludes_does_not_run_for_another() {
+    let web =
+        "  - {name: Web, paths: {source: web/src, test: web/test}, test: {exclude: [web/test]}}";
+    let project =
+        scripted("", &format!("file_map: {{a.js: ../web/test/c.test.sh}}\n{web}"), &[("b", "a b")]);
+    project.write("web/src/c.js", "run();\n");
+    project.write("web/test/c.test.sh", "exit 1");
+    assert_eq!(owners(&project, &["test"], 1), "a: b:b c:");
+}

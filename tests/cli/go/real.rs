@@ -33,6 +33,9 @@ fn arch_009_010_011_a_pass_gives_ten_private_files_and_a_true_manifest() {
     let actual = digests.iter().map(|(name, digest)| json!([name, found(name).len(), digest]));
     assert_eq!(listed, actual.collect::<Vec<_>>());
 
+    assert_eq!(project.read(".coverage/.gitignore"), "*\n");
+    assert!(!project.read(".coverage/manifest.json").contains("gitignore"));
+
     let profile = format!("-coverprofile={}", project.path(".coverage/coverage.out").display());
     assert_eq!(project.run_status()["command"], json!(["go", "test", "-json", profile, "./..."]));
     assert!(

@@ -27,6 +27,7 @@ Left out scripts
 
 Wrote parity.yaml.
 Next: parity test
+To find the tests that already run the other sources: parity pair
 To accept today's gaps and fail only on new ones: parity test --update-baseline
 "
     );
@@ -37,8 +38,8 @@ fn it_needs_only_what_is_missing() {
     for (name, needs) in [
         ("django", "django and coverage: pip install django coverage"),
         ("node", "Node.js 20.11 or later"),
-        ("phpunit", "phpunit (composer install), and PCOV"),
-        ("rspec", "Ruby 2.6 or later, and RSpec"),
+        ("phpunit", "phpunit (composer install)\n   Needs PCOV"),
+        ("rspec", "Ruby 2.6 or later\n   Needs RSpec"),
     ] {
         let project = project(name);
         Run::of(project.parity_command(&["init"]).env("PATH", ""))

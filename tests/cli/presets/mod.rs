@@ -7,6 +7,7 @@ mod advice;
 mod cases;
 mod command;
 mod django;
+mod holes;
 mod monorepo;
 mod mutants;
 mod one_run;

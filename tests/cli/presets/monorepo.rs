@@ -12,7 +12,8 @@ fn each_package_is_measured_in_its_own_place() {
     rename("go", "it's go");
     project.parity(&["init"]).exits(0).prints("Paired 24 of 24 sources");
     let verdict = project.parity(&["test", "--format", "json"]).exits(0);
-    assert!(!verdict.stderr.contains("warning"), "{}", verdict.stderr);
+    let verdict = verdict.says("cargo/tests/types.rs: passed, and ran no line");
+    assert_eq!(verdict.stderr.matches("warning").count(), 1, "{}", verdict.stderr);
     assert_eq!(
         tax_rows(&verdict),
         [

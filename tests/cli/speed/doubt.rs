@@ -128,6 +128,8 @@ fn a_test_that_covers_no_source() {
     let project = Scratch::new(&[
         ("parity.yaml", PYTEST),
         ("src/a.py", "print(1)\n"),
+        // Only an own test is cached at all when it covers no source.
+        ("src/b.py", ""),
         ("tests/test_a.py", "def test_a():\n    import a\n"),
         ("tests/test_b.py", test),
     ]);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::declared::Declarations;
 use super::inline::InlineTests;
-use super::pairing::{Mapped, Pairing, in_test_folder, subject};
+use super::pairing::{Mapped, Pairing, in_test_folder, passed_over, subject};
 use crate::base::json;
 use crate::config::file_map::{fits, is_glob};
 use crate::config::pattern::Subject;
@@ -139,6 +139,7 @@ impl<'a> Layout<'a> {
             layout.sources.push(sources);
         }
         layout.refuse_shared_identifiers(problems);
+        problems.extend(passed_over(&layout));
         layout
     }
 

@@ -168,6 +168,16 @@ impl<'a> Measurer<'a> {
         Some(self.test_file(name)?.is_some_and(|test| source.tests.contains(&test)))
     }
 
+    /// Where the coverage names no tests, whether the source has an own test and is measured.
+    pub(super) fn is_run_by_own_test(&self, source: &Source<'_>) -> bool {
+        let mut file = self.file(source).into_iter();
+        source.tests.iter().any(|test| *test != source.path)
+            && file.any(|file| {
+                !self.names_tests()
+                    || file.tests.names().any(|name| self.is_own(source, name) == Some(true))
+            })
+    }
+
     pub(super) fn other_tests(&self, source: &Source<'_>) -> impl Iterator<Item = &'a TestName> {
         let names = self.file(source).into_iter().flat_map(|file| file.tests.names());
         names.filter(|name| self.is_own(source, name) == Some(false))

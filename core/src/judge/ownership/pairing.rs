@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::Source;
+use super::layout::{Layout, Role, Source};
 use crate::config::file_map::fits;
 use crate::config::pattern::{Subject, TestPattern};
 use crate::config::{Settings, Structure};
-use crate::{Project, ProjectPath};
+use crate::{Diagnostic, Project, ProjectPath};
 
 /// Finds the own tests of one structure's sources.
 pub(super) struct Pairing<'a, 'm> {
@@ -62,6 +62,35 @@ impl<'a> Pairing<'a, '_> {
         }
         found
     }
+}
+
+/// A warning for each test that is named after a source and owns nothing, because the source has an
+/// entry in `file_map`. `parity pair` writes such entries before the test exists.
+pub(super) fn passed_over(layout: &Layout<'_>) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for structure in &layout.config.structures {
+        let Structure { file_map, settings, source_folder, .. } = structure;
+        for source in file_map.entries.keys().filter(|source| layout.is_source(source)) {
+            let subject = source.beneath(source_folder).and_then(|rest| subject(settings, rest));
+            let names = subject.iter().flat_map(|subject| {
+                settings.test_patterns.iter().map(|pattern| pattern.exact(*subject))
+            });
+            let tests = names.filter_map(|rest| {
+                layout.tests.get_key_value(&ProjectPath::parse(&in_test_folder(structure, &rest))?)
+            });
+            for (test, _) in
+                tests.filter(|(path, test)| test.role != Role::Own && !layout.excludes(path))
+            {
+                let message = format!(
+                    "the entry for {source} replaces the pattern, so {test} is not its own test"
+                );
+                let warning = Diagnostic::warning("test-passed-over", message)
+                    .with_help("add that test to the entry, or remove the entry");
+                warnings.push(layout.config.blame(&structure.key.child("file_map"), warning));
+            }
+        }
+    }
+    warnings
 }
 
 pub(super) fn in_test_folder(structure: &Structure, rest: &str) -> String {

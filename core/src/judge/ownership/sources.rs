@@ -42,7 +42,7 @@ impl<'a> Judge<'a> {
             structure.rule(&RuleName::MatchedFunctions).is_some()
                 || ratio == Some(None)
                 || (ratio.is_none() && (has_baseline || options.update_baseline))
-                || (layout.config.skips_declarations && source.tests.is_empty())
+                || (layout.config.skips_declarations && !measurer.is_run_by_own_test(source))
                 || options
                     .changes
                     .as_ref()
@@ -95,8 +95,9 @@ impl<'a> Judge<'a> {
     }
 
     fn is_judged(&self, source: &Source<'_>, problems: &mut Problems) -> bool {
+        // A folder or a glob also gives tests to a file in which there is nothing for them to run.
         if self.layout.config.skips_declarations
-            && source.tests.iter().all(|test| *test == source.path)
+            && !self.measurer.is_run_by_own_test(source)
             && self.only_declares(source.path)
         {
             return false;

@@ -80,7 +80,7 @@ pub(crate) struct Draft {
     pub(crate) exempt: BTreeSet<ProjectPath>,
     pub(crate) left_out: Vec<String>,
     pub(crate) remarks: BTreeSet<&'static str>,
-    pub(crate) needs: BTreeSet<String>,
+    pub(crate) needs: Vec<String>,
     pub(crate) has_tests: bool,
 }
 
@@ -196,13 +196,14 @@ impl<'a> Survey<'a> {
                     pairing.patterns.iter().map(|pattern| within(&pairing.test_folder, pattern));
                 (Some(*preset), (*source_folder).clone(), tests.collect())
             });
+        let (needs, mut said) = (recipes.iter().flat_map(|recipe| &recipe.needs), BTreeSet::new());
         Draft {
             config,
             found: found.collect(),
             exempt,
             left_out: self.left_out.clone(),
             remarks: recipes.iter().filter_map(|recipe| recipe.remark).collect(),
-            needs: recipes.iter().filter_map(|recipe| recipe.needs.clone()).collect(),
+            needs: needs.filter(|need| said.insert(*need)).cloned().collect(),
             has_tests: self.parts.iter().any(|part| part.package.has_tests()),
             ..Draft::default()
         }

@@ -9,8 +9,8 @@ use super::{Preset, exists};
 use crate::ProjectPath;
 
 impl Setting<'_> {
-    /// `None` if nothing is known to be missing.
-    pub(super) fn needs(&self, uses_c8: bool) -> Option<String> {
+    /// Empty if nothing is known to be missing.
+    pub(super) fn needs(&self, uses_c8: bool) -> Vec<String> {
         let (preset, machine) = (self.runner.preset, self.machine);
         let unless = |is_there: bool, text: &str| (!is_there).then(|| text.to_owned());
         let missing = match preset {
@@ -58,7 +58,7 @@ impl Setting<'_> {
                 vec![unless(has_tools, "LLVM's tools: rustup component add llvm-tools")]
             }
         };
-        missing.into_iter().flatten().reduce(|all, next| format!("{all}, and {next}"))
+        missing.into_iter().flatten().collect()
     }
 
     /// Whether a file is in the runner's folder or in one around it. A workspace may start above the project.

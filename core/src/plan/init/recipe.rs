@@ -15,8 +15,8 @@ pub(super) struct Recipe {
     pub(super) start: Option<&'static str>,
     pub(super) args: Vec<String>,
     pub(super) env: Vec<(String, String)>,
-    /// What the runner needs and how to get it, if any of it is missing.
-    pub(super) needs: Option<String>,
+    /// Each thing that the runner needs and lacks, with how to get it.
+    pub(super) needs: Vec<String>,
     /// What a user should know of this runner.
     pub(super) remark: Option<&'static str>,
 }

@@ -313,3 +313,25 @@ fn an_unknown_runner_gets_the_layout_and_a_place_for_its_command() {
     );
     assert_pairs("lib/a.ex test/a_test.exs mix.exs", "lib/a.ex:test/a_test.exs");
 }
+
+#[test]
+fn a_go_source_behind_a_tag_of_the_project_s_own_needs_no_test() {
+    let mut folder = project("go.mod a.go a_test.go");
+    let tags = ["debug", "unix && debug", "!debug", "debug || linux", "linux && go1.22"];
+    for (number, tag) in tags.iter().enumerate() {
+        folder.extend([(
+            path(&format!("x/t{number}.go")),
+            format!("//go:build {tag}\n{CODE}").into(),
+        )]);
+    }
+    assert_holds(&folder, &["exclude: [x/t0.go, x/t1.go]"]);
+}
+
+#[test]
+fn what_two_packages_need_is_said_once() {
+    let files = r#"a/package.json={"scripts":{"test":"jest"}} a/x.js a/x.test.js
+        b/package.json={"main":"dist/x.js","scripts":{"test":"jest","pretest":"build","build":"cp"}} b/x.js b/x.test.js"#;
+    let summary = propose(&project(files), None).unwrap().summary;
+    assert_eq!(summary.matches("npm install -D jest").count(), 1, "{summary}");
+    assert!(summary.contains("a build: "), "{summary}");
+}

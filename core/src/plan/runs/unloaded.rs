@@ -31,8 +31,7 @@ pub fn unloaded<'t>(
         let mut runners = runners.iter_mut();
         let found =
             runners.find(|(test, _)| test.built_in().is_some_and(|one| one.measures(source.path)));
-        if let Some((test, sources)) =
-            found.filter(|_| !source.tests.is_empty() || !needs_no_test(source.path))
+        if let Some((test, sources)) = found.filter(|_| !needs_no_test(source.path))
             && !(test.built_in().is_some_and(|one| one.lists_whole_folders())
                 && folders.contains(&source.path.parent()))
         {

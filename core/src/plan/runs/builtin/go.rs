@@ -1,17 +1,46 @@
 //! Go. A `_test.go` file does not compile alone, so its package runs with a filter.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Call, Step, join, words};
 use crate::base::words::is_among;
 use crate::source::go_module::module_path;
-use crate::{Diagnostic, ProjectPath, slug};
+use crate::source::go_tests;
+use crate::{Diagnostic, Project, ProjectPath, slug};
 
 /// The flags of `go test` that it hands to the test binary, with and without a value.
 const FOR_THE_BINARY: &str = "count cpu list parallel shuffle skip timeout";
-const SWITCHES: &str = "failfast fullpath short v";
+const SWITCHES: &str = "failfast fullpath short";
+
+/// The test files that share the name of a test with another file of their folder.
+pub(super) fn namesakes(project: &Project<'_>) -> BTreeSet<ProjectPath> {
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    for path in project.files().iter().filter(|path| path.as_str().ends_with("_test.go")) {
+        for name in go_tests::tests(&project.read_text(path).unwrap_or_default()) {
+            files.entry((path.parent(), name)).or_default().push(path.clone());
+        }
+    }
+    files.into_values().filter(|files| files.len() > 1).flatten().collect()
+}
 
 pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
+    let mut steps = build(call)?;
+    if call.runner.namesakes.contains(call.test) {
+        steps.push(list_unbuilt(call)?);
+    }
+    Ok(steps)
+}
+
+/// Prints the files of the package that build tags leave out.
+fn list_unbuilt(call: &Call<'_>) -> Result<Step, Diagnostic> {
+    let mut flags: Vec<_> = words("list -e -find -f").collect();
+    flags.push(r#"{{join .IgnoredGoFiles "\n"}}"#.into());
+    flags.extend(chosen_flags(call, "tags", "race msan asan").into_iter().flatten());
+    flags.push(package(call, call.test));
+    Ok(call.step(call.program(flags)?))
+}
+
+fn build(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
     if !builds_once(call) {
         return Ok(Vec::new());
     }
@@ -34,7 +63,14 @@ pub(super) fn preparations(call: &Call<'_>) -> Result<Vec<Step>, Diagnostic> {
 }
 
 pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<String, Diagnostic> {
-    let (filter, results) = (call.value("test_filter"), join([call.value("junit")]));
+    let (unbuilt, prepared) = match prepared.split_last() {
+        Some((unbuilt, others)) if call.runner.namesakes.contains(call.test) => (*unbuilt, others),
+        _ => ("", prepared),
+    };
+    // The names in a file that is not built would select another file's tests.
+    let is_built = !unbuilt.lines().any(|name| name == call.test.file_name());
+    let filter = if is_built { call.value("test_filter") } else { "^$" };
+    let results = join([call.value("junit")]);
     let profile = format!("coverprofile={}", call.report());
     let mut flags: Vec<_> = words("test -count=1 -vet=off -json").collect();
     flags.extend(match call.measures() {
@@ -87,17 +123,22 @@ fn builds_once(call: &Call<'_>) -> bool {
 }
 
 fn for_the_binary(call: &Call<'_>) -> Vec<String> {
+    let renamed = chosen_flags(call, FOR_THE_BINARY, SWITCHES).into_iter().flat_map(|mut words| {
+        words[0] =
+            format!("-test.{}", words[0].trim_start_matches('-').trim_start_matches("test."));
+        words
+    });
+    renamed.collect()
+}
+
+/// The words of each flag in `args` that is among the `options`, which have a value, or the `switches`.
+fn chosen_flags(call: &Call<'_>, options: &str, switches: &str) -> Vec<Vec<String>> {
     let (mut args, mut flags) = (call.args(), Vec::new());
     while let Some(word) = args.next() {
         let name = flag_name(&word);
-        if name != "v" && (is_among(FOR_THE_BINARY, name) || is_among(SWITCHES, name)) {
-            flags.push(format!(
-                "-test.{}",
-                word.trim_start_matches('-').trim_start_matches("test.")
-            ));
-            if is_among(FOR_THE_BINARY, name) && !word.contains('=') {
-                flags.extend(args.next());
-            }
+        if is_among(options, name) || is_among(switches, name) {
+            let value = (is_among(options, name) && !word.contains('=')).then(|| args.next());
+            flags.push([word].into_iter().chain(value.flatten()).collect());
         }
     }
     flags

@@ -8,7 +8,7 @@ mod php;
 mod python;
 mod ruby;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use crate::base::template::{self, Values};
@@ -54,6 +54,8 @@ pub struct BuiltInRunner {
     /// The text of its folder's `go.mod` or `Cargo.toml`.
     manifest: String,
     crates: cargo::Crates,
+    /// For Go: the test files whose tests cannot be told from those of another by name.
+    namesakes: BTreeSet<ProjectPath>,
 }
 
 /// One run of one test file. Its paths are absolute.
@@ -104,6 +106,11 @@ impl BuiltInRunner {
                 cargo::Crates::of(layout)
             } else {
                 Default::default()
+            },
+            namesakes: if settings.preset == Preset::Go {
+                go::namesakes(layout.project)
+            } else {
+                BTreeSet::new()
             },
         }
     }
