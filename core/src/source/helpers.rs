@@ -28,6 +28,14 @@ pub(crate) fn is_loaded_by_runner(path: &ProjectPath) -> bool {
             && (stem == "setupTests" || path.parent().file_name() == "__mocks__"))
 }
 
+/// Whether the file sets up a Django project or its database, and so takes part in every test.
+pub(crate) fn is_loaded_by_django(path: &ProjectPath) -> bool {
+    Language::of(path) == Language::Python
+        && (path.stem() == "manage"
+            || path.stem().ends_with("settings")
+            || is_among("settings migrations", path.parent().file_name()))
+}
+
 /// Whether the file describes a package, and may also hold the settings of its runner.
 pub(crate) fn is_manifest(path: &ProjectPath) -> bool {
     is_among("package.json pyproject.toml setup.cfg tox.ini", path.file_name())

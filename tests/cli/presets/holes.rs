@@ -75,3 +75,19 @@ fn cargo_runs_no_test_of_an_excluded_file() {
     project.edit("parity.yaml", "  jobs:", "  exclude: ['*/live.rs']\n  jobs:");
     project.parity(&["test", "--no-check"]).exits(0).says("pass src/lib.rs");
 }
+
+#[test]
+fn an_edit_of_django_s_settings_makes_the_reports_stale() {
+    let project = configured("django");
+    project.parity(&["test"]).exits(0);
+    project.edit("config/settings.py", "test.db", "other.db");
+    project.parity(&["check"]).exits(1).says("config/settings.py has changed");
+}
+
+#[test]
+fn a_case_of_ava_that_is_expected_to_fail_is_no_pass() {
+    let project = configured("ava");
+    project.edit("test/cart.js", "test(", "test.failing(");
+    project.edit("test/cart.js", "t.is(", "t.not(");
+    project.parity(&["test", "src/cart.js"]).exits(1).prints("No case ran in test/cart.js");
+}

@@ -6,7 +6,8 @@ use super::Layout;
 use crate::ProjectPath;
 use crate::base::gitignore::Gitignore;
 use crate::config::BuiltIn;
-use crate::source::helpers::{is_loaded_by_runner, is_manifest, is_test_data};
+use crate::config::preset::Preset;
+use crate::source::helpers::{is_loaded_by_django, is_loaded_by_runner, is_manifest, is_test_data};
 use crate::source::imports::named_by;
 use crate::source::language::Language;
 
@@ -17,8 +18,12 @@ impl<'a> Layout<'a> {
         let named = self.named_by_settings();
         let test_folders = || self.config.structures.iter().map(|one| &one.test_folder);
         let is_code = |path: &ProjectPath| Language::of(path) != Language::Unknown;
+        let has_django =
+            self.config.structures.iter().any(|one| one.runner.preset() == Some(Preset::Django))
+                || self.project.files().iter().any(|path| path.file_name() == "manage.py");
         let is_sure = |path: &ProjectPath| {
             self.is_set_up(path)
+                || (has_django && is_loaded_by_django(path))
                 || named.contains(path)
                 || (is_code(path) && self.is_test_code(path))
                 || (is_manifest(path) && test_folders().any(|folder| path.parent().holds(folder)))

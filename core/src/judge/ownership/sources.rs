@@ -143,7 +143,7 @@ impl<'a> Judge<'a> {
                 let message = format!(
                     "a `{name}` minimum needs each test's functions and branches, and this coverage lacks them"
                 );
-                Diagnostic::error("no-details", message).with_help("switch them on in the runner, as with --cov-branch in pytest's `args`, and run `parity test`")
+                Diagnostic::error("no-details", message).with_help("switch them on in the runner, as with --cov-branch in pytest's `args`, and run `parity test`; if it cannot record them, remove the minimum")
             } else {
                 continue;
             };

@@ -3,9 +3,10 @@
 //     ava.cjs RESULTS ARGUMENTS OF AVA...
 
 const fs = require("node:fs");
+const { pathToFileURL } = require("node:url");
 const { stripVTControlCharacters } = require("node:util");
 
-const { start } = require("./launch.cjs");
+const { program, start } = require("./launch.cjs");
 
 /** With one of these, AVA runs only its share of the files in CI, which may be none. */
 const SHARD_COUNTS = [
@@ -46,6 +47,17 @@ function element({ name, outcome, details }) {
   return `<testcase name="${escape(name)}">${note}</testcase>\n`;
 }
 
+/** The reporter writes a `test.failing` that fails as a pass. This has it write a skip, where it can. */
+async function skipKnownFailures() {
+  const module = new URL("../lib/reporters/tap.js", pathToFileURL(program("ava")));
+  const reporter = (await import(module.href).catch(() => undefined))?.default?.prototype;
+  const writeTest = reporter?.writeTest;
+  if (!writeTest) return;
+  reporter.writeTest = function (/** @type {any} */ event, /** @type {any} */ flags) {
+    return writeTest.call(this, event, { ...flags, skip: flags.skip || (flags.passed && event.knownFailing) });
+  };
+}
+
 const [results, ...words] = process.argv.slice(2);
 let tap = "";
 const write = process.stdout.write.bind(process.stdout);
@@ -68,4 +80,4 @@ process.on("exit", () => {
   }
 });
 for (const name of SHARD_COUNTS) delete process.env[name];
-start("ava", ["--tap", ...words]);
+skipKnownFailures().then(() => start("ava", ["--tap", ...words]));
