@@ -9,5 +9,5 @@ export default [
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["fixtures/runners/**", "fixtures/sample/**"], languageOptions: { globals: { ...globals.jest, ...globals.mocha } } },
+  { files: ["fixtures/recipes/**", "fixtures/runners/**", "fixtures/sample/**"], languageOptions: { globals: { ...globals.jest, ...globals.mocha } } },
 ];

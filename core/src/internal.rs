@@ -4,6 +4,7 @@ pub use crate::base::project::is_staged_name;
 pub use crate::formats::artifact::require_executable_line;
 pub use crate::formats::mutants::MutantRecord;
 pub use crate::formats::per_test::{RunOutcome, find_report_sets, shard_run};
+pub use crate::formats::requirements::accepted::ACCEPTED;
 pub use crate::judge::ownership::proposals::{Proposal, Proposals};
 pub use crate::judge::ownership::score::{Score, ScoreOptions};
 pub use crate::judge::tools::{RuleCall, Tools};
@@ -19,6 +20,7 @@ pub use crate::plan::runs::{
 pub use crate::show::{failed_run, mutants as show_mutants};
 pub use crate::source::outline::{Body, Outline, OutlineFunction, Parser};
 pub use crate::source::sites::{MutantKind, Site, SiteFinder, Sites, Statement, Unit};
+pub use crate::source::test_heads::CommentFinder;
 pub use crate::workspace::affected::{AssumedChanges, ChangesSince, History};
 pub use crate::workspace::files::{FileList, Tracked, list_project};
 pub use crate::workspace::read_config;

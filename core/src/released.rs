@@ -127,7 +127,7 @@ pub mod template {
 /// From requirement to test to code.
 pub mod trace {
     pub use crate::formats::requirements::REQUIREMENTS_LIMIT;
-    pub use crate::judge::trace::{Matrix, Request, trace};
+    pub use crate::judge::trace::{Checkout, Matrix, Request, trace};
 
     /// The matrix in each format.
     pub mod render {

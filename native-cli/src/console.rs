@@ -59,3 +59,14 @@ pub(crate) fn reporting<T>(work: impl FnOnce(&mut Problems) -> T) -> T {
     report_all(problems);
     result
 }
+
+/// Tells whether a file is one to which this run's output is redirected.
+pub(crate) fn output_finder() -> impl Fn(&std::path::Path) -> bool {
+    let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
+    move |path| {
+        let mut streams = streams.iter().flatten();
+        rustix::fs::stat(path).is_ok_and(|file| {
+            streams.any(|stream| (stream.st_dev, stream.st_ino) == (file.st_dev, file.st_ino))
+        })
+    }
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use parity_core::artifact::Artifact;
 use parity_core::config::Config;
-use parity_core::internal::{FileList, Parser, RuleCall, Tools, Tracked};
+use parity_core::internal::{CommentFinder, FileList, Parser, RuleCall, Tools, Tracked};
 use parity_core::{Diagnostic, Folder, Problems, ProjectFolder, ProjectPath, Workspace};
 
 use crate::disk::{self, DiskFolder};
@@ -29,6 +29,12 @@ pub(crate) fn open<T>(
     problems: &mut Problems,
     work: impl FnOnce(&DiskProject, &Workspace<'_>, &mut Problems) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
+    let config = read_config(path, problems)?;
+    let folder = DiskProject::at(disk::parent(path))?;
+    work(&folder, &Workspace::with_config(&folder, Some(config), problems)?, problems)
+}
+
+pub(crate) fn read_config(path: &Path, problems: &mut Problems) -> Result<Config, Diagnostic> {
     let name = path.to_string_lossy();
     if !path.is_file() {
         let mut above = (1..=4).map(|depth| Path::new(&"../".repeat(depth)).join(path));
@@ -43,9 +49,7 @@ pub(crate) fn open<T>(
             .with_help(help));
     }
     let input = disk::open(path).map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
-    let config = Config::parse(&name, input, problems)?;
-    let folder = DiskProject::at(disk::parent(path))?;
-    work(&folder, &Workspace::with_config(&folder, Some(config), problems)?, problems)
+    Config::parse(&name, input, problems)
 }
 
 impl DiskProject {
@@ -173,6 +177,10 @@ impl ProjectFolder for DiskProject {
 impl Tools for DiskProject {
     fn parser(&self) -> Option<Parser> {
         Some(outline::parse)
+    }
+
+    fn comment_finder(&self) -> Option<CommentFinder> {
+        Some(outline::comment_lines)
     }
 
     fn run_rule(&self, call: &RuleCall<'_>) -> Result<Vec<u8>, Diagnostic> {

@@ -42,7 +42,11 @@ fn seeds() -> BTreeMap<&'static str, Vec<Vec<u8>>> {
             "index.xml" => add("phpunit-xml", pack(folder)),
             "index.json" => add("per-test", pack(folder)),
             "manifest.json" => add("go-bundle", pack(folder)),
-            "requirements.yaml" => add("requirements", bytes),
+            "requirements.yaml" | "winch.yaml" => add("requirements.yaml", bytes),
+            "winch.csv" => add("requirements.csv", bytes),
+            "winch.md" => add("requirements.md", bytes),
+            "strictdoc.reqif" => add("requirements.reqif", bytes),
+            "needs.json" => add("requirements.json", bytes),
             _ => match validate(Artifact::file("seed", &bytes[..]), false.into()).format {
                 Some(format) if !format.parse::<Format>().unwrap().is_folder() => {
                     add(format, bytes)
@@ -51,6 +55,10 @@ fn seeds() -> BTreeMap<&'static str, Vec<Vec<u8>>> {
             },
         }
     }
+    seeds.insert(
+        "comments",
+        files(&fixture("recipes/links")).map(|path| fs::read(path).unwrap()).collect(),
+    );
     seeds.remove("config");
     seeds.insert("project", cases("compat").iter().map(|case| pack(case)).collect());
     seeds

@@ -3,22 +3,24 @@
 use parity_core::artifact::{
     Artifact, Conversion, Format, Options, Output, read_coverage, validate,
 };
-use parity_core::config::Config;
+use parity_core::config::{Config, LinkBy};
 use parity_core::ownership::{self, CheckOptions, Layout};
 use parity_core::per_test::{SetWriter, TestRun};
 use parity_core::results::Strictness;
 use parity_core::{
-    Diagnostic, MemoryFolder, Problems, Project, ProjectPath, Snapshot, render, trace,
+    Diagnostic, MemoryFolder, Problems, Project, ProjectPath, Snapshot, TraceOptions, Workspace,
+    render, trace,
 };
 
 /// Starts a file in an input that stands for a folder. The rest of its line is the path.
 pub const MARKER: &[u8] = b"\n\x1c";
 
-/// Gives the error, if the input was refused. A target is a format's name, or one of the first three.
+/// Gives the error, if the input was refused. A target is a format's name, `project`, `comments` or a requirements file's name.
 pub fn run(target: &str, input: &[u8]) -> Result<(), Diagnostic> {
     match target {
         "project" => project(&unpack(input)),
-        "requirements" => requirements(input),
+        "comments" => comments(input),
+        listed if listed.starts_with("requirements.") => requirements(listed, input),
         "go-run" | "go-bundle" => validated(artifact(target.parse()?, input)),
         format => convert(format.parse()?, input),
     }
@@ -104,13 +106,29 @@ fn project(files: &MemoryFolder) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn requirements(input: &[u8]) -> Result<(), Diagnostic> {
+fn requirements(name: &str, input: &[u8]) -> Result<(), Diagnostic> {
     let results = include_bytes!("../../fixtures/requirements/mixed/junit.xml");
     let mut request = trace::Request::default();
     request.results = vec![Artifact::file("junit.xml", &results[..])];
-    request.requirements = Some(("requirements.yaml", input));
+    request.requirements = Some((name, input));
     let matrix = trace::trace(request, &mut Problems::default())?;
     trace::render::text(&matrix);
     trace::render::markdown(&matrix);
     Ok(())
+}
+
+/// The input is a test file, in each language in turn.
+fn comments(input: &[u8]) -> Result<(), Diagnostic> {
+    let results = include_bytes!("../../fixtures/requirements/mixed/junit.xml");
+    let names =
+        ["rs", "py", "js", "go", "rb", "php", "cc"].map(|extension| format!("src/a.{extension}"));
+    let files: MemoryFolder =
+        names.iter().filter_map(|name| Some((ProjectPath::parse(name)?, input.into()))).collect();
+    let mut options = TraceOptions::default();
+    options.results = vec![Artifact::file("junit.xml", &results[..])];
+    options.link_by = vec![LinkBy::Comment];
+    let problems = &mut Problems::default();
+    Workspace::with_config(&files, None, problems)?
+        .trace(Default::default(), options, problems)
+        .map(drop)
 }

@@ -181,9 +181,12 @@ test("check: every project with a config", () => {
 
 function sameTrace(root, { results = [], requirements, coverage, ...options }) {
   const read = (path) => path && readArtifact(path);
-  const inputs = { results: results.length ? results.map(read) : undefined, requirements: read(requirements), coverage: read(coverage) };
+  const inputs = { results: results.length ? results.map(read) : undefined, requirements: [requirements ?? []].flat().map(read), coverage: read(coverage) };
   const call = (onWarning) => parity.trace({ ...inputs, ...options, files: readProject(root), onWarning });
-  return same(["trace", ...results, "--format=json", ...flags({ requirements, coverage, ...options })], root, call);
+  const listed = [requirements ?? []].flat().map((path) => `--requirements=${path}`);
+  // Only the binary asks git.
+  const outsideGit = (text) => JSON.parse(text, (key, value) => (key === "made_from" ? { ...value, commit: null, clean: null } : value));
+  return same(["trace", ...results, "--format=json", ...listed, ...flags({ coverage, ...options })], root, call, outsideGit);
 }
 
 test("trace: every artifact that is not coverage", () => {
@@ -197,6 +200,25 @@ test("trace: every artifact that is not coverage", () => {
   );
   assert.deepEqual(new Set(statuses), new Set(["confirmed", "failing", "unconfirmed", "gap"]));
   assert.equal(sameTrace(mixed, {}), undefined);
+});
+
+test("trace and the viewer: each form of requirements, links by name and comment, and accepted wording", () => {
+  const root = join(work, "forms");
+  cpSync(join(FIXTURES, "requirements/forms"), root, { recursive: true });
+  const [results, csv, more] = [[join(root, "junit.xml")], join(root, "winch.csv"), join(root, "more.md")];
+  writeFileSync(results[0], '<testsuite><testcase name="[REQ-1] closes"/><testcase name="refuses"/></testsuite>');
+  writeFileSync(join(root, "a.test.js"), '// confirms: REQ-2\ntest("refuses", f);\n');
+  writeFileSync(more, "# REQ-4: Quiet\nMethod: analysis\nRecord: AR-1\n");
+  binary(["trace", "junit.xml", "--requirements=winch.csv", "--accept"], root);
+  for (const form of ["winch.yaml", "winch.csv", "winch.md", "strictdoc.reqif", "needs.json"]) {
+    assert.ok(sameTrace(root, { results, requirements: join(root, form), linkBy: ["name", "comment"], requireAll: true }).passed);
+  }
+  assert.equal(sameTrace(root, { results, requirements: [csv, more] }).requirements[4].status, "suspect");
+
+  const dropped = ["junit.xml", "winch.csv", "more.md", "parity-requirements.json"].map((name) => [name, readFileSync(join(root, name))]);
+  assert.match(parity.inspect(Object.fromEntries(dropped)).page.requirements.headline, /of 5 requirements confirmed, 1 reviewed, 1 suspect/);
+  writeFileSync(join(root, "parity.yaml"), "requirements: '*.csv'\nlink_by: [name, comment]");
+  assert.ok(sameTrace(root, { results }).passed);
 });
 
 test("check and trace: what parity test kept from real pytest, fresh and stale", () => {

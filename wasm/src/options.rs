@@ -137,10 +137,23 @@ pub struct TraceOptions {
     #[serde(default)]
     #[schemars(extend("tsType" = "Artifact | readonly Artifact[]"))]
     pub(crate) results: Value,
-    /// The text of a YAML or JSON list of requirements. By default, the ids that tests name.
+    /// Requirements as YAML, JSON, CSV, TSV, Markdown, ReqIF or `needs.json`. By default, the files that
+    /// the config lists, or else the ids that tests name.
+    #[serde(default)]
+    #[schemars(extend("tsType" = "Content | readonly Content[]"))]
+    pub(crate) requirements: Value,
+    /// The text of `parity-requirements.json`. By default it is taken from `files`, if it is there.
     #[serde(default)]
     #[schemars(extend("tsType" = "Content"))]
-    pub(crate) requirements: Value,
+    pub(crate) accepted: Value,
+    /// Where tests name requirements, beside the property and the config's `link_by`. A comment needs `files`.
+    #[serde(default)]
+    pub(crate) link_by: Vec<parity_core::config::LinkBy>,
+    /// Leaves a requirement unconfirmed if any linked test was skipped.
+    #[serde(default)]
+    pub(crate) require_all: bool,
+    /// For the matrix to say what it was made from, since the package does not run git.
+    pub(crate) checkout: Option<parity_core::trace::Checkout>,
     /// Per-test coverage, to list each requirement's code. With no `results`, it is by default the
     /// config's `test.reports` in `files`.
     #[serde(default)]

@@ -1,13 +1,12 @@
 //! The calls that start from a project's files, which stand where the command line has its disk.
 
-use std::io::Read;
-
+use parity_core::artifact::Artifact;
 use parity_core::config::Config;
 use parity_core::internal::read_config;
 use parity_core::ownership::{self, Verdict};
-use parity_core::trace::{Matrix, REQUIREMENTS_LIMIT};
+use parity_core::trace::Matrix;
 use parity_core::{CoverageChoice, Diagnostic, Problems, Workspace};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 
 use crate::arguments::is_absent;
 use crate::content::argument;
@@ -44,10 +43,15 @@ pub(crate) fn trace(options: &TraceOptions, problems: &mut Problems) -> Result<M
     let files = (!is_absent(&options.files.0))
         .then(|| ProjectFiles::new("options.files", &options.files.0, options.root.as_deref()));
     let files = files.transpose()?;
-    let requirements = requirements(&options.requirements.0)?;
+
     let coverage = coverage(&options.coverage.0)?;
     let mut settings = parity_core::TraceOptions::default();
-    settings.requirements = requirements.as_ref().map(|(name, bytes)| (&**name, &**bytes));
+    settings.requirements = requirements(&options.requirements.0)?;
+    let accepted = Some(&options.accepted.0).filter(|given| !is_absent(given));
+    settings.accepted = accepted.map(|given| file("options.accepted", given)).transpose()?;
+    settings.link_by.clone_from(&options.link_by);
+    settings.require_all = options.require_all;
+    settings.checkout.clone_from(&options.checkout);
     settings.strict = options.strict;
     settings.enforce_deadlines = options.enforce_deadlines;
     if !is_absent(&options.results.0) {
@@ -56,10 +60,11 @@ pub(crate) fn trace(options: &TraceOptions, problems: &mut Problems) -> Result<M
         settings.results = inputs.into_iter().map(Input::open_current).collect::<Result<_, _>>()?;
     }
     let workspace = match &files {
-        Some(files) if coverage.artifact.is_some() || settings.needs_project() => {
-            Workspace::with_config(files, config(&options.config.0, files, problems)?, problems)?
+        Some(files) => {
+            let config = config(&options.config.0, files, problems)?;
+            Workspace::for_trace(files, config, (&coverage, &settings), problems)?
         }
-        _ => Workspace::without_project(),
+        None => Workspace::without_project(),
     };
     workspace.trace(coverage, settings, problems)
 }
@@ -83,14 +88,17 @@ fn config(
     }
 }
 
-fn requirements(given: &JsValue) -> Result<Option<(String, Vec<u8>)>, Diagnostic> {
+fn requirements(given: &JsValue) -> Result<Vec<Artifact<'static>>, Diagnostic> {
     const ARGUMENT: &str = "options.requirements";
-    if is_absent(given) {
-        return Ok(None);
+    match given.dyn_ref::<js_sys::Array>() {
+        Some(values) => (values.iter().enumerate())
+            .map(|(index, value)| file(&format!("{ARGUMENT}[{index}]"), &value))
+            .collect(),
+        None if is_absent(given) => Ok(Vec::new()),
+        None => Ok(vec![file(ARGUMENT, given)?]),
     }
-    let (name, mut bytes) = (name_of(ARGUMENT, given), Vec::new());
-    // One byte past the limit is enough for core to refuse it.
-    let read = argument(ARGUMENT, given)?.take(REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes);
-    read.map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
-    Ok(Some((name, bytes)))
+}
+
+fn file(name: &str, given: &JsValue) -> Result<Artifact<'static>, Diagnostic> {
+    Ok(Artifact::file(name_of(name, given), argument(name, given)?))
 }

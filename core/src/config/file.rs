@@ -39,6 +39,10 @@ pub(super) struct File {
     /// Least coverage of the whole project.
     pub(super) min_coverage_global: Option<Percent>,
     pub(super) test: Option<TestBlock>,
+    /// For `parity trace`: the files that list the requirements, as paths or globs.
+    pub(super) requirements: Option<Texts>,
+    /// For `parity trace`: where tests name requirements beside the property, as `name`, `comment` or both.
+    pub(super) link_by: Option<Texts>,
     /// The folders to check.
     pub(super) structure: Option<Vec<StructureBlock>>,
 }

@@ -11,6 +11,7 @@ mod resolve;
 mod rule;
 mod rule_entry;
 mod speed;
+mod tracing;
 mod values;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,8 @@ use self::preset::Preset;
 pub(crate) use self::rule::{Rule, RuleName};
 pub(crate) use self::speed::CacheRules;
 pub use self::speed::Jobs;
+pub use self::tracing::LinkBy;
+use self::tracing::Tracing;
 pub use self::values::timeout;
 use crate::config::pattern::TestPattern;
 use crate::{Code, Diagnostic, Globs, Problems, ProjectPath, Severity, Threshold};
@@ -43,6 +46,7 @@ pub struct Config {
     pub(crate) settings: Settings,
     pub(crate) runner: Runner,
     pub(crate) structures: Vec<Structure>,
+    pub(crate) tracing: Tracing,
     document: Document,
 }
 
@@ -169,6 +173,16 @@ impl Config {
                 Diagnostic::error("no-coverage", message).with_help(help),
             )
         })
+    }
+
+    /// Only a config that is there for its requirements may lack one.
+    pub(crate) fn require_structure(&self) -> Result<(), Diagnostic> {
+        if !self.structures.is_empty() {
+            return Ok(());
+        }
+        let key = Key::default().child("structure");
+        let error = self.document.invalid(&key, "there is no structure, so nothing to check");
+        Err(error.with_help("add `structure: [{name: App, paths: {source: src, test: tests}}]`"))
     }
 
     /// The file's name, as messages give it.

@@ -4,10 +4,16 @@ use std::time::Duration;
 
 use crate::Diagnostic;
 use crate::source::outline::Parser;
+use crate::source::test_heads::CommentFinder;
 
 pub trait Tools {
     /// Only the binary has one, since it needs C.
     fn parser(&self) -> Option<Parser> {
+        None
+    }
+
+    /// Likewise. Without it, a string that looks like a comment is taken for one.
+    fn comment_finder(&self) -> Option<CommentFinder> {
         None
     }
 

@@ -16,4 +16,5 @@ pub(crate) mod rust_tests;
 pub(crate) mod sites;
 pub(crate) mod skeleton;
 pub(crate) mod test_filter;
+pub(crate) mod test_heads;
 pub(crate) mod test_names;

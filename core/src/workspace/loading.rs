@@ -9,7 +9,7 @@ use super::Workspace;
 use crate::base::folder::Subfolder;
 use crate::formats::artifact::{Artifact, Reading, read_coverage};
 use crate::formats::per_test::{RunOutcome, unfinished};
-use crate::{Diagnostic, Problems, ProjectPath};
+use crate::{Diagnostic, Digest, Problems, ProjectPath};
 
 /// Which coverage to read. The default is the first of the config's paths that exists.
 #[derive(Default)]
@@ -19,6 +19,13 @@ pub struct CoverageChoice<'a> {
     pub artifact: Option<Artifact<'a>>,
     /// Where the project was when the coverage was written, if that cannot be inferred.
     pub recorded_root: Option<&'a str>,
+    pub(super) wants_digests: bool,
+}
+
+impl CoverageChoice<'_> {
+    pub(super) fn with_digests(self) -> Self {
+        Self { wants_digests: true, ..self }
+    }
 }
 
 pub(super) struct LoadedCoverage<'a> {
@@ -26,6 +33,8 @@ pub(super) struct LoadedCoverage<'a> {
     pub(super) name: String,
     /// The artifact, if it is a folder. It may hold test results too.
     pub(super) folder: Option<Artifact<'a>>,
+    /// Of its files, if they were asked for.
+    pub(super) digests: Vec<(String, Digest)>,
 }
 
 impl<'a> Workspace<'a> {
@@ -37,13 +46,17 @@ impl<'a> Workspace<'a> {
     where
         'a: 'c,
     {
-        let CoverageChoice { artifact, recorded_root } = choice;
+        let CoverageChoice { artifact, recorded_root, wants_digests } = choice;
         let is_given = artifact.is_some();
         let artifact = match artifact {
             Some(artifact) => artifact,
             None => {
                 self.find_coverage().or_else(|error| self.require_passed_run().and(Err(error)))?
             }
+        };
+        let (artifact, digests) = match wants_digests {
+            true => artifact.digested().map(|(artifact, digests)| (artifact, Some(digests)))?,
+            false => (artifact, None),
         };
         let (name, project) = (artifact.name().to_owned(), self.project());
         let (mut reading, folder) = match artifact.as_folder() {
@@ -63,7 +76,8 @@ impl<'a> Workspace<'a> {
             reading.last_run =
                 Some(reading.require_passed_run().and_then(|()| self.require_passed_run()));
         }
-        Ok(LoadedCoverage { reading, name, folder })
+        let digests = digests.map_or(Ok(Vec::new()), |digests| digests.finish())?;
+        Ok(LoadedCoverage { reading, name, folder, digests })
     }
 
     /// Reads the functions and branches of the own tests, where a rule needs them.

@@ -6,21 +6,22 @@
 pub(crate) mod affected;
 pub(crate) mod files;
 mod loading;
+mod report;
 pub(crate) mod schemas;
+mod tracing;
 pub(crate) mod viewer;
 
 pub use self::files::ProjectFolder;
 pub use self::loading::CoverageChoice;
 use self::loading::LoadedCoverage;
+pub use self::tracing::TraceOptions;
 use crate::config::Config;
 use crate::formats::artifact::{Artifact, Reading};
 use crate::judge::ownership::proposals::Proposals;
 use crate::judge::ownership::{self, CheckOptions, Coverers, Layout, Verdict};
 use crate::judge::tools::Tools;
-use crate::judge::trace::{self, Matrix, Request};
-use crate::show::page::Page;
 use crate::source::outline::Outline;
-use crate::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath};
+use crate::{Diagnostic, Problems, Project, ProjectPath};
 
 /// The usual name of the config.
 pub(crate) const CONFIG: &str = "parity.yaml";
@@ -82,20 +83,6 @@ self_cell::self_cell!(
     }
 );
 
-/// What is traced. Start from `TraceOptions::default()`.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct TraceOptions<'a> {
-    /// JUnit, Go events or test-result JSON. With none, those that `parity test` kept are read.
-    pub results: Vec<Artifact<'a>>,
-    /// The name and the bytes of the requirements file. Without it, the ids that tests name are used.
-    pub requirements: Option<(&'a str, &'a [u8])>,
-    /// Reads the JUnit wire contract to the letter.
-    pub strict: bool,
-    /// Counts a test that is not shown to meet its deadline as failed.
-    pub enforce_deadlines: bool,
-}
-
 impl<'a> Workspace<'a> {
     /// Reads the folder's `parity.yaml`, lists its files, and pairs the sources with their tests.
     pub fn open(
@@ -118,39 +105,13 @@ impl<'a> Workspace<'a> {
             |Listed { config, project, tools }| {
                 let layout = config
                     .as_ref()
+                    .filter(|config| !config.structures.is_empty())
                     .map(|config| Layout::new(config, project, problems))
                     .transpose()?;
                 Ok(layout.map(|layout| Layout { tools: *tools, ..layout }))
             },
         )?;
         Ok(Self { folder, has_files: true, paired })
-    }
-
-    /// For a trace of evidence that comes with no project. It cannot be found stale.
-    ///
-    /// ```
-    /// use parity_core::artifact::Artifact;
-    /// use parity_core::{CoverageChoice, Problems, TraceOptions, Workspace};
-    ///
-    /// let junit = r#"<testsuite><testcase name="stops"><properties>
-    ///     <property name="roboticks.confirms" value="REQ-1"/>
-    /// </properties></testcase></testsuite>"#;
-    /// let mut options = TraceOptions::default();
-    /// options.results.push(Artifact::file("junit.xml", junit.as_bytes()));
-    ///
-    /// let workspace = Workspace::without_project();
-    /// let matrix = workspace.trace(CoverageChoice::default(), options, &mut Problems::default())?;
-    /// assert!(matrix.passed());
-    /// # Ok::<(), parity_core::Diagnostic>(())
-    /// ```
-    pub fn without_project() -> Self {
-        static NOTHING: MemoryFolder = MemoryFolder::new();
-        let project = Project::of_files(None, &NOTHING, Default::default());
-        Self {
-            folder: &NOTHING,
-            has_files: false,
-            paired: Paired::new(Listed { config: None, project, tools: NOTHING.tools() }, |_| None),
-        }
     }
 
     /// Judges each source against its own tests, as `parity check` does.
@@ -180,43 +141,6 @@ impl<'a> Workspace<'a> {
         )
     }
 
-    /// Judges each requirement by its tests, as `parity trace` does. With no results and no
-    /// coverage, it reads the folder that `parity test` writes.
-    pub fn trace<'t>(
-        &self,
-        mut coverage: CoverageChoice<'t>,
-        mut options: TraceOptions<'t>,
-        problems: &mut Problems,
-    ) -> Result<Matrix, Diagnostic>
-    where
-        'a: 't,
-    {
-        if coverage.artifact.is_none() && options.needs_project() {
-            // A per-test folder that is given as the results gets the same checks as the default one.
-            coverage.artifact =
-                options.results.pop().map_or_else(|| self.reports(), |set| Ok(Some(set)))?;
-        }
-        let loaded =
-            coverage.artifact.is_some().then(|| self.load(coverage, problems)).transpose()?;
-        trace::trace(self.request(loaded.as_ref(), options), problems)
-    }
-
-    /// Puts the check, the test results and the requirements on a page, as `parity report` does.
-    /// Call it inside [`Page::filled`], which puts an error on the page too.
-    pub fn report(
-        &self,
-        page: &mut Page,
-        coverage: CoverageChoice<'_>,
-        check: &CheckOptions,
-        trace: TraceOptions<'_>,
-        problems: &mut Problems,
-    ) -> Result<(), Diagnostic> {
-        if self.config().is_err() && !trace.results.is_empty() {
-            return page.add_trace(self.request(None, trace), problems);
-        }
-        self.report_on(page, &self.load(coverage, problems)?, check, trace, problems)
-    }
-
     /// The reports that `parity test` wrote, whatever `coverage_xml` names. They may be stale.
     #[doc(hidden)]
     pub fn last_reports(&self, problems: &mut Problems) -> Result<Reading, Diagnostic> {
@@ -226,7 +150,7 @@ impl<'a> Workspace<'a> {
         };
         let artifact = Some(self.reports()?.ok_or_else(missing)?);
         let LoadedCoverage { mut reading, folder, .. } =
-            self.load(CoverageChoice { artifact, recorded_root: None }, problems)?;
+            self.load(CoverageChoice { artifact, ..CoverageChoice::default() }, problems)?;
         // Only the records of calls tell which tests enter a function of one line.
         let outlines = reading.evidence.iter().flat_map(|evidence| &evidence.source_outlines);
         let is_short =
@@ -257,57 +181,13 @@ impl<'a> Workspace<'a> {
 
     #[doc(hidden)]
     pub fn layout(&self) -> Result<&Layout<'_>, Diagnostic> {
+        self.config()?.require_structure()?;
         self.paired.borrow_dependent().as_ref().ok_or_else(no_config)
     }
 
     #[doc(hidden)]
     pub fn project(&self) -> &Project<'_> {
         &self.paired.borrow_owner().project
-    }
-
-    fn report_on(
-        &self,
-        page: &mut Page,
-        loaded: &LoadedCoverage<'_>,
-        check: &CheckOptions,
-        trace: TraceOptions<'_>,
-        problems: &mut Problems,
-    ) -> Result<(), Diagnostic> {
-        let verdict = ownership::check(self.layout()?, &loaded.reading, check, problems)?;
-        page.add_check(self.project(), &loaded.reading, verdict);
-        // The check has refused stale reports, or has been told to accept them.
-        page.add_trace(Request { allow_stale: true, ..self.request(Some(loaded), trace) }, problems)
-    }
-
-    fn request<'r>(
-        &'r self,
-        loaded: Option<&'r LoadedCoverage<'_>>,
-        options: TraceOptions<'r>,
-    ) -> Request<'r> {
-        let TraceOptions { results, requirements, strict, enforce_deadlines } = options;
-        Request {
-            results,
-            requirements,
-            coverage: loaded.map(|loaded| &loaded.reading),
-            kept: loaded.and_then(|loaded| loaded.folder.as_ref()?.as_folder()),
-            project: self.has_files.then(|| self.project()),
-            layout: self.layout().ok(),
-            strict,
-            enforce_deadlines,
-            ..Request::default()
-        }
-    }
-}
-
-impl TraceOptions<'_> {
-    /// Whether a trace with no coverage of the caller's would look at the project. Plain result
-    /// files need none, so the caller can skip opening it.
-    pub fn needs_project(&self) -> bool {
-        match &self.results[..] {
-            [] => true,
-            [only] => only.is_report_set(),
-            _ => false,
-        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::formats::per_test::details::TestDetails;
 use crate::formats::per_test::manifest::Manifest;
 use crate::formats::per_test::report::TestReport;
 use crate::formats::per_test::{Evidence, RunOutcome};
+use crate::formats::requirements::accepted::Accepted;
 use crate::formats::results::Record;
 use crate::formats::stored_run::Listing;
 use crate::judge::ownership::baseline::Baseline;
@@ -24,6 +25,7 @@ use crate::plan::runs::RunSummary;
 /// Each schema, with the name of its file in `schemas/`.
 pub fn all() -> Vec<(&'static str, Schema)> {
     vec![
+        ("accepted.schema.json", written::<Accepted>()),
         ("baseline.schema.json", written::<Baseline>()),
         ("check.schema.json", or_refusal::<Verdict>()),
         ("config.schema.json", crate::config::schema()),

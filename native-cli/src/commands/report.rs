@@ -9,10 +9,11 @@ use parity_core::render::terminal::inert;
 use parity_core::{Diagnostic, Problems, Workspace};
 
 use super::check::{Judging, coverage, judge};
-use super::trace::{self, read_requirements};
+use super::trace::Tracing;
 use crate::exit::Exit;
+use crate::project::{self, DiskProject};
 use crate::publish::{self, Access};
-use crate::{console, disk, project};
+use crate::{console, disk};
 
 /// In the project root. Anywhere else, the page would count as a change to the project.
 const DEFAULT_OUTPUT: &str = ".parity/report.html";
@@ -40,12 +41,8 @@ pub(crate) struct Arguments {
     /// JUnit, Go events or results.json; may be repeated [default: what `parity test` kept]
     #[arg(long, value_name = "FILE")]
     results: Vec<PathBuf>,
-    /// A YAML or JSON list of requirements [default: the ids that tests name]
-    #[arg(long, value_name = "FILE")]
-    requirements: Option<PathBuf>,
-    /// Count a test that misses its deadline as failed
-    #[arg(long)]
-    enforce_deadlines: bool,
+    #[command(flatten)]
+    tracing: Tracing,
     #[command(flatten)]
     judging: Judging,
     /// Where the project was when the coverage was written, if it cannot be inferred
@@ -74,22 +71,25 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 
 fn fill(arguments: &Arguments, page: &mut Page, problems: &mut Problems) -> Result<(), Diagnostic> {
     let Arguments { judging, recorded_root, .. } = arguments;
-    let requirements = arguments.requirements.as_deref().map(read_requirements).transpose()?;
-    let mut trace = trace::options(&arguments.results, requirements.as_ref())?;
-    trace.enforce_deadlines = arguments.enforce_deadlines;
     let (config, coverage) = (&judging.project.config, || coverage(recorded_root.as_deref()));
+    let trace = arguments.tracing.options(
+        disk::parent(config),
+        &arguments.results,
+        arguments.output.as_deref(),
+    )?;
     // Results need no project, but a config that was named must be there.
     if !trace.results.is_empty() && config == Path::new("parity.yaml") && !config.exists() {
-        return Workspace::without_project().report(
-            page,
-            coverage(),
-            &CheckOptions::default(),
-            trace,
-            problems,
-        );
+        let here = DiskProject::at(Path::new("."))?;
+        let workspace = Workspace::for_trace(&here, None, (&coverage(), &trace), problems)?;
+        return workspace.report(page, coverage(), &CheckOptions::default(), trace, problems);
     }
     project::open(config, problems, |folder, workspace, problems| {
-        let options = judging.options(folder, workspace)?;
+        let is_only_traced = !trace.results.is_empty() && workspace.layout().is_err();
+        let options = if is_only_traced {
+            CheckOptions::default()
+        } else {
+            judging.options(folder, workspace)?
+        };
         if options.update_baseline {
             judge(folder, workspace, coverage(), &options, problems)?;
         }

@@ -1,14 +1,18 @@
 //! `parity trace`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use parity_core::config::LinkBy;
+use parity_core::internal::ACCEPTED;
 use parity_core::ownership::Refusal;
-use parity_core::trace::{self, Matrix, render};
+use parity_core::render::terminal::inert;
+use parity_core::trace::{Matrix, render};
 use parity_core::{CoverageChoice, Diagnostic, Problems, TraceOptions, Workspace};
 
 use crate::exit::Exit;
+use crate::git::{Git, WorkingDiff};
 use crate::project::{self, DiskProject};
+use crate::publish::{self, Access};
 use crate::{console, disk, input};
 
 const CONFIG: &str = "parity.yaml";
@@ -16,10 +20,12 @@ const CONFIG: &str = "parity.yaml";
 const EXAMPLES: &str = "\
 Examples:
   parity test && parity trace --requirements requirements.yaml
-  parity trace junit.xml --requirements requirements.yaml --format csv > matrix.csv
+  parity trace junit.xml --requirements system.csv --requirements brake.md --link-by name
+  parity trace --accept REQ-1 REQ-14
+  parity trace --format csv > matrix.csv
   go test -json ./... | parity trace - --coverage .parity/per-test
 
-Exit status: 0 every requirement is confirmed and no id is unknown, 1 otherwise, 2 could not run.";
+Exit status: 0 every requirement is confirmed or reviewed and nothing else is wrong, 1 otherwise, 2 could not run.";
 
 /// Show which tests confirm each requirement, and the code that they run
 #[derive(clap::Args)]
@@ -27,24 +33,43 @@ Exit status: 0 every requirement is confirmed and no id is unknown, 1 otherwise,
 pub(crate) struct Arguments {
     /// JUnit, Go events, results.json, or - [default: what `parity test` kept]
     results: Vec<PathBuf>,
-    /// A YAML or JSON list of requirements [default: the ids that tests name]
-    #[arg(long, value_name = "FILE")]
-    requirements: Option<PathBuf>,
+    #[command(flatten)]
+    tracing: Tracing,
     /// Per-test coverage, to list each requirement's code [default with no RESULTS: `test.reports`]
     #[arg(long, value_name = "DIR")]
     coverage: Option<PathBuf>,
     /// How to print the matrix
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
-    /// Count a test that misses its deadline as failed
-    #[arg(long)]
-    enforce_deadlines: bool,
+    /// Record today's wording of these requirements, or of all, in parity-requirements.json
+    #[arg(long, value_name = "ID", num_args = 0.., value_delimiter = ',')]
+    accept: Option<Vec<String>>,
+    /// List the requirements whose code or tests changed since the merge base with a local revision
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// Read the wire contract to the letter: no version means no links
     #[arg(long)]
     strict: bool,
     /// The config file; its folder is the project root [default: parity.yaml, if there is one]
     #[arg(long, value_name = "PATH")]
     config: Option<PathBuf>,
+}
+
+/// The flags that `parity report` shares.
+#[derive(clap::Args)]
+pub(super) struct Tracing {
+    /// YAML, JSON, CSV, TSV, Markdown, ReqIF or needs.json; may be repeated [default: `requirements` in the config, or the ids that tests name]
+    #[arg(long, value_name = "FILE")]
+    requirements: Vec<PathBuf>,
+    /// Also link a test by `name`, as in "[REQ-1] closes", or by a `comment` above it, as in "confirms: REQ-1"
+    #[arg(long, value_name = "WAY", value_delimiter = ',')]
+    link_by: Vec<LinkBy>,
+    /// Leave a requirement unconfirmed if any of its tests was skipped
+    #[arg(long)]
+    require_all: bool,
+    /// Count a test that misses its deadline as failed
+    #[arg(long)]
+    enforce_deadlines: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -76,43 +101,71 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
 }
 
 fn matrix(arguments: &Arguments, problems: &mut Problems) -> Result<Matrix, Diagnostic> {
-    let requirements = arguments.requirements.as_deref().map(read_requirements).transpose()?;
-    let mut options = options(&arguments.results, requirements.as_ref())?;
+    let Arguments { results, tracing, since, .. } = arguments;
+    let config =
+        arguments.config.as_deref().or(Some(Path::new(CONFIG)).filter(|path| path.exists()));
+    let root = config.map_or(Path::new("."), disk::parent);
+    let config = config.map(|path| project::read_config(path, problems)).transpose()?;
+    let folder = DiskProject::at(root)?;
+    let changes =
+        |revision| WorkingDiff::since(Git::new(folder.path()), revision)?.all_changes(revision);
+    let changes = since.as_deref().map(changes).transpose()?;
+
+    let mut options = tracing.options(root, results, arguments.coverage.as_deref())?;
     options.strict = arguments.strict;
-    options.enforce_deadlines = arguments.enforce_deadlines;
+    options.accept.clone_from(&arguments.accept);
+    options.changes = changes.as_ref();
     let mut coverage = CoverageChoice::default();
     coverage.artifact = arguments.coverage.as_deref().map(input::current).transpose()?;
-    if coverage.artifact.is_none() && !options.needs_project() {
-        return Workspace::without_project().trace(coverage, options, problems);
+    let workspace = Workspace::for_trace(&folder, config, (&coverage, &options), problems)?;
+    let matrix = workspace.trace(coverage, options, problems)?;
+    if let Some(accepted) = matrix.new_accepted() {
+        let path = tracing.accepted_path(root);
+        publish::file(&path, Access::Shared, |file| file.write_all(accepted))?;
+        console::note(format_args!("Wrote {}; commit it\n", inert(&path.to_string_lossy())));
     }
-    match arguments.config.as_deref().or(Some(Path::new(CONFIG)).filter(|path| path.exists())) {
-        Some(config) => project::open(config, problems, |_, workspace, problems| {
-            workspace.trace(coverage, options, problems)
-        }),
-        None => {
-            let here = DiskProject::at(Path::new("."))?;
-            Workspace::with_config(&here, None, problems)?.trace(coverage, options, problems)
-        }
-    }
+    Ok(matrix)
 }
 
-/// Opens the results. `requirements` is what [`read_requirements`] gave.
-pub(super) fn options<'a>(
-    results: &[PathBuf],
-    requirements: Option<&'a (String, Vec<u8>)>,
-) -> Result<TraceOptions<'a>, Diagnostic> {
-    let mut options = TraceOptions::default();
-    options.results = results.iter().map(|path| input::current(path)).collect::<Result<_, _>>()?;
-    options.requirements = requirements.map(|(name, bytes)| (&**name, &**bytes));
-    Ok(options)
-}
+impl Tracing {
+    /// Opens the inputs. Like the results, `product` is no change to the working tree.
+    pub(super) fn options<'a>(
+        &self,
+        root: &Path,
+        results: &[PathBuf],
+        product: Option<&Path>,
+    ) -> Result<TraceOptions<'a>, Diagnostic> {
+        let open = |path: &PathBuf| input::artifact(path, &path.to_string_lossy());
+        let mut options = TraceOptions::default();
+        options.requirements = self.requirements.iter().map(open).collect::<Result<_, _>>()?;
+        options.results =
+            results.iter().map(|path| input::current(path)).collect::<Result<_, _>>()?;
+        let accepted =
+            Some(self.accepted_path(root)).filter(|path| path.symlink_metadata().is_ok());
+        options.accepted = accepted.as_ref().map(open).transpose()?;
+        options.link_by.clone_from(&self.link_by);
+        options.require_all = self.require_all;
+        options.enforce_deadlines = self.enforce_deadlines;
+        let products = Vec::from_iter(results.iter().map(PathBuf::as_path).chain(product));
+        options.checkout =
+            root.canonicalize().ok().and_then(|root| Git::new(&root).checkout(&products));
+        Ok(options)
+    }
 
-pub(super) fn read_requirements(path: &Path) -> Result<(String, Vec<u8>), Diagnostic> {
-    let (name, mut bytes) = (path.to_string_lossy().into_owned(), Vec::new());
-    // One byte past the limit is enough for core to refuse it.
-    let read = |file: std::io::BufReader<_>| {
-        file.take(trace::REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes)
-    };
-    disk::open(path).and_then(read).map_err(|cause| Diagnostic::unreadable(&name, &cause))?;
-    Ok((name, bytes))
+    /// The file lies in the project root. A trace that starts elsewhere must not overlook it, so it is
+    /// also looked for from each requirements file up to the top of that file's project.
+    fn accepted_path(&self, root: &Path) -> PathBuf {
+        let is_top = |folder: &Path| folder.join(CONFIG).exists() || folder.join(".git").exists();
+        let above = |file: &PathBuf| {
+            let folder = disk::parent(file).canonicalize().ok()?;
+            let height = folder.ancestors().position(is_top).unwrap_or(0);
+            folder
+                .ancestors()
+                .take(height + 1)
+                .map(|folder| folder.join(ACCEPTED))
+                .find(|path| path.exists())
+        };
+        let usual = root.strip_prefix(".").unwrap_or(root).join(ACCEPTED);
+        self.requirements.iter().filter(|_| !usual.exists()).find_map(above).unwrap_or(usual)
+    }
 }

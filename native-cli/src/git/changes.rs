@@ -109,6 +109,15 @@ impl<'a> WorkingDiff<'a> {
         Ok(changed.into_iter().map(with_lines).collect())
     }
 
+    /// What changed in any file.
+    pub(crate) fn all_changes(&self, revision: &str) -> Result<Changes, Diagnostic> {
+        let mut changes = Changes::new(revision, &self.base);
+        for (file, lines) in self.changed_lines(|_| true)? {
+            changes.add(file.path, lines);
+        }
+        Ok(changes)
+    }
+
     /// What changed in the layout's sources and tests, and in the gate whose config is `config`.
     pub(crate) fn changes(
         &self,

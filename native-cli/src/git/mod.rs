@@ -1,6 +1,7 @@
 //! What the local git repository knows about a project. Nothing here contacts a remote.
 
 mod changes;
+mod checkout;
 
 use std::path::Path;
 use std::process::{Command, Stdio};

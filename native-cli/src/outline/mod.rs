@@ -1,6 +1,7 @@
 //! Outlines sources with tree-sitter, which needs C and so stays out of core.
 
 mod bodies;
+mod comments;
 mod functions;
 mod grammar;
 pub(crate) mod sites;
@@ -15,6 +16,7 @@ use parity_core::internal::Outline;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use self::bodies::Bodies;
+pub(crate) use self::comments::comment_lines;
 use self::grammar::{Family, Grammar, Role};
 
 /// A source whose syntax nests deeper gets no outline.

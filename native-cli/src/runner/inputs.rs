@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -123,27 +122,19 @@ pub(crate) fn above(root: &Path) -> Result<BTreeMap<String, Digest>, Diagnostic>
     Ok(tracked.split_terminator('\0').filter_map(digested).collect())
 }
 
-/// Drops the report folders, the baseline, and the files to which this run's output is redirected.
+/// Drops the report folders, the baseline, the accepted requirements, and the files to which this run's output is redirected.
 pub(crate) fn without_our_output(
     root: &Path,
     mut files: BTreeSet<ProjectPath>,
 ) -> BTreeSet<ProjectPath> {
     let mut sets = find_report_sets(&DiskFolder(root.to_owned()), &files);
     sets.retain(|folder| per_test::is_report_set(&DiskFolder(root.join(folder.as_str()))));
-    let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
-    let is_stream = |path: &ProjectPath| {
-        rustix::fs::stat(root.join(path.as_str())).is_ok_and(|file| {
-            streams
-                .iter()
-                .flatten()
-                .any(|stream| (stream.st_dev, stream.st_ino) == (file.st_dev, file.st_ino))
-        })
-    };
+    let is_output = crate::console::output_finder();
     files.retain(|path| {
-        path.as_str() != BASELINE
+        ![BASELINE, parity_core::internal::ACCEPTED].contains(&path.as_str())
             && !is_ours(path.as_str())
             && !sets.iter().any(|set| path.beneath(set).is_some())
-            && !is_stream(path)
+            && !is_output(&root.join(path.as_str()))
     });
     files
 }

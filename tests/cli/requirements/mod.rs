@@ -1,6 +1,10 @@
 //! `parity trace`, `parity ingest` and `parity files`.
 
+mod change;
+mod files;
+mod handover;
 mod ingest;
+mod links;
 #[cfg(feature = "s3")]
 mod s3;
 #[cfg(feature = "s3")]
@@ -25,6 +29,16 @@ fn junit(properties: &[(&str, &str)]) -> String {
     format!(
         r#"<testsuite><testcase classname="c" name="t"><properties>{properties}</properties></testcase></testsuite>"#
     )
+}
+
+/// `id:status` for each requirement.
+#[track_caller]
+fn statuses(scratch: &Scratch, arguments: &[&str], status: i32) -> String {
+    let matrix =
+        scratch.parity(&[&["trace", "--format=json"], arguments].concat()).exits(status).json();
+    let word = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    let requirements = matrix["requirements"].as_array().unwrap().iter();
+    Vec::from_iter(requirements.map(|one| word(&one["id"]) + ":" + &word(&one["status"]))).join(" ")
 }
 
 /// Every file beneath a folder, by its path from there.

@@ -9,7 +9,7 @@ use super::file::{File, SettingsBlock, StructureBlock};
 use super::file_map::FileMap;
 use super::rule_entry::LinkOptions;
 use super::values::{Text, Texts};
-use super::{Config, Rule, RuleName, Settings, Structure};
+use super::{Config, Rule, RuleName, Settings, Structure, Tracing};
 use crate::config::pattern::TestPattern;
 use crate::source::php_links;
 use crate::{Diagnostic, Globs, Problems, ProjectPath, Threshold};
@@ -26,13 +26,7 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
     let settings = resolver.settings(None, &top);
     let runner = resolver.runner(file.test.as_ref(), &top);
     let blocks = file.structure.as_deref().unwrap_or_default();
-    if blocks.is_empty() {
-        let error =
-            document.invalid(&top.child("structure"), "there is no structure, so nothing to check");
-        resolver.problems.push(
-            error.with_help("add `structure: [{name: App, paths: {source: src, test: tests}}]`"),
-        );
-    }
+    let tracing = Tracing::resolve(&file, &document, resolver.problems);
     let structures: Vec<_> = (blocks.iter().enumerate())
         .map(|(index, block)| resolver.structure(block, top.child("structure").index(index)))
         .collect();
@@ -52,7 +46,7 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
             .into(),
     };
     let min_coverage_global = file.min_coverage_global.map(|min| min.0);
-    Config {
+    let config = Config {
         coverage_paths,
         reports,
         jobs,
@@ -64,8 +58,11 @@ pub(super) fn config(file: File, document: Document, problems: &mut Problems) ->
         settings,
         runner,
         structures,
+        tracing,
         document,
-    }
+    };
+    problems.extend(config.require_structure().err().filter(|_| !config.tracing.is_set()));
+    config
 }
 
 struct Resolver<'a> {

@@ -4,6 +4,7 @@
 
 mod convert;
 mod detect;
+mod digests;
 mod foreign;
 mod format;
 mod read;

@@ -35,6 +35,8 @@ pub struct Package {
     pub(crate) ordinal: u32,
     pub(crate) status: Status,
     pub(crate) time: Option<Time>,
+    /// In nanoseconds since 1970.
+    pub(super) started: Option<i64>,
     pub(crate) is_cached: bool,
     /// The import path of the build that kept it from running.
     pub(crate) failed_build: Option<Box<str>>,

@@ -47,7 +47,7 @@ impl Tally {
             let own = &mut cases[package.cases.clone()];
             own.iter_mut().for_each(|case| settle_case(case, &package, redactor));
             let (name, time) = (package.name.as_ref().into(), package.time);
-            suites.push(Suite { name, time, output, ..Suite::default() });
+            suites.push(Suite { name, started: package.started, time, output, ..Suite::default() });
             packages.push(package);
         }
 

@@ -45,7 +45,6 @@ pub(super) struct Running {
     pub(super) tests: BTreeMap<Box<str>, Occurrences>,
     /// The case of the last event.
     pub(super) current: Option<usize>,
-    started: Option<i64>,
     /// The latest timestamp, which is parsed only if the end is missing.
     last_seen: String,
 }
@@ -127,7 +126,7 @@ impl Tally {
         // A timestamp is 35 bytes at most.
         if (1..=40).contains(&fields.time.len()) {
             if running.last_seen.is_empty() {
-                running.started = instant(&fields.time);
+                running.package.started = instant(&fields.time);
             }
             running.last_seen.clear();
             running.last_seen.push_str(&fields.time);
@@ -153,7 +152,7 @@ impl Tally {
                     self.budget.admit(fields.failed_build.len())?;
                     running.package.failed_build = Some(fields.failed_build.as_ref().into());
                 }
-                let time = fields.time_since(running.started);
+                let time = fields.time_since(running.package.started);
                 self.end_package(package, status, time);
             }
             _ => {}
@@ -191,6 +190,7 @@ impl Tally {
             ordinal,
             status: Status::Incomplete,
             time: None,
+            started: None,
             is_cached: false,
             failed_build: None,
             counts: Counts::default(),
@@ -208,7 +208,6 @@ impl Tally {
             cases: Vec::new(),
             tests,
             current: None,
-            started: None,
             last_seen: String::new(),
         });
         Some(self.current)
@@ -218,7 +217,7 @@ impl Tally {
     pub(super) fn abandon(&mut self, package: usize) {
         let running = &self.packages[package];
         if !running.is_ended {
-            let time = estimate(running.started, instant(&running.last_seen));
+            let time = estimate(running.package.started, instant(&running.last_seen));
             self.end_package(package, Status::Incomplete, time);
         }
     }

@@ -32,7 +32,7 @@ use crate::base::text;
 use crate::{Diagnostic, Folder, ProjectPath};
 
 const INDEX: &str = "index.json";
-const EVIDENCE: &str = "evidence.json";
+pub(crate) const EVIDENCE: &str = "evidence.json";
 const OUTCOME: &str = "outcome.json";
 const REPORTS: &str = "reports";
 const DETAILS: &str = "details";

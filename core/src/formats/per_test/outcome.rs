@@ -99,7 +99,7 @@ impl RunOutcome {
         self.not_passed.keys()
     }
 
-    pub(super) fn started_ms(&self) -> Option<u64> {
+    pub(crate) fn started_ms(&self) -> Option<u64> {
         self.started_ms
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Case, Note, NoteKind, Results, Status, Suite, Time};
+use super::{Case, Note, NoteKind, Property, Results, Status, Suite, Time};
 
 /// The message of a suite's skip, where Jest failed a file only for holding no test.
 pub(crate) const EMPTY_FILE: &str = "Your test suite must contain at least one test.";
@@ -31,6 +31,9 @@ struct Assertion {
     duration: Option<f64>,
     #[serde(default)]
     failure_messages: Vec<String>,
+    /// `test.failing`, as Jest 30 reports it.
+    #[serde(default)]
+    failing: bool,
 }
 
 /// The results of the one test file `test`. `None` if this is not Jest's JSON.
@@ -51,6 +54,7 @@ pub(crate) fn read(bytes: &[u8], test: &str) -> Option<Results> {
                     .note_kind()
                     .map(|kind| Note::new(kind, None, assertion.failure_messages.join("\n"))),
             );
+            case.properties.extend(assertion.failing.then(|| Property::new("fail", "")));
             results.cases.push(case);
         }
         let mut suite = Suite { name: test.into(), ..Suite::default() };

@@ -16,7 +16,7 @@ mod trx;
 pub use handshake::Strictness;
 pub(crate) use jest::{EMPTY_FILE as JEST_EMPTY_FILE, read as read_jest};
 pub(crate) use json::{Record, read as read_json, write as write_json};
-pub(crate) use junit::{read as read_junit, write as write_junit};
+pub(crate) use junit::{LOST_FAILURES, read as read_junit, write as write_junit};
 pub(crate) use libtest::read as read_libtest;
 pub(crate) use links::{Attachment, Links, Mcap};
 pub(crate) use model::{Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource};

@@ -23,6 +23,8 @@ pub(crate) struct Suite {
     pub(crate) name: Box<str>,
     /// The index of the suite around this one.
     pub(crate) parent: Option<usize>,
+    /// When a Go package began, in nanoseconds since 1970. No format that we write holds it.
+    pub(crate) started: Option<i64>,
     pub(crate) time: Option<Time>,
     pub(crate) properties: Vec<Property>,
     /// XML attributes such as `timestamp` and `hostname`. Totals are counted, never kept.
@@ -182,6 +184,31 @@ impl Case {
         format!("{}::{}", self.classname, self.name)
     }
 
+    /// Whether the runner was told that it fails, as for a known defect. It may look passed or skipped.
+    pub(crate) fn is_expected_failure(&self) -> bool {
+        let says_so = |text: &Option<Box<str>>| {
+            let text = text.as_deref().unwrap_or_default().to_lowercase();
+            text.ends_with("xfail")
+                || ["xfail", "expected failure", "an expected failure", "expected test failure"]
+                    .iter()
+                    .any(|start| text.starts_with(start))
+        };
+        let is_marked = |note: &Note| match note.kind {
+            NoteKind::Skipped => says_so(&note.cause) || says_so(&note.message),
+            // A failure that the runner tolerates.
+            kind => kind == NoteKind::Warning && self.status == Status::Skipped,
+        };
+        // Playwright writes `test.fail()` as a property.
+        let is_annotation = |one: &Property| {
+            &*one.name == "fail" && !matches!(&*one.value, "false" | "False" | "0")
+        };
+        self.notes.iter().any(is_marked)
+            || self.properties.iter().any(is_annotation)
+            || self.attributes.iter().any(|one| {
+                matches!(&*one.name, "status" | "result") && one.value.eq_ignore_ascii_case("xfail")
+            })
+    }
+
     pub(crate) fn duration_ms(&self) -> Option<u64> {
         self.time.map(Time::milliseconds)
     }
@@ -209,6 +236,18 @@ impl Output {
 }
 
 impl Note {
+    /// Whether these are CTest's words for a test that it could not start.
+    pub(crate) fn is_failure_to_start(&self) -> bool {
+        matches!(
+            self.message.as_deref(),
+            Some(
+                "Unable to find executable"
+                    | "Required Files Missing"
+                    | "Fixture dependency failed"
+            )
+        )
+    }
+
     pub(crate) fn new(kind: NoteKind, message: Option<&str>, text: impl Into<String>) -> Self {
         Self {
             kind,

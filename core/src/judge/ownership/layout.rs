@@ -57,6 +57,7 @@ impl<'a> Layout<'a> {
         project: &'a Project<'a>,
         problems: &mut Problems,
     ) -> Result<Self, Diagnostic> {
+        config.require_structure()?;
         let layout = Self::of_any(config, project, problems);
         problems.take_error()?;
         Ok(layout)

@@ -1,23 +1,37 @@
 //! From requirement to test to code.
 
+mod acceptance;
 mod code;
+mod inputs;
+mod links;
 pub(crate) mod matrix;
+mod origin;
+mod places;
 mod sources;
 mod stand_ins;
 #[cfg(test)]
 mod tests;
+mod touched;
 
-pub(crate) use code::RunLines;
+pub(crate) use acceptance::Suspicion;
+pub(crate) use code::{CodeMutants, RunLines};
 pub use matrix::Matrix;
 pub(crate) use matrix::RequirementStatus;
+pub use origin::Checkout;
+pub(crate) use origin::InputRole;
 pub(crate) use sources::Source;
 
 use self::code::CodeIndex;
+use self::inputs::Wanted;
+use self::origin::MadeFrom;
+use crate::config::LinkBy;
 use crate::formats::artifact::{Artifact, Reading};
 use crate::formats::per_test::Evidence;
-use crate::formats::requirements::Requirements;
-use crate::judge::ownership::{Layout, staleness};
-use crate::{Code, Diagnostic, Folder, Problems, Project};
+use crate::judge::ownership::{Changes, Layout, staleness};
+use crate::source::outline::Outline;
+use crate::source::test_heads::CommentFinder;
+use crate::source::test_names::TestFiles;
+use crate::{Code, Diagnostic, Digest, Folder, MemoryFolder, Problems, Project, ProjectPath};
 
 /// What is traced. Start from `Request::default()`.
 #[derive(Default)]
@@ -43,6 +57,32 @@ pub struct Request<'a> {
     pub allow_stale: bool,
     /// Counts a test that is not shown to meet its deadline as failed.
     pub enforce_deadlines: bool,
+    // The rest comes from the workspace, whose `TraceOptions` describe it.
+    pub(crate) requirement_files: Vec<Artifact<'a>>,
+    pub(crate) accepted: Option<Artifact<'a>>,
+    pub(crate) accept: Option<Vec<String>>,
+    pub(crate) link_by: Vec<LinkBy>,
+    pub(crate) require_all: bool,
+    pub(crate) changes: Option<&'a Changes>,
+    pub(crate) checkout: Option<Checkout>,
+    pub(crate) find_comments: Option<CommentFinder>,
+    pub(crate) coverage_digests: Vec<(String, Digest)>,
+    /// With `allow_stale`: the caller's check has found nothing stale.
+    pub(crate) is_known_fresh: bool,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn names_requirements(&self) -> bool {
+        self.requirements.is_some() || !self.requirement_files.is_empty()
+    }
+
+    fn evidence(&self) -> Option<&'a Evidence> {
+        self.coverage?.evidence.as_ref()
+    }
+
+    fn outline(&self, source: &ProjectPath) -> Option<&'a Outline> {
+        self.evidence()?.source_outlines.get(source)?.as_ref()
+    }
 }
 
 /// Judges each requirement by the tests that are linked to it.
@@ -56,31 +96,49 @@ pub(crate) fn trace_with_results(
     problems: &mut Problems,
 ) -> Result<(Matrix, Vec<Source>), Diagnostic> {
     request.project = request.project.or(request.layout.map(|layout| layout.project));
-    let listed =
-        request.requirements.map(|(name, bytes)| Requirements::read(name, bytes, problems));
-    let listed = listed.transpose()?;
+    let mut made_from = MadeFrom::new(request.checkout.take());
+    let wanted = Wanted::read(&mut request, &mut made_from, problems)?;
     if !request.allow_stale {
         request.coverage.map(Reading::require_passed_run).transpose()?;
     }
-    let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
-    evidence.map(Evidence::require_whole).transpose()?;
+    request.evidence().map(Evidence::require_whole).transpose()?;
     let sources = match std::mem::take(&mut request.results) {
         named if named.is_empty() => sources::kept(&request, problems)?,
-        named => sources::named(named, request.strict, problems)?,
+        named => sources::named(named, request.strict, &mut made_from, problems)?,
     };
     if !request.allow_stale {
         require_fresh(&request, problems)?;
     }
-    let tests = sources::tests(&sources, request.enforce_deadlines);
-    let code = CodeIndex::new(&request, &tests, problems)?;
-    let matrix = Matrix::new(listed, &tests, sources::faults(&sources, &tests), &code, problems);
+    made_from.add(InputRole::Coverage, std::mem::take(&mut request.coverage_digests));
+    made_from.run_time = origin::run_time(&request, &sources);
+
+    // Where no project is at hand, the test files that the evidence knows stand in for it.
+    let known = request.evidence().filter(|_| request.project.is_none());
+    let known = known.into_iter().flat_map(Evidence::test_files);
+    let known: MemoryFolder = known.map(|(_, file)| (file.clone(), Vec::new())).collect();
+    let stand_in = Project::new(None, &known)?;
+    let files = match request.layout {
+        Some(layout) => layout.test_files(),
+        None => TestFiles::of_project(request.project.unwrap_or(&stand_in)),
+    };
+    let mut tests = sources::tests(&sources, request.enforce_deadlines);
+    if request.coverage.is_some()
+        || request.changes.is_some()
+        || request.link_by.contains(&LinkBy::Comment)
+    {
+        places::place(&request, &files, tests.iter_mut());
+    }
+    let unfitting = links::add(&request, wanted.listed.as_ref(), &mut tests)?;
+    let faults = [sources::faults(&sources, &tests), unfitting].concat();
+    let code = CodeIndex::new(&request, &files, &tests, problems)?;
+    let matrix =
+        Matrix::new(&request, wanted, &tests, &code, problems).concluded(faults, made_from);
     Ok((matrix, sources))
 }
 
 /// Results and lines from before an edit say nothing about the code that is there now.
 fn require_fresh(request: &Request<'_>, problems: &mut Problems) -> Result<(), Diagnostic> {
-    let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
-    let Some(evidence) = evidence.filter(|evidence| evidence.snapshot.is_some()) else {
+    let Some(evidence) = request.evidence().filter(|evidence| evidence.snapshot.is_some()) else {
         return Ok(());
     };
     let Some(project) = request.project else {

@@ -1,13 +1,15 @@
 //! The results that are traced, and what each case in them is worth.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Request;
+use super::origin::{InputRole, MadeFrom};
 use super::stand_ins::missing_behind;
 use crate::base::words::{count, some_of};
 use crate::formats::artifact::{Artifact, RunReader};
 use crate::formats::per_test::Evidence;
-use crate::formats::requirements::normal;
+use crate::formats::requirements::ids::normal;
 use crate::formats::results::{Case, Results, Status, Suite};
 use crate::formats::{per_test, stored_run};
 use crate::judge::ownership::Layout;
@@ -23,9 +25,12 @@ pub(crate) struct Source {
 /// One case, as evidence.
 pub(super) struct Test<'a> {
     pub(super) case: &'a Case,
-    suite: &'a str,
-    pub(super) test_file: Option<&'a ProjectPath>,
-    pub(super) confirms: BTreeSet<String>,
+    results: &'a Results,
+    /// The file that holds the test, where that is known.
+    pub(super) file: Option<ProjectPath>,
+    pub(super) confirms: Vec<Cow<'a, str>>,
+    /// It stands for a known defect, so it says that its requirements are not met.
+    pub(super) expects_failure: bool,
     /// It is not shown to have met its deadline.
     pub(super) is_late: bool,
     /// It is late, and deadlines are enforced.
@@ -33,21 +38,31 @@ pub(super) struct Test<'a> {
     pub(super) fails: bool,
 }
 
-impl Test<'_> {
+impl<'a> Test<'a> {
     pub(super) fn passes(&self) -> bool {
-        self.case.status == Status::Passed && !self.fails
+        self.case.status == Status::Passed && !self.fails && !self.expects_failure
+    }
+
+    /// The names of the suites around it, innermost first.
+    pub(super) fn suites(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let results = self.results;
+        results.lineage(self.case.suite).map(|index| &*results.suites[index].name)
     }
 }
 
 pub(super) fn named(
     artifacts: Vec<Artifact<'_>>,
     strict: bool,
+    made_from: &mut MadeFrom,
     problems: &mut Problems,
 ) -> Result<Vec<Source>, Diagnostic> {
     let mut reader = RunReader::new(strict.into());
-    let read = |artifact| {
+    let read = |artifact: Artifact<'_>| {
         refuse_unverified(&artifact)?;
-        Ok(Source { results: reader.read(artifact, problems)?.results, test_file: None })
+        let (artifact, digests) = artifact.digested()?;
+        let results = reader.read(artifact, problems)?.results;
+        made_from.add(InputRole::Results, digests.finish()?);
+        Ok(Source { results, test_file: None })
     };
     artifacts.into_iter().map(read).collect()
 }
@@ -71,8 +86,7 @@ pub(super) fn kept(
     request: &Request<'_>,
     problems: &mut Problems,
 ) -> Result<Vec<Source>, Diagnostic> {
-    let evidence = request.coverage.and_then(|reading| reading.evidence.as_ref());
-    let evidence = evidence.filter(|evidence| evidence.junit_files().next().is_some());
+    let evidence = request.evidence().filter(|evidence| evidence.junit_files().next().is_some());
     let Some((evidence, (name, folder))) = evidence.zip(request.kept) else {
         return Err(Code::NoResults.error("there are no test results to trace").with_help(
             "name a JUnit file, or set `test.junit` in parity.yaml, have the command write \
@@ -122,7 +136,7 @@ pub(super) fn faults(sources: &[Source], tests: &[Test<'_>]) -> Vec<String> {
         format!("{}: {}", suite.name, reasons.next().map_or("the suite failed", |reason| reason))
     };
     let stand_ins = tests.iter().filter(|test| test.confirms.is_empty()).filter_map(|test| {
-        let cause = missing_behind(test.case, test.suite)?;
+        let cause = missing_behind(test.case, test.suites().next()?)?;
         Some(format!("{}: {cause}", test.case.test_id().trim_start_matches("::")))
     });
     let suites = sources.iter().flat_map(|source| source.results.failures_outside_cases());
@@ -133,8 +147,6 @@ pub(super) fn faults(sources: &[Source], tests: &[Test<'_>]) -> Vec<String> {
 pub(super) fn tests(sources: &[Source], enforce_deadlines: bool) -> Vec<Test<'_>> {
     let mut tests = Vec::new();
     for Source { results, test_file } in sources {
-        let own =
-            |case: &Case| case.links().confirms.iter().map(|id| normal(id)).collect::<Vec<_>>();
         let failures = results.cases.iter().filter(|case| case.status.is_failing());
         let mut by_test: BTreeMap<_, _> =
             failures.map(|case| (identity(case), BTreeSet::new())).collect();
@@ -142,7 +154,7 @@ pub(super) fn tests(sources: &[Source], enforce_deadlines: bool) -> Vec<Test<'_>
             by_test.entry(identity(case)).and_modify(|ids| ids.extend(own(case)));
         }
         tests.extend(results.cases.iter().map(|case| {
-            let mut confirms = BTreeSet::from_iter(own(case));
+            let mut confirms = Vec::from_iter(own(case));
             if confirms.is_empty() && case.status.is_failing() {
                 // A repeat or a teardown can fail before it writes the links that the test has.
                 confirms.extend(by_test.get(&identity(case)).into_iter().flatten().cloned());
@@ -150,11 +162,15 @@ pub(super) fn tests(sources: &[Source], enforce_deadlines: bool) -> Vec<Test<'_>
             let is_late = is_late(case, enforce_deadlines);
             let is_too_late = is_late && enforce_deadlines;
             let fails = case.status.is_failing() || is_too_late;
-            let (suite, test_file) = (&*results.suites[case.suite].name, test_file.as_ref());
-            Test { case, suite, test_file, confirms, is_late, is_too_late, fails }
+            let (file, expects_failure) = (test_file.clone(), case.is_expected_failure());
+            Test { case, results, file, confirms, expects_failure, is_late, is_too_late, fails }
         }));
     }
     tests
+}
+
+fn own(case: &Case) -> impl Iterator<Item = Cow<'_, str>> {
+    case.links().confirms.iter().map(|id| normal(id))
 }
 
 fn identity(case: &Case) -> (usize, &str, &str) {

@@ -3,7 +3,7 @@
 //! JUnit has no word for a file that does not load, so runners invent a case for it. That case has
 //! no links, while the tests behind it may have had some, and might have failed.
 
-use crate::formats::results::{Case, Status};
+use crate::formats::results::{Case, LOST_FAILURES, Note, Status};
 
 /// What went wrong, if this case is a runner's way to say that other tests are missing.
 pub(super) fn missing_behind(case: &Case, suite: &str) -> Option<&'static str> {
@@ -22,6 +22,13 @@ pub(super) fn missing_behind(case: &Case, suite: &str) -> Option<&'static str> {
         _ if case.status == Status::Incomplete || stops_a_go_package(case) => {
             "it stopped the run, so later tests are missing"
         }
+        (_, LOST_FAILURES) => "the suite states failures that no case shows",
+        ("vitest unhandled errors", _) => "an error outside any test may have cut the run short",
+        // Bazel writes one case for a whole target that left no results.
+        ("", name) if !name.is_empty() && name == suite => {
+            "it ended without the results of its tests"
+        }
+        _ if case.notes.iter().any(Note::is_failure_to_start) => "it did not start",
         // pytest, unittest, jest-junit and JUnit 4.
         _ if says("collection failure") => UNLOADED,
         ("unittest.loader._FailedTest" | "Test suite failed to run", _) => UNLOADED,

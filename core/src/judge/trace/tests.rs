@@ -39,6 +39,8 @@ fn a_case_that_stands_for_missing_tests_fails_the_trace_and_an_unlinked_failure_
         ("classname='a' name='b'", "<error message='failed on setup'/>", true),
         ("classname='adds' name='adds'", "<failure/>", true),
         ("classname='' name='TestMain'", "", true),
+        ("classname='vitest unhandled errors' name='Uncaught Exception: gone'", "<error/>", false),
+        ("classname='tax' name='tax'", "<skipped message='Unable to find executable'/>", false),
         ("classname='unittest.loader._FailedTest' name='test_a'", "<error/>", false),
         ("classname='' name='setUpClass (test_a.Brakes)'", "<error/>", false),
         ("classname='Test suite failed to run' name='a.test.js'", "<error/>", false),
@@ -50,6 +52,61 @@ fn a_case_that_stands_for_missing_tests_fails_the_trace_and_an_unlinked_failure_
         let matrix = run(&(case(r#"name="a""#, "R", "") + &other), None, Request::default());
         assert_eq!(matrix.unwrap().passed, passed, "{other}");
     }
+}
+
+#[test]
+fn a_suite_that_hides_its_tests_fails_the_trace() {
+    for (suite, passed) in [
+        (
+            "<testsuite name='a/b'><testcase name='a/b'><error message='exited with error code 142'/></testcase></testsuite>",
+            false,
+        ),
+        ("<testsuite name='s' failures='1'/>", false),
+        ("<testsuite name='s' tests='2' errors='1'><testcase name='b'/></testsuite>", false),
+        (
+            "<testsuite name='s' tests='2' failures='1'><testcase name='b'><flakyFailure/></testcase></testsuite>",
+            true,
+        ),
+        ("<testsuite name='s' tests='0' failures='0'/>", true),
+    ] {
+        let matrix = run(&(case("name='a'", "R", "") + suite), None, Request::default());
+        assert_eq!(matrix.unwrap().passed, passed, "{suite}");
+    }
+}
+
+#[test]
+fn a_known_defect_outweighs_a_pass_and_a_skip_does_only_if_all_are_required() {
+    for (outcome, expected) in [
+        ("<skipped type='pytest.xfail'/>", "unconfirmed"),
+        ("<skipped message='an expected failure'/>", "unconfirmed"),
+        ("<skipped type='todo'/><failure/>", "unconfirmed"),
+        ("<properties><property name='fail' value=''/></properties>", "unconfirmed"),
+        ("<skipped type='pytest.skip' message='no rig'/>", "confirmed"),
+    ] {
+        let cases = case("name='a'", "R", "") + &case("name='b'", "R", outcome);
+        assert_eq!(
+            statuses(&run(&cases, None, Request::default()).unwrap()),
+            [expected],
+            "{outcome}"
+        );
+        let all = run(&cases, None, Request { require_all: true, ..Request::default() });
+        assert_eq!(statuses(&all.unwrap()), ["unconfirmed"]);
+    }
+}
+
+#[test]
+fn a_review_needs_no_test_and_excuses_no_failure() {
+    let listed = "- {external_id: P, title: p}\n- {external_id: Q, title: q}\n\
+        - {external_id: R, title: r, parent_external_id: [P, Q], verification: Analysis, record: AR-1}";
+    for (outcome, expected) in
+        [(None, "reviewed"), (Some(""), "reviewed"), (Some("<failure/>"), "failing")]
+    {
+        let cases = outcome.map(|outcome| case("name='a'", "R", outcome)).unwrap_or_default();
+        let matrix = run(&cases, Some(listed), Request::default()).unwrap();
+        assert_eq!((statuses(&matrix), matrix.passed), (vec![expected; 3], expected == "reviewed"));
+    }
+    let unrecorded = run("", Some(&listed.replace("AR-1", "''")), Request::default());
+    assert_eq!(statuses(&unrecorded.unwrap()), ["gap"; 3]);
 }
 
 #[test]
@@ -93,7 +150,7 @@ fn a_faulty_requirements_file_is_refused_at_its_line() {
         ("- {external_id: 1.10, title: b}", "needs quotes"),
         ("- {external_id: 'B,C', title: b}", "a comma separates ids"),
         ("- {external_id: B, title: [b]}", "expected text"),
-        ("- {external_id: B, title: b, parent_external_id: C}", "no requirement `C`"),
+        ("- {external_id: B, title: b, parent_external_id: C}", "there is no requirement `C`"),
         ("- {external_id: B, title: b, parent_external_id: B}", "go in a circle"),
         ("- {external_id: B, title: b, children: [{external_id: C, title: c}]}", "`C` is nested"),
         ("- {external_id: B, title: b: c}", "not valid YAML"),

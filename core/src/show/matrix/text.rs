@@ -2,7 +2,10 @@
 
 use anstyle::Style;
 
-use super::{advice, code, headline, outline, result, sections, shortened, worst_first};
+use super::{
+    advice, code, columns, headline, outline, remarks, result, sections, shortened, worst_first,
+};
+use crate::base::words::some_of;
 use crate::judge::trace::Matrix;
 use crate::judge::trace::matrix::RequirementStatus;
 use crate::show::table::{Align, Table};
@@ -30,6 +33,8 @@ fn table(matrix: &Matrix) -> String {
     for (requirement, depth) in outline(matrix) {
         let (mark, style) = match requirement.status {
             RequirementStatus::Confirmed => ('✓', GOOD),
+            RequirementStatus::Reviewed => ('◆', GOOD),
+            RequirementStatus::Suspect => ('!', CAUTION),
             RequirementStatus::Unconfirmed => ('?', CAUTION),
             RequirementStatus::Gap => ('○', CAUTION),
             RequirementStatus::Failing => ('✗', BAD),
@@ -40,6 +45,18 @@ fn table(matrix: &Matrix) -> String {
             (format!("{mark} {}", requirement.status.name()), style),
             (requirement.title.clone().unwrap_or_default(), PLAIN),
         ]);
+        let others = requirement.parents.get(1..).filter(|others| !others.is_empty());
+        let others = others.map(|others| format!("also part of {}", some_of(others)));
+        let columns = columns(matrix, requirement)
+            .into_iter()
+            .map(|(name, value)| format!("{name}: {}", brief(value)));
+        let details = shortened(Vec::from_iter(others.into_iter().chain(columns)).into_iter());
+        if !details.is_empty() {
+            table.note((format!("{indent}{}", details.join("; ")), FAINT));
+        }
+        for (label, text) in remarks(requirement) {
+            table.note((format!("{indent}{label:<7} {text}"), PLAIN));
+        }
         let tests = worst_first(requirement);
         let lines = tests.iter().map(|test| format!("{:<7} {}", result(test), test.test_id));
         for (line, test) in shortened(lines).iter().zip(&tests) {
@@ -50,4 +67,10 @@ fn table(matrix: &Matrix) -> String {
         }
     }
     table.render()
+}
+
+/// A cell on one line, and short enough to stand beside others.
+fn brief(value: &str) -> String {
+    let line = Vec::from_iter(value.split_whitespace()).join(" ");
+    if line.chars().count() > 60 { format!("{line:.59}…") } else { line }
 }

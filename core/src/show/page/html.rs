@@ -25,6 +25,7 @@ const MODULES: &[&str] = &[
     include_str!("renderer/results.js"),
     include_str!("renderer/tests.js"),
     include_str!("renderer/requirements.js"),
+    include_str!("renderer/printing.js"),
     include_str!("renderer/overview.js"),
     include_str!("renderer/app.js"),
     include_str!("renderer/report.js"),
@@ -39,6 +40,7 @@ const STYLES: &[&str] = &[
     include_str!("renderer/table.css"),
     include_str!("renderer/plot.css"),
     include_str!("renderer/source.css"),
+    include_str!("renderer/print.css"),
 ];
 
 impl Page {

@@ -5,19 +5,30 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Page, PageStatus};
+use super::{Page, PageStatus, PageText};
 use crate::base::words::count;
 use crate::formats::results::{Results, Status};
 use crate::judge::trace;
+use crate::judge::trace::matrix::{LinkedTest, TracedRequirement};
 use crate::judge::trace::{Matrix, Request, RequirementStatus, RunLines};
+use crate::show::matrix as wording;
 use crate::{Code, Diagnostic, Problems};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct PageRequirements {
-    /// A parent comes right before its descendants.
+    /// The worst come first, and otherwise a parent comes right before its descendants.
     list: Vec<PageRequirement>,
-    /// The ids that tests name and the requirements file lacks.
-    unknown: Vec<String>,
+    headline: String,
+    advice: Option<&'static str>,
+    /// The ids that tests name and the requirements files lack.
+    unknown: Vec<PageUnknownId>,
+    removed: Vec<String>,
+    faults: Vec<String>,
+    /// With `--since`: a title, and a sentence for each requirement.
+    touched: Option<(String, Vec<String>)>,
+    made_from: Vec<PageText>,
+    /// What `parity trace --format csv` prints.
+    csv: String,
     /// A sentence for each test that is over its deadline.
     overdue: Vec<String>,
     /// How many tests name no requirement.
@@ -29,7 +40,10 @@ struct PageRequirement {
     id: String,
     title: Option<String>,
     text: Option<String>,
-    parent: Option<String>,
+    parents: Vec<String>,
+    columns: Vec<PageText>,
+    /// What explains the status beside the tests.
+    remarks: Vec<PageText>,
     status: RequirementStatus,
     tests: Vec<PageLinkedTest>,
     code: Vec<RunLines>,
@@ -39,8 +53,16 @@ struct PageRequirement {
 struct PageLinkedTest {
     name: String,
     status: Status,
+    /// Its result in words, with the reason where the status alone would mislead.
+    result: String,
     /// The address of its result.
     number: Option<usize>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageUnknownId {
+    id: String,
+    tests: Vec<PageLinkedTest>,
 }
 
 impl Page {
@@ -48,10 +70,14 @@ impl Page {
     /// error, unless the request names some.
     pub fn add_trace(
         &mut self,
-        request: Request<'_>,
+        mut request: Request<'_>,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
-        let is_asked_for = request.requirements.is_some() || !request.results.is_empty();
+        let is_asked_for = request.names_requirements() || !request.results.is_empty();
+        // Such coverage cannot show a requirement's code, and the results are worth as much without it.
+        if request.coverage.take_if(|reading| reading.coverage.tests.is_empty()).is_some() {
+            request.coverage_digests.clear();
+        }
         let mut found = Problems::default();
         let traced = trace::trace_with_results(request, &mut found);
         // These warn of what a trace does not judge, and a page does.
@@ -75,7 +101,7 @@ impl Page {
         self.add_judged_results(&results);
         if matrix.is_listed || !matrix.requirements.is_empty() {
             self.judge_requirements(&matrix);
-            self.requirements = Some(PageRequirements::new(matrix, &results));
+            self.requirements = Some(PageRequirements::new(&matrix, &results));
         }
         Ok(())
     }
@@ -101,63 +127,81 @@ impl Page {
     }
 
     fn judge_requirements(&mut self, matrix: &Matrix) {
-        let statuses = matrix.requirements.iter().map(|requirement| requirement.status);
-        let confirmed = statuses.filter(|status| *status == RequirementStatus::Confirmed).count();
-        let mut text =
-            format!("{confirmed} of {} confirmed", count(matrix.requirements.len(), "requirement"));
-        if !matrix.unknown.is_empty() {
-            text += &format!(", and tests name {}", count(matrix.unknown.len(), "unknown id"));
-        }
+        let mut text = wording::headline(matrix);
         if let Some(fault) = matrix.faults.first() {
-            text += &format!(", but linked tests may be missing ({fault})");
+            text += &format!(": linked tests may be missing ({fault})");
         }
         self.find(PageStatus::of(matrix.passed()), text);
     }
 }
 
 impl PageRequirements {
-    fn new(matrix: Matrix, results: &Results) -> Self {
+    fn new(matrix: &Matrix, results: &Results) -> Self {
         // Repeats of a test share an id, so the result tells which of them is meant.
         let mut numbers = BTreeMap::new();
         for (case, number) in results.cases.iter().zip(1..) {
-            if !case.links().confirms.is_empty() || case.status.is_failing() {
-                numbers.entry((case.test_id(), case.status.name())).or_insert(number);
-            }
+            numbers.entry((case.test_id(), case.status.name())).or_insert(number);
         }
-        let mut requirements: Vec<_> = matrix.requirements.into_iter().map(Some).collect();
-        let outline = matrix.outline.iter().filter_map(|&(index, _)| requirements[index].take());
-        let list = outline.map(|requirement| {
-            let tests = requirement.tests.into_iter().map(|test| PageLinkedTest {
-                number: numbers.get(&(test.test_id.clone(), test.result.name())).copied(),
-                status: if test.fails && !test.result.is_failing() {
-                    Status::Failed
-                } else {
-                    test.result
-                },
-                name: test.test_id,
-            });
-            PageRequirement {
-                id: requirement.id,
-                title: requirement.title,
-                text: requirement.text,
-                parent: requirement.parent,
-                status: requirement.status,
-                tests: tests.collect(),
-                code: requirement.code,
-            }
+        let late =
+            || matrix.over_deadline.iter().map(|test| (&*test.test_id, wording::lateness(test)));
+        let reasons = BTreeMap::from_iter(late());
+        let test = |test: &LinkedTest| PageLinkedTest {
+            name: test.test_id.clone(),
+            status: match test {
+                _ if test.expected_failure => Status::Skipped,
+                _ if test.fails && !test.result.is_failing() => Status::Failed,
+                _ => test.result,
+            },
+            result: match reasons.get(&*test.test_id) {
+                Some(reason) => format!("{}: {reason}", wording::result(test)),
+                None => wording::result(test).into(),
+            },
+            number: numbers.get(&(test.test_id.clone(), test.result.name())).copied(),
+        };
+        let requirement = |one: &TracedRequirement| PageRequirement {
+            id: one.id.clone(),
+            title: one.title.clone(),
+            text: one.text.clone(),
+            parents: one.parents.clone(),
+            columns: texts(wording::columns(matrix, one)),
+            remarks: texts(wording::remarks(one)),
+            status: one.status,
+            tests: wording::worst_first(one).into_iter().map(test).collect(),
+            code: one.code.clone(),
+        };
+        let mut list: Vec<_> = matrix
+            .outline
+            .iter()
+            .map(|(index, _)| requirement(&matrix.requirements[*index]))
+            .collect();
+        list.sort_by_key(|one| {
+            std::cmp::Reverse(Some(one.status).filter(|status| !status.passes()))
         });
-        let overdue =
-            matrix.over_deadline.iter().map(|late| match late.duration_ms.zip(late.deadline_ms) {
-                Some((took, deadline)) => {
-                    format!("{} took {took} ms of {deadline} ms", late.test_id)
-                }
-                None => format!("{} is not shown to meet its deadline", late.test_id),
-            });
+        let unknown = matrix.unknown.iter().zip(&matrix.unknown_tests);
+        let mut csv = Vec::new();
+        // Memory takes every write.
+        let _ = wording::csv(matrix, &mut csv);
         Self {
-            list: list.collect(),
-            unknown: matrix.unknown,
-            overdue: overdue.collect(),
+            list,
+            headline: wording::headline(matrix),
+            advice: wording::advice(matrix),
+            unknown: unknown
+                .map(|(id, tests)| PageUnknownId {
+                    id: id.clone(),
+                    tests: tests.iter().map(test).collect(),
+                })
+                .collect(),
+            removed: matrix.removed.clone(),
+            faults: matrix.faults.clone(),
+            touched: wording::touched(matrix),
+            made_from: texts(wording::made_from(matrix)),
+            csv: String::from_utf8_lossy(&csv).into_owned(),
+            overdue: late().map(|(test, reason)| format!("{test} {reason}")).collect(),
             unlinked: matrix.unlinked.len(),
         }
     }
+}
+
+fn texts(pairs: Vec<(impl Into<String>, impl Into<String>)>) -> Vec<PageText> {
+    pairs.into_iter().map(|(label, text)| PageText::new(label, text)).collect()
 }

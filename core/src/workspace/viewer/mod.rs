@@ -2,8 +2,6 @@
 
 mod picked;
 
-use std::io::Read;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,7 +11,6 @@ use super::{CoverageChoice, TraceOptions, Workspace};
 use crate::config::Config;
 use crate::formats::artifact;
 use crate::formats::artifact::{Conversion, Format, Options, Output, Reading, Validated};
-use crate::formats::requirements::REQUIREMENTS_LIMIT;
 use crate::formats::results::{Results, Strictness};
 use crate::judge::ownership::CheckOptions;
 use crate::judge::trace::Request;
@@ -22,7 +19,6 @@ use crate::show::page::{Page, PageStatus};
 use crate::{Code, Diagnostic, Folder, Problems, Project, ProjectPath, Severity};
 
 const BUNDLE: &str = "go-bundle";
-const REQUIREMENTS: [&str; 3] = ["requirements.yaml", "requirements.yml", "requirements.json"];
 
 /// Whether some files are valid, and the page that shows them.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -134,9 +130,12 @@ fn validate(picked: &Picked<'_>, config: Option<&Config>) -> Result<Vec<Input>, 
         }
         (None, None) => picked.entries().into_iter().flat_map(|path| picked.sets(path)).collect(),
     };
-    let requirements = requirements(picked).map(|(path, _)| path);
+    let requirements = picked.requirements();
     let mut inputs = Vec::new();
-    for path in paths.into_iter().filter(|path| Some(path) != requirements.as_ref()) {
+    for path in paths
+        .into_iter()
+        .filter(|path| !requirements.contains(path) && Some(path) != picked.accepted().as_ref())
+    {
         let validated = artifact::validate(picked.artifact(&path)?, Strictness::default());
         inputs.push(Input { path, validated });
     }
@@ -202,8 +201,9 @@ impl Inspector<'_> {
 
     /// The page of `parity report`.
     fn show_project(&mut self, workspace: &Workspace<'_>) -> Result<(), Diagnostic> {
-        let loaded =
-            workspace.load(CoverageChoice::default(), self.problems).inspect_err(|error| {
+        let loaded = workspace
+            .load(CoverageChoice::default().with_digests(), self.problems)
+            .inspect_err(|error| {
                 // A failed run leaves nothing to read, and nothing that is damaged.
                 let damaged =
                     workspace.find_coverage().ok().filter(|_| !error.is(Code::StaleReports));
@@ -222,11 +222,14 @@ impl Inspector<'_> {
             verified: reading.evidence.is_some(),
         });
         self.writable.retain(|format| format.has_lines_for(&reading.coverage));
-        let requirements = requirements(self.picked);
-        let requirements = requirements.as_ref().map(|(path, bytes)| (path.as_str(), &**bytes));
-        let trace = TraceOptions { requirements, ..TraceOptions::default() };
-        let shown =
-            workspace.report_on(self.page, &loaded, &CheckOptions::default(), trace, self.problems);
+        let mut trace = TraceOptions::default();
+        if workspace.config()?.tracing.requirements.is_empty() {
+            trace.requirements = self.picked.artifacts(&self.picked.requirements())?;
+        }
+        let check = CheckOptions::default();
+        let shown = workspace.add_check(self.page, &loaded, &check, self.problems).and_then(|()| {
+            workspace.add_trace(self.page, Some(&loaded), &check, trace, self.problems)
+        });
         if self.page.coverage.is_none() && reading.require_passed_run().is_ok() {
             // Stale reports give no verdict, and are still worth a look.
             self.page.coverage = Some(PageCoverage::unjudged(workspace.project(), reading));
@@ -303,6 +306,17 @@ impl Inspector<'_> {
         Ok((merged, kept))
     }
 
+    fn coverage_digests(
+        &self,
+        inputs: &[Input],
+    ) -> Result<Vec<(String, crate::Digest)>, Diagnostic> {
+        let mut digests = Vec::new();
+        for path in inputs.iter().filter_map(|input| input.holding(self.picked, false)) {
+            digests.extend(self.picked.artifact(path)?.digested()?.1.finish()?);
+        }
+        Ok(digests)
+    }
+
     fn trace(
         &mut self,
         request: Request<'_>,
@@ -312,10 +326,10 @@ impl Inspector<'_> {
         let picked = self.picked;
         let paths: Vec<_> = inputs.iter().filter_map(|one| one.holding(picked, true)).collect();
         let is_one_run = kept.is_some() && paths.len() == 1;
-        let requirements = requirements(picked);
+        let requirements = picked.requirements();
         // A trace takes a per-test folder only whole and alone.
         if !is_one_run && paths.iter().any(|path| picked.is_set(path)) {
-            if let Some((path, _)) = requirements {
+            if let Some(path) = requirements.first() {
                 let message = "requirements are traced from one whole run, and this is not one";
                 let help = "join shards with `parity merge`, and give no other results";
                 let warning = Diagnostic::warning("untraced-requirements", message);
@@ -338,7 +352,9 @@ impl Inspector<'_> {
         let kept = kept.map(|path| (path.as_str(), picked.beneath(path)));
         let request = Request {
             results,
-            requirements: requirements.as_ref().map(|(path, bytes)| (path.as_str(), &**bytes)),
+            requirement_files: picked.artifacts(&requirements)?,
+            accepted: picked.accepted().map(|path| picked.artifact(&path)).transpose()?,
+            coverage_digests: self.coverage_digests(inputs)?,
             kept: kept.as_ref().map(|(name, folder)| (*name, folder as &dyn Folder)),
             ..request
         };
@@ -369,17 +385,6 @@ fn recorded_root(
         &mut Problems::default(),
     );
     read.is_err_and(|error| error.is(Code::UnplacedPaths)).then_some(root)
-}
-
-/// Other tools use these names too, and their files have no `external_id`.
-fn requirements(picked: &Picked<'_>) -> Option<(ProjectPath, Vec<u8>)> {
-    REQUIREMENTS.iter().find_map(|name| {
-        let (path, mut bytes) = (picked.find(name)?, Vec::new());
-        picked.open(&path).ok()?.take(REQUIREMENTS_LIMIT + 1).read_to_end(&mut bytes).ok()?;
-        let mut text = String::new();
-        crate::base::text::decode(&*bytes, None).read_to_string(&mut text).ok()?;
-        text.contains("external_id").then_some((path, bytes))
-    })
 }
 
 /// A folder that lacks the kind of report that was asked for is no error here.

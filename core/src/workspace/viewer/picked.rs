@@ -9,6 +9,8 @@ use crate::base::text;
 use crate::base::words::some_of;
 use crate::config::Config;
 use crate::formats::artifact::Artifact;
+use crate::formats::requirements::accepted::ACCEPTED;
+use crate::formats::requirements::{self, REQUIREMENTS_LIMIT};
 use crate::formats::{bundle, per_test};
 use crate::workspace::CONFIG;
 use crate::{Code, Diagnostic, Folder, Problems, ProjectPath};
@@ -122,6 +124,32 @@ impl<'a> Picked<'a> {
             true => Artifact::file(path.to_string(), self.open(path)?),
             false => Artifact::folder(path.to_string(), self.beneath(path)),
         })
+    }
+
+    pub(super) fn artifacts(&self, paths: &[ProjectPath]) -> Result<Vec<Artifact<'a>>, Diagnostic> {
+        paths.iter().map(|path| self.artifact(path)).collect()
+    }
+
+    /// The requirements files at the top. In a project, where much else lies there, the name must say so too.
+    pub(super) fn requirements(&self) -> Vec<ProjectPath> {
+        let may_be = |path: &&ProjectPath| {
+            let name = path.file_name().to_lowercase();
+            let is_named_so = name.starts_with("requirements.")
+                || name == "needs.json"
+                || name.ends_with(".reqif");
+            path.parent() == self.root
+                && requirements::has_known_extension(&name)
+                && (is_named_so || !self.is_project())
+        };
+        let is_one = |path: &&ProjectPath| {
+            let read = self.artifact(path).and_then(|file| file.into_bytes(REQUIREMENTS_LIMIT));
+            read.is_ok_and(|(_, bytes)| requirements::recognises(path.file_name(), &bytes))
+        };
+        self.files.iter().filter(may_be).filter(is_one).cloned().collect()
+    }
+
+    pub(super) fn accepted(&self) -> Option<ProjectPath> {
+        self.find(ACCEPTED)
     }
 
     pub(super) fn project_folder(&self) -> Subfolder<'a> {

@@ -118,6 +118,7 @@ fn suite(name: &str, parent: Option<usize>, details: SuiteDetails<'_>) -> Suite 
     Suite {
         name: name.into(),
         parent,
+        started: None,
         time: details.duration_ns.map(|nanoseconds| Time { nanoseconds, source }),
         properties: details.properties.into(),
         attributes: details.attributes.into(),

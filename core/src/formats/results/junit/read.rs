@@ -1,9 +1,10 @@
-//! Streams JUnit XML into the model. Results come from the cases, never from a header's totals.
+//! Streams JUnit XML into the model. Results come from the cases; `totals.rs` has the two exceptions.
 
 use std::io::BufRead;
 use std::mem::take;
 
 use super::tags;
+use super::totals::{self, Totals};
 use crate::base::xml;
 use crate::base::xml::{Element, Visitor};
 use crate::formats::results::handshake::{Strictness, is_version};
@@ -21,13 +22,21 @@ pub(crate) fn read(
         results: Results::default(),
         problems,
         lines: Vec::new(),
+        totals: Vec::new(),
         is_wrapped: false,
         property: None,
         text: String::new(),
         trace: None,
     };
     xml::walk(input, &mut reader)?;
-    let Reader { mut results, lines, is_wrapped, .. } = reader;
+    let Reader { mut results, mut lines, totals, is_wrapped, .. } = reader;
+    totals::fold_attempts(&mut results, &totals, &mut lines);
+    for index in totals::add_lost_failures(&mut results, &totals) {
+        let name = &results.suites[index].name;
+        problems.push(suite_failure(format!(
+            "the suite `{name}` states failures, and no case shows one"
+        )));
+    }
     if is_wrapped {
         unwrap_root(&mut results);
     }
@@ -40,6 +49,8 @@ struct Reader<'p> {
     problems: &'p mut Problems,
     /// The line of each case. The handshake waits for the end, as a version may follow the cases.
     lines: Vec<u64>,
+    /// What each suite states.
+    totals: Vec<Totals>,
     /// Whether the root is `<testsuites>`.
     is_wrapped: bool,
     /// The name of the open `<property>`, and its `value` attribute.
@@ -123,6 +134,7 @@ impl Visitor for Reader<'_> {
             Place::In(Owner::Case(index)) => {
                 let case = &mut self.results.cases[index];
                 tolerate_failures(&mut case.notes);
+                refuse_false_skips(&mut case.notes);
                 let status = Status::of(&case.notes);
                 // An attribute can only make a result worse.
                 let stated = tags::stated_result(case).filter(|kind| match status {
@@ -176,7 +188,9 @@ impl Reader<'_> {
         if depth >= NESTING_LIMIT + usize::from(self.is_wrapped) {
             return Err(too_deep());
         }
-        self.results.suites.push(tags::suite(element, parent, self.problems)?);
+        let (suite, totals) = tags::suite(element, parent, self.problems)?;
+        self.results.suites.push(suite);
+        self.totals.push(totals);
         Ok(Place::In(Owner::Suite(self.results.suites.len() - 1)))
     }
 
@@ -197,8 +211,7 @@ impl Reader<'_> {
         if let (Owner::Suite(index), NoteKind::Error | NoteKind::Failure) = (owner, kind) {
             let name = &self.results.suites[index].name;
             let message = format!("the suite `{name}` has a <{}> outside any case", kind.name());
-            let warning = Diagnostic::warning("suite-failure", message).at_line(element.line());
-            self.problems.push(warning.with_help("some of its tests may not have run"));
+            self.problems.push(suite_failure(message).at_line(element.line()));
         }
         let notes = self.notes(owner);
         if notes.is_empty() {
@@ -247,6 +260,18 @@ impl Reader<'_> {
     }
 }
 
+fn suite_failure(message: String) -> Diagnostic {
+    Diagnostic::warning("suite-failure", message).with_help("some of its tests may not have run")
+}
+
+/// CTest writes a test that it could not start as skipped.
+fn refuse_false_skips(notes: &mut [Note]) {
+    let skips = notes
+        .iter_mut()
+        .filter(|note| note.kind == NoteKind::Skipped && note.is_failure_to_start());
+    skips.for_each(|note| note.kind = NoteKind::Error);
+}
+
 /// Node's `todo` and Catch2's `!mayfail` write a failure that they tolerate beside a `<skipped>`.
 /// Any other skip excuses nothing: a test can fail and then skip the rest.
 fn tolerate_failures(notes: &mut [Note]) {
@@ -269,6 +294,7 @@ fn unwrap_root(results: &mut Results) {
     let root = &results.suites[0];
     let is_only_wrapper = root.properties.iter().all(|property| is_version(&property.name))
         && root.notes.is_empty()
+        && root.faults.is_empty()
         && root.output.is_empty()
         && results.cases.iter().all(|case| case.suite != 0);
     if !is_only_wrapper {

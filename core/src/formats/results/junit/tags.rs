@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::time;
+use super::totals::Totals;
 use crate::base::text::excerpt;
 use crate::base::xml;
 use crate::base::xml::Element;
@@ -25,8 +26,13 @@ pub(super) fn suite(
     element: &Element,
     parent: Option<usize>,
     problems: &mut Problems,
-) -> Result<Suite, Diagnostic> {
-    let ([name, time, ..], mut attributes) = split(element, SUITE_ATTRIBUTES)?;
+) -> Result<(Suite, Totals), Diagnostic> {
+    let ([name, time, tests, failures, errors, ..], mut attributes) =
+        split(element, SUITE_ATTRIBUTES)?;
+    let [tests, failures, errors] =
+        [tests, failures, errors].map(|count| count?.trim().parse::<usize>().ok());
+    let totals =
+        Totals { tests, failures: failures.unwrap_or(0).saturating_add(errors.unwrap_or(0)) };
     let mut properties = Vec::new();
     for version in attributes.extract_if(.., |attribute| is_version(&attribute.name)) {
         parse_version(&version.value)?;
@@ -34,7 +40,7 @@ pub(super) fn suite(
     }
     let time = duration(time, element, &mut attributes, problems);
     let name = name.unwrap_or_default().into();
-    Ok(Suite { name, parent, time, properties, attributes, ..Suite::default() })
+    Ok((Suite { name, parent, time, properties, attributes, ..Suite::default() }, totals))
 }
 
 /// `previous` is the case before, whose class name is shared where it is the same.

@@ -9,6 +9,7 @@ import { filesView, fileView, statementsView } from "./files.js";
 import { grouped } from "./format.js";
 import { overview } from "./overview.js";
 import { badge, logo, notFound, verdictWord } from "./parts.js";
+import { printMatrix } from "./printing.js";
 import { problemsView } from "./problems.js";
 import { requirementsView, requirementView } from "./requirements.js";
 import { resultsView, resultView } from "./results.js";
@@ -63,6 +64,7 @@ export function mount(root, page, { status = page.status, evidence, actions, sig
     if (link) history.replaceState({ followed: link.hash, scroll: scrollY }, "");
   });
   addEventListener("keydown", focusSearch, { signal });
+  if (page.requirements) printMatrix(main, page.title, page.requirements, signal);
   show(false);
 }
 

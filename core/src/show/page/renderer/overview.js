@@ -83,7 +83,9 @@ function statusTiles({ counts, total }) {
 /** @param {PageRequirements} requirements */
 function requirementsTile({ list }) {
   const confirmed = list.filter(({ status }) => status === "confirmed").length;
-  return tile("Requirements", `${grouped(confirmed)} of ${grouped(list.length)}`, "confirmed by a test", { href: "#/requirements", tone: confirmed < list.length && "warn" });
+  const reviewed = list.filter(({ status }) => status === "reviewed").length;
+  const detail = `confirmed by a test${reviewed ? `, and ${grouped(reviewed)} reviewed` : ""}`;
+  return tile("Requirements", `${grouped(confirmed)} of ${grouped(list.length)}`, detail, { href: "#/requirements", tone: confirmed + reviewed < list.length && "warn" });
 }
 
 /** @param {PageCoverage} coverage */
@@ -112,7 +114,7 @@ function slowestCard(results) {
 
 /** @param {PageRequirements} requirements */
 function requirementsCard({ list }) {
-  const rows = list.filter(({ status }) => status !== "confirmed").slice(0, ROWS_IN_CARD).map((one) => [requirementName(one), badge(one.status)]);
+  const rows = list.filter(({ status }) => status !== "confirmed" && status !== "reviewed").slice(0, ROWS_IN_CARD).map((one) => [requirementName(one), badge(one.status)]);
   return rows.length > 0 && card("Requirements not confirmed", link("#/requirements", "All requirements"), rowList(rows));
 }
 

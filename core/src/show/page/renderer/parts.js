@@ -29,6 +29,8 @@ const STATUSES = {
   incomplete: ["Incomplete", "bad", "query"],
   benchmarked: ["Benchmarked", "plain", "info"],
   confirmed: ["Confirmed", "good", "check"],
+  reviewed: ["Reviewed", "good", "info"],
+  suspect: ["Suspect", "warn", "alert"],
   failing: ["Failing", "bad", "cross"],
   unconfirmed: ["Unconfirmed", "warn", "dash"],
   gap: ["Gap", "warn", "query"],

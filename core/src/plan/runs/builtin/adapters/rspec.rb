@@ -45,7 +45,7 @@ module Parity
       note = case result.status
              when :passed then ''
              when :failed then "<failure>#{escape(result.exception&.message)}\n#{escape(example.location)}</failure>"
-             else '<skipped/>'
+             else result.pending_exception ? '<skipped type="xfail"/>' : '<skipped/>'
              end
       time = format('%.3f', result.run_time.to_f)
       %(<testcase name="#{escape(example.full_description)}" time="#{time}">#{note}</testcase>)
