@@ -91,3 +91,11 @@ fn a_case_of_ava_that_is_expected_to_fail_is_no_pass() {
     project.edit("test/cart.js", "t.is(", "t.not(");
     project.parity(&["test", "src/cart.js"]).exits(1).prints("No case ran in test/cart.js");
 }
+
+#[test]
+fn rust_code_that_no_test_links_counts_as_missed() {
+    let project = configured("cargo");
+    project.write("src/lib.rs", project.read("src/lib.rs") + "pub fn spare() {}\n");
+    let verdict = project.parity(&["test", "--format=json"]).exits(1).json();
+    assert_eq!(figures(&verdict)[3], "90.91");
+}

@@ -10,6 +10,7 @@ use crate::base::{json, template};
 use crate::config::preset::Preset;
 use crate::config::{BuiltIn, Config, Runner};
 use crate::judge::ownership::{Layout, Role};
+use crate::source::php_links::is_php;
 use crate::source::test_filter::Filters;
 use crate::{Code, Diagnostic, Digest, ProjectPath, slug};
 
@@ -169,7 +170,14 @@ impl<'a> PlannedTest<'a> {
                 required(
                     &runner.command,
                     "command",
-                    "vendor/bin/phpunit {test} --coverage-clover {coverage}; or name a built-in `runner` instead",
+                    match is_php(file.as_str()) {
+                        true => {
+                            "vendor/bin/phpunit {test} --coverage-clover {coverage}; or name a built-in `runner` instead"
+                        }
+                        false => {
+                            "your-runner {test} --lcov {coverage}; or name a built-in `runner` instead"
+                        }
+                    },
                 )?,
                 required(&runner.coverage, "coverage", ".parity/tmp/{slug}.xml")?,
             ),

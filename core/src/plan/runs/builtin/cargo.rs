@@ -136,7 +136,7 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
     build.binaries.iter().try_for_each(|binary| runner.crates.require_owners(binary))?;
     let (results, coverage) = (join([call.value("junit")]), call.value("coverage"));
     let options: Vec<_> = call.args().skip_while(|word| word != "--").skip(1).collect();
-    let (mut runs, mut objects, mut env) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let (mut runs, mut objects, mut env) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
     for binary in build.binaries.iter().filter(|binary| binary.holds(&test)) {
         let start = format!(
             "cd {} && {}",
@@ -153,7 +153,10 @@ pub(super) fn command(call: &Call<'_>, prepared: &[&str]) -> Result<Step, Diagno
                 format!("{start}{} >> {results}", names.unwrap_or_default())
             }
             });
-        objects.push(&binary.path);
+        objects.insert(&binary.path);
+        // The linker may drop code that a test does not use. The library's own test binary has all of it.
+        let is_library = |other: &&Binary| other.flag == "--lib" && other.folder == binary.folder;
+        objects.extend(build.binaries.iter().filter(is_library).map(|library| &library.path));
         env.clone_from(&binary.env);
     }
     if runs.is_empty() {
