@@ -17,8 +17,6 @@ const environment = wasmEnvironment(fileURLToPath(new URL("../../target/wasm-too
 const rustFlags = [
   // The readers search for line ends and tags with memchr, which is much faster with SIMD.
   "-Ctarget-feature=+simd128",
-  // Optimising for size leaves a call for each step of a loop, unless small functions are inlined.
-  "-Cllvm-args=-inline-threshold=45",
   // Panic messages would otherwise hold the builder's home folder.
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
 ];

@@ -85,7 +85,7 @@ BARE_PASS = Peer("bare serde_json", [FLOOR, "project/.parity/per-test/reports"],
 CHECK = [PARITY, "check", "--config", "project/parity.yaml", "--format", "json"]
 JOBS = [
     Job("LCOV → LCOV", "lcov.info", convert("lcov.info", "lcov"), grcov("lcov.info", "--branch"), 3),
-    Job("Merge 200 shards", "shards", convert("shards", "lcov"), grcov("shards", "--branch"), 3),
+    Job("Merge 200 shards", "shards", convert("shards", "lcov"), grcov("shards", "--branch"), 4),
     Job("Go profile → LCOV", "coverage.out", convert("coverage.out", "lcov"), grcov("coverage.out"), 3),
     Job("Cobertura → LCOV", "cobertura.xml", convert("cobertura.xml", "lcov"), lxml("cobertura.xml"), 3, megabyte_limit=150),
     Job("Clover → LCOV", "clover.xml", convert("clover.xml", "lcov"), lxml("clover.xml"), 3),

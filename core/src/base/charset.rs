@@ -3,12 +3,14 @@
 //! The tables would be a third of the WebAssembly module, and every JavaScript engine has them.
 //! So there, and only there, the host provides its own through [`lend`].
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use unicode_normalization::UnicodeNormalization;
+
+use super::utf8::Checked;
 
 /// The tables of a WebAssembly host.
 pub struct Host {
@@ -33,7 +35,11 @@ pub fn lend(host: Host) {
 
 /// The text with each accent joined to its letter.
 pub(crate) fn composed(text: &str) -> String {
-    if IS_HOSTED { normalized_by_host(text, "NFC") } else { text.nfc().collect() }
+    if IS_HOSTED || text.is_ascii() {
+        normalized_by_host(text, "NFC")
+    } else {
+        text.nfc().collect()
+    }
 }
 
 /// The text with each accent as a character of its own.
@@ -47,67 +53,84 @@ fn normalized_by_host(text: &str, form: &str) -> String {
 }
 
 /// Streams `input` as UTF-8. A byte order mark overrules `encoding`, and is dropped.
-pub(crate) fn decode<'a>(input: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn Read + 'a> {
-    match IS_HOSTED {
-        true => Box::new(Hosted::new(Box::new(input), encoding)),
-        false => built_in(input, encoding),
+pub(crate) fn decode<'a>(input: Box<dyn BufRead + 'a>, encoding: &'static Encoding) -> Text<'a> {
+    Text { input, declared: Some(encoding) }
+}
+
+/// Decoded text. Nothing is read before it is asked for.
+pub(crate) struct Text<'a> {
+    input: Box<dyn BufRead + 'a>,
+    /// Until the first bytes have shown whether it holds, and `input` has been given a decoder.
+    declared: Option<&'static Encoding>,
+}
+
+impl Text<'_> {
+    #[cold]
+    fn choose_decoder(&mut self, declared: &'static Encoding) -> io::Result<()> {
+        let mut start = Vec::new();
+        self.input.by_ref().take(6).read_to_end(&mut start)?;
+        let (encoding, mark) = Encoding::for_bom(&start).unwrap_or((declared, 0));
+        // Some tools double the mark.
+        let is_doubled = start[mark..].starts_with(&start[..mark]);
+        start.drain(..if is_doubled { 2 * mark } else { mark });
+        let bytes =
+            Cursor::new(start).chain(std::mem::replace(&mut self.input, Box::new(io::empty())));
+        self.input = if encoding == UTF_8 {
+            Box::new(Checked::new(bytes))
+        } else if IS_HOSTED {
+            let host = HOST.get().ok_or(io::ErrorKind::Unsupported)?;
+            let (decoder, text) = ((host.decoder)(encoding.name())?, Cursor::default());
+            Box::new(BufReader::with_capacity(
+                CHUNK,
+                Hosted { bytes, decoder, text, is_ended: false },
+            ))
+        } else {
+            let decoded = DecodeReaderBytesBuilder::new()
+                .encoding(Some(encoding))
+                .bom_sniffing(false)
+                .build(bytes);
+            Box::new(BufReader::with_capacity(CHUNK, decoded))
+        };
+        self.declared = None;
+        Ok(())
     }
 }
 
-fn built_in<'a>(input: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn Read + 'a> {
-    let mut builder = DecodeReaderBytesBuilder::new();
-    Box::new(builder.encoding(Some(encoding)).bom_override(true).strip_bom(true).build(input))
+impl BufRead for Text<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if let Some(declared) = self.declared {
+            self.choose_decoder(declared)?;
+        }
+        self.input.fill_buf()
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.input.consume(amount);
+    }
 }
 
-/// A stream that leaves every encoding but UTF-8 to the host.
-struct Hosted<'a> {
-    input: Box<dyn Read + 'a>,
-    /// Until the first bytes have shown whether it holds.
-    declared: Option<&'static Encoding>,
-    decoder: Option<HostDecoder>,
-    /// The start of a character that the next chunk ends.
-    held: Vec<u8>,
+impl Read for Text<'_> {
+    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
+        let length = self.fill_buf()?.read(output)?;
+        self.consume(length);
+        Ok(length)
+    }
+}
+
+/// A stream that the host decodes.
+struct Hosted<R> {
+    bytes: R,
+    decoder: HostDecoder,
     text: Cursor<String>,
     is_ended: bool,
 }
 
-impl<'a> Hosted<'a> {
-    fn new(input: Box<dyn Read + 'a>, declared: &'static Encoding) -> Self {
-        let (held, text) = Default::default();
-        Self { input, declared: Some(declared), decoder: None, held, text, is_ended: false }
-    }
-
-    fn next_chunk(&mut self) -> io::Result<String> {
-        let mut bytes = std::mem::take(&mut self.held);
-        bytes.reserve(CHUNK);
-        self.is_ended = (&mut self.input).take(CHUNK as u64).read_to_end(&mut bytes)? < CHUNK;
-        if let Some(declared) = self.declared {
-            let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((declared, 0));
-            // The built-in decoder also drops a mark that a tool has doubled.
-            let is_doubled = bytes[mark..].starts_with(&bytes[..mark]);
-            bytes.drain(..if is_doubled { 2 * mark } else { mark });
-            if encoding != UTF_8 {
-                let host = HOST.get().ok_or(io::ErrorKind::Unsupported)?;
-                self.decoder = Some((host.decoder)(encoding.name())?);
-            }
-            self.declared = None;
-        }
-        if let Some(decode) = &mut self.decoder {
-            return Ok(decode(&bytes, self.is_ended));
-        }
-        let lead = bytes.iter().rev().take(3).position(|&byte| byte >= 0xc0);
-        if let Some(lead) = lead.filter(|_| !self.is_ended) {
-            self.held = bytes.split_off(bytes.len() - 1 - lead);
-        }
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|fault| String::from_utf8_lossy(fault.as_bytes()).into_owned()))
-    }
-}
-
-impl Read for Hosted<'_> {
+impl<R: Read> Read for Hosted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.text.position() == self.text.get_ref().len() as u64 && !self.is_ended {
-            self.text = Cursor::new(self.next_chunk()?);
+            let mut chunk = Vec::with_capacity(CHUNK);
+            self.is_ended = (&mut self.bytes).take(CHUNK as u64).read_to_end(&mut chunk)? < CHUNK;
+            self.text = Cursor::new((self.decoder)(&chunk, self.is_ended));
         }
         self.text.read(buffer)
     }
@@ -118,20 +141,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn hosted_utf8_is_the_built_in_one_wherever_a_chunk_ends() {
-        let odd =
-            b"\xf0\x9f\x98\x80\xc3\xa9\xe2\x82x\xed\xa0\x80\xc0\xf0\x9f\xef\xbb\xbf\xf0\x9f\x98";
-        for mark in [&b""[..], b"\xef\xbb\xbf", b"\xef\xbb\xbf\xef\xbb\xbf"] {
-            for padding in (CHUNK - 30..=CHUNK).chain([0]) {
-                let bytes = [mark, &vec![b'a'; padding], odd].concat();
-                let hosted = io::read_to_string(Hosted::new(Box::new(&*bytes), UTF_8)).unwrap();
-                // Read into fewer than three bytes, the crate cuts off a last U+FFFD.
-                let expected = io::BufReader::new(built_in(&*bytes, UTF_8)).bytes();
-                assert!(
-                    hosted.bytes().eq(expected.map(Result::unwrap)),
-                    "after {mark:?} and {padding} bytes"
-                );
-            }
+    fn a_mark_decides_the_encoding_and_is_dropped_even_if_doubled() {
+        for bytes in [
+            &b"\xe9"[..],
+            b"\xef\xbb\xbf\xc3\xa9",
+            b"\xef\xbb\xbf\xef\xbb\xbf\xc3\xa9",
+            b"\xff\xfe\xff\xfe\xe9\0",
+        ] {
+            let text =
+                decode(Box::new(BufReader::with_capacity(1, bytes)), encoding_rs::WINDOWS_1252);
+            assert_eq!(io::read_to_string(text).unwrap(), "é");
         }
     }
 }

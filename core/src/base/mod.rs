@@ -15,6 +15,7 @@ pub(crate) mod ratio;
 pub(crate) mod snapshot;
 pub(crate) mod template;
 pub(crate) mod text;
+mod utf8;
 pub(crate) mod words;
 pub(crate) mod xml;
 

@@ -22,8 +22,7 @@ impl ProjectPath {
         if is_absolute(text) {
             return None;
         }
-        let is_plain = |segment: &[u8]| !matches!(segment, b"" | b"." | b"..");
-        if !text.contains('\\') && text.as_bytes().split(|&byte| byte == b'/').all(is_plain) {
+        if is_normal(text) {
             return Some(Self(text.into()));
         }
         let mut segments = Vec::new();
@@ -97,6 +96,19 @@ impl ProjectPath {
             _ => &self.0,
         }
     }
+}
+
+/// Whether a path is names with one slash between them, as most are. It may say no of one that is.
+pub(crate) fn is_normal(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    // With no early exit, the compiler checks many bytes at once.
+    let is_odd = bytes.iter().zip(bytes.get(1..).unwrap_or_default()).fold(
+        false,
+        |is_odd, (&one, &next)| {
+            is_odd | (next == b'\\') | ((one == b'/') & ((next == b'/') | (next == b'.')))
+        },
+    );
+    !is_odd && !matches!(bytes, [] | [b'/' | b'\\' | b'.', ..] | [.., b'/'])
 }
 
 /// Whether a path is absolute on Unix or on Windows, since artifacts travel between them.

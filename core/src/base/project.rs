@@ -1,9 +1,12 @@
 //! What core knows about the project on the caller's side.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::Bound;
 
-use crate::base::text;
+use rustc_hash::FxHashMap;
+
+use crate::base::{charset, text};
 use crate::{Diagnostic, Folder, ProjectPath};
 
 /// The largest source, test or config file that is read as text.
@@ -24,6 +27,10 @@ pub struct Project<'a> {
     files: BTreeSet<ProjectPath>,
     /// Those of them that git tracks though a `.gitignore` names them.
     tracked: BTreeSet<ProjectPath>,
+    /// The files of each name, with accents composed. Only placing a report needs it.
+    by_name: OnceCell<FxHashMap<String, Vec<ProjectPath>>>,
+    /// Recorded roots to try for a report that cannot be placed. Only the viewer guesses any.
+    guessed_roots: Vec<String>,
 }
 
 impl<'a> Project<'a> {
@@ -31,7 +38,7 @@ impl<'a> Project<'a> {
     pub fn new(root: Option<&'a str>, folder: &'a dyn Folder) -> Result<Self, Diagnostic> {
         let files =
             folder.files().map_err(|cause| Diagnostic::unreadable(root.unwrap_or("."), &cause))?;
-        Ok(Self { root, folder, files: files.into_iter().collect(), tracked: BTreeSet::new() })
+        Ok(Self::of_files(root, folder, files.into_iter().collect()))
     }
 
     pub(crate) fn of_files(
@@ -39,11 +46,27 @@ impl<'a> Project<'a> {
         folder: &'a dyn Folder,
         files: BTreeSet<ProjectPath>,
     ) -> Self {
-        Self { root, folder, files, tracked: BTreeSet::new() }
+        Self {
+            root,
+            folder,
+            files,
+            tracked: BTreeSet::new(),
+            by_name: OnceCell::new(),
+            guessed_roots: Vec::new(),
+        }
+    }
+
+    pub(crate) fn with_guessed_roots(self, guessed_roots: Vec<String>) -> Self {
+        Self { guessed_roots, ..self }
+    }
+
+    pub(crate) fn guessed_roots(&self) -> &[String] {
+        &self.guessed_roots
     }
 
     /// Adds files that git tracks though a `.gitignore` names them.
     pub(crate) fn track(&mut self, files: impl IntoIterator<Item = ProjectPath>) {
+        self.by_name.take();
         self.tracked.extend(files);
         self.files.extend(self.tracked.iter().cloned());
     }
@@ -66,6 +89,20 @@ impl<'a> Project<'a> {
 
     pub fn contains(&self, path: &str) -> bool {
         self.files.contains(path)
+    }
+
+    /// The files with this name in any folder, however its accents are spelt, in path order.
+    pub(crate) fn named(&self, name: &str) -> &[ProjectPath] {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for file in &self.files {
+                by_name.entry(charset::composed(file.file_name())).or_default().push(file.clone());
+            }
+            by_name
+        });
+        let files =
+            if name.is_ascii() { by_name.get(name) } else { by_name.get(&charset::composed(name)) };
+        files.map_or(&[], Vec::as_slice)
     }
 
     /// The files at any depth beneath `folder`, each with the rest of its path.

@@ -1,10 +1,10 @@
 //! Bytes to text: the one decoder that every reader sits behind.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::base::charset;
+use crate::base::charset::{self, Text};
 use crate::{Code, Diagnostic};
 
 /// The most text that a streaming reader takes from one file.
@@ -14,10 +14,15 @@ const LINE_LIMIT: usize = 1 << 20;
 
 /// Streams `input` as UTF-8. A byte order mark wins, then `declared`, else UTF-8.
 /// Bytes that cannot be decoded become U+FFFD.
-pub(crate) fn decode<'a>(
-    input: impl Read + 'a,
+pub(crate) fn decode<'a>(input: impl Read + 'a, declared: Option<&'static Encoding>) -> Text<'a> {
+    decode_buffered(Box::new(BufReader::new(input)), declared)
+}
+
+/// As [`decode`], with no copy of what is UTF-8 already.
+pub(crate) fn decode_buffered<'a>(
+    input: Box<dyn BufRead + 'a>,
     declared: Option<&'static Encoding>,
-) -> Box<dyn Read + 'a> {
+) -> Text<'a> {
     charset::decode(input, declared.map_or(UTF_8, Encoding::output_encoding))
 }
 
@@ -119,6 +124,13 @@ pub(crate) fn visit_lines<V: LineVisitor>(
     }
 }
 
+/// Splits a field of a few bytes, for which a plain loop beats a vector search.
+#[inline]
+pub(crate) fn split_at(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    let at = bytes.iter().position(|&byte| byte == separator)?;
+    Some((&bytes[..at], &bytes[at + 1..]))
+}
+
 /// The start of some input, in backticks, short enough for a message.
 pub(crate) fn excerpt(text: &[u8]) -> String {
     const LENGTH: usize = 60;
@@ -164,8 +176,6 @@ pub(crate) fn split_quoted(code: &str) -> Option<(&str, &str)> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::BufReader;
-
     use super::*;
 
     #[test]

@@ -2,8 +2,7 @@
 
 /// Whether a file of this name starts with a `package` line.
 pub(crate) fn has_packages(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, end)| matches!(end, "java" | "kt" | "kts" | "scala" | "groovy"))
+    [".java", ".kt", ".kts", ".scala", ".groovy"].iter().any(|extension| name.ends_with(extension))
 }
 
 /// The package as a folder, such as `com/acme`. Scala may spread it over several lines.

@@ -1,6 +1,7 @@
 //! `convert` and `validate`.
 
 mod cases;
+mod codes;
 mod consumers;
 mod convert;
 mod field;

@@ -168,3 +168,23 @@ fn a_bundle_inside_a_folder_is_verified_and_counted_once() {
     project.edit("ci/go/test_output.jsonl", "\"pass\"", "\"skip\"");
     convert("ci").exits(2).says("digest-mismatch]: ci/go/test_output.jsonl");
 }
+
+#[test]
+fn an_empty_report_among_good_ones_warns() {
+    let good = "<testsuite><testcase name='a'/></testsuite>";
+    let project = Scratch::new(&[
+        ("all/a.xml", good),
+        ("all/b.xml", "<testsuites/>"),
+        ("all/c.xml", "<testsuites/>"),
+    ]);
+    for inputs in [&["all"][..], &["all/a.xml", "all/b.xml", "all/c.xml"]] {
+        for command in [&["convert", "--to=results"][..], &["trace"]] {
+            let run = project.parity(&[command, inputs].concat());
+            let warnings: Vec<_> =
+                run.stderr.lines().filter(|line| line.contains("no-tests")).collect();
+            let expected = ["b", "c"]
+                .map(|name| format!("warning[no-tests]: all/{name}.xml: there is no test case"));
+            assert_eq!(warnings, expected, "{command:?} {inputs:?}");
+        }
+    }
+}

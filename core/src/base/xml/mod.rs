@@ -5,6 +5,7 @@
 
 mod escape;
 mod head;
+mod plain;
 mod source;
 
 use std::borrow::Cow;
@@ -19,6 +20,7 @@ pub(crate) use self::escape::{
 };
 use self::escape::{attribute_value, resolve, without_pictures};
 pub(crate) use self::head::{declared_encoding, root};
+use self::plain::Layout;
 use self::source::Source;
 use crate::Diagnostic;
 use crate::base::text;
@@ -52,15 +54,22 @@ pub(crate) fn walk(input: &mut dyn BufRead, visitor: &mut impl Visitor) -> Resul
 fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result<(), Diagnostic> {
     let (mut buffer, mut open, mut has_root) = (Vec::new(), Vec::new(), false);
     let (mut has_pictures, mut character) = (false, [0; 4]);
+    let (mut layout, mut is_after_tag) = (Layout::default(), false);
     loop {
         let place = open.last().copied().unwrap_or_default();
-        reader.config_mut().trim_text_start = visitor.text(place).is_none();
+        let skips_text = visitor.text(place).is_none();
+        // After text, the parser has already seen the next tag begin.
+        if is_after_tag && skips_text && !has_pictures && (1..DEPTH_LIMIT).contains(&open.len()) {
+            visit_plain_tags(reader.get_mut(), &mut layout, visitor, place)?;
+        }
+        reader.config_mut().trim_text_start = skips_text;
         reader.get_mut().start_token();
         buffer.clear();
         let event = match reader.read_event_into(&mut buffer) {
             Ok(event) => event,
             Err(error) => return Err(explain(error, reader.get_mut())),
         };
+        is_after_tag = matches!(event, Event::Start(_) | Event::Empty(_) | Event::End(_));
         let text = match &event {
             Event::Start(tag) | Event::Empty(tag) => {
                 if open.is_empty() && std::mem::replace(&mut has_root, true) {
@@ -71,7 +80,8 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
                     return Err(Diagnostic::error("too-deep", message));
                 }
                 let line = &|| reader.get_ref().line();
-                let inner = visitor.open(place, &Element { tag, line, has_pictures })?;
+                let (name, tag) = (tag.local_name().into_inner(), Tag::Parsed(tag));
+                let inner = visitor.open(place, &Element { name, tag, line, has_pictures })?;
                 match event {
                     Event::Start(_) => open.push(inner),
                     _ => visitor.close(inner)?,
@@ -108,16 +118,44 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
     }
 }
 
+// JavaScript engines optimise a function only between its calls, so this stays one of its own.
+#[inline(never)]
+fn visit_plain_tags<V: Visitor>(
+    source: &mut Source,
+    layout: &mut Layout,
+    visitor: &mut V,
+    parent: V::Place,
+) -> Result<(), Diagnostic> {
+    while let Some(start) = source.take_plain_tag(layout) {
+        let text = match str::from_utf8(source.since(start)) {
+            Ok(text) => text,
+            Err(cause) => return Err(malformed(cause)),
+        };
+        let (name, tag) = (&text[1..layout.name_end], Tag::Plain(text, layout));
+        let element = Element { name, tag, line: &|| source.line(), has_pictures: false };
+        let place = visitor.open(parent, &element)?;
+        visitor.close(place)?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Tag<'a> {
+    Parsed(&'a BytesStart<'a>),
+    Plain(&'a str, &'a Layout),
+}
+
 /// A start tag.
 pub(crate) struct Element<'a> {
-    tag: &'a BytesStart<'a>,
+    name: &'a str,
+    tag: Tag<'a>,
     line: &'a dyn Fn() -> u64,
     has_pictures: bool,
 }
 
 impl<'a> Element<'a> {
     pub(crate) fn name(&self) -> &'a str {
-        self.tag.local_name().into_inner()
+        self.name
     }
 
     /// The line on which the tag ends.
@@ -142,17 +180,43 @@ impl<'a> Element<'a> {
         mut other: impl FnMut(&'a str, Value<'a>) -> Result<(), Diagnostic>,
     ) -> Result<[Option<Cow<'a, str>>; N], Diagnostic> {
         let mut values = [const { None }; N];
-        for attribute in self.tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(malformed)?;
-            let key = attribute.key.into_inner();
-            let value = Value { raw: attribute.value, has_pictures: self.has_pictures };
-            match names.iter().position(|name| *name == key) {
-                Some(index) if values[index].is_some() => return Err(repeated(key)),
-                Some(index) => values[index] = Some(value.text()?),
-                None => other(key, value)?,
+        self.find_attributes(&names, &mut values, &mut other)?;
+        Ok(values)
+    }
+
+    fn find_attributes(
+        &self,
+        names: &[&str],
+        values: &mut [Option<Cow<'a, str>>],
+        other: &mut dyn FnMut(&'a str, Value<'a>) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let value = |raw| Value { raw, has_pictures: self.has_pictures };
+        match self.tag {
+            Tag::Plain(text, layout) => {
+                for &[start, equals, quote] in layout.attributes() {
+                    let raw = Cow::Borrowed(&text[equals + 2..quote]);
+                    match position(names, &text.as_bytes()[start..equals]) {
+                        Some(index) if values[index].is_some() => {
+                            return Err(repeated(names[index]));
+                        }
+                        Some(index) => values[index] = Some(raw),
+                        None => other(&text[start..equals], value(raw))?,
+                    }
+                }
+            }
+            Tag::Parsed(tag) => {
+                for attribute in tag.attributes().with_checks(false) {
+                    let attribute = attribute.map_err(malformed)?;
+                    let key = attribute.key.into_inner();
+                    match position(names, key.as_bytes()) {
+                        Some(index) if values[index].is_some() => return Err(repeated(key)),
+                        Some(index) => values[index] = Some(value(attribute.value).text()?),
+                        None => other(key, value(attribute.value))?,
+                    }
+                }
             }
         }
-        Ok(values)
+        Ok(())
     }
 
     /// The error for an attribute that the format requires.
@@ -166,6 +230,15 @@ impl<'a> Element<'a> {
         let message = format!("this is not {format}, which has no <{}> here", self.name());
         Diagnostic::error("wrong-format", message)
     }
+}
+
+#[inline(always)]
+fn position(names: &[&str], key: &[u8]) -> Option<usize> {
+    let mut index = 0;
+    while index < names.len() && names[index].as_bytes() != key {
+        index += 1;
+    }
+    if index < names.len() { Some(index) } else { None }
 }
 
 /// An attribute's value, which is decoded only on demand.
@@ -257,6 +330,49 @@ mod tests {
             let error = transcript(document.as_bytes()).unwrap_err();
             let expected = (code, Some(crate::Location::Line(line)));
             assert_eq!((error.code, error.location), expected, "{document}");
+        }
+    }
+
+    #[test]
+    fn plain_tags_read_as_the_parser_reads_them() {
+        let many =
+            format!("<s{} a=\"1\"/>", String::from_iter((0..20).map(|n| format!(" b{n}=\"\""))));
+        for tags in [
+            "<s a=\"é>'/\"/>\r\n\t<s b=\"\" a=\"2\" /><s/><x:s a=\"3\"/><s  a = '4'/>",
+            "<s a=\"&lt;\n\"/>text<s a=\"2\"/><!-- --><s a=\"3\"/><s a=\"4\"></s>",
+            "<s/>\n<s a=\"1\" a=\"2\"/>",
+            "<s a=\"1\"b/>",
+            "<s a=\"1",
+            &many,
+        ] {
+            // No tag is whole in a buffer of one byte.
+            let [parsed, plain] = [1, 4096].map(|capacity| {
+                let (document, mut visitor) = (format!("<r>{tags}</r>"), Attributes(Vec::new()));
+                walk(&mut BufReader::with_capacity(capacity, document.as_bytes()), &mut visitor)
+                    .map(|()| visitor.0)
+            });
+            assert_eq!(plain, parsed, "{tags}");
+        }
+    }
+
+    /// Writes down each element's name, line and `a` attribute, and wants no text.
+    struct Attributes(Vec<String>);
+
+    impl Visitor for Attributes {
+        type Place = ();
+
+        fn open(&mut self, (): (), element: &Element) -> Result<(), Diagnostic> {
+            self.0.push(format!(
+                "{} {} {:?}",
+                element.name(),
+                element.line(),
+                element.attributes(["a"])?
+            ));
+            Ok(())
+        }
+
+        fn close(&mut self, (): ()) -> Result<(), Diagnostic> {
+            Ok(())
         }
     }
 

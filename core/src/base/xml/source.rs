@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::io::{self, BufRead, Read};
 
+use super::plain::Layout;
 use crate::Diagnostic;
 use crate::base::text;
 
@@ -32,6 +33,21 @@ impl<'a> Source<'a> {
         let breaks = memchr::memchr_iter(b'\n', &self.buffer[from..self.position]).count();
         self.counted.set((line + breaks as u64, self.position));
         line + breaks as u64
+    }
+
+    /// Takes a plain, empty tag if one comes next and is whole in the buffer. Gives its start.
+    #[inline(always)]
+    pub(super) fn take_plain_tag(&mut self, layout: &mut Layout) -> Option<usize> {
+        let (start, end) = layout.find(&self.buffer[self.position..])?;
+        let before = self.position;
+        self.position += end;
+        Some(before + start)
+    }
+
+    /// What has been taken since `start`.
+    #[inline(always)]
+    pub(super) fn since(&self, start: usize) -> &[u8] {
+        &self.buffer[start..self.position]
     }
 
     pub(super) fn start_token(&mut self) {

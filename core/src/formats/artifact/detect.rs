@@ -1,6 +1,6 @@
 //! Tells what a file is from the start of its content.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use serde::de::IgnoredAny;
 
@@ -55,7 +55,7 @@ pub(super) struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     pub(super) fn new(mut rest: Box<dyn BufRead + 'a>) -> io::Result<Self> {
-        let mut head = Vec::new();
+        let mut head = Vec::with_capacity(HEAD as usize);
         rest.by_ref().take(HEAD).read_to_end(&mut head)?;
         Ok(Self { head, rest })
     }
@@ -64,10 +64,14 @@ impl<'a> Opened<'a> {
         if let Some(kind) = foreign::binary(&self.head) {
             return kind;
         }
-        let mut head = String::new();
+        // Its first line is all that LCOV needs, and it comes in hundreds of shards.
+        if lcov::recognizes(&self.head) {
+            return Kind::Report(Format::Lcov);
+        }
+        let mut head = String::with_capacity(self.head.len());
         let encoding = xml::declared_encoding(&self.head);
         // Decoding bytes in memory cannot fail.
-        let _ = text::decode(&*self.head, encoding).read_to_string(&mut head);
+        let _ = text::decode_buffered(Box::new(&*self.head), encoding).read_to_string(&mut head);
         let is_whole = (self.head.len() as u64) < HEAD;
         let kind = match head.trim_start().chars().next() {
             None if is_whole => Kind::Damaged(super::empty_file()),
@@ -88,7 +92,7 @@ impl<'a> Opened<'a> {
     pub(super) fn into_text(self) -> impl BufRead + 'a {
         let encoding = xml::declared_encoding(&self.head);
         let bytes = io::Cursor::new(self.head).chain(self.rest);
-        BufReader::with_capacity(64 << 10, text::decode(bytes, encoding))
+        text::decode_buffered(Box::new(bytes), encoding)
     }
 }
 

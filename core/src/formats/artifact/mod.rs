@@ -24,7 +24,7 @@ pub use detect::is_index;
 pub use format::Format;
 pub(crate) use read::read_as as read_prepared;
 pub use read::{Reading, read_coverage};
-pub(crate) use recorded::recorded_folder;
+pub(crate) use recorded::guess_roots;
 pub(crate) use results::{ResultsReading, read_results};
 pub(crate) use run_reader::RunReader;
 pub use validate::{Validated, Validation, validate};
@@ -94,7 +94,8 @@ pub(crate) fn empty_file() -> Diagnostic {
 }
 
 pub(crate) fn no_tests() -> Diagnostic {
-    Diagnostic::warning("no-tests", "there is no test case")
+    Code::NoTests
+        .warning("there is no test case")
         .with_help("check that the runner found its tests")
 }
 

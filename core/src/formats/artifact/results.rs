@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::request::{Request, Subject};
-use super::visit::{Parsed, visit_sound};
+use super::visit::{Parsed, inside, visit_sound};
 use super::{Artifact, Format};
 use crate::formats::results::{Case, Results, Strictness};
 use crate::{Diagnostic, Problems};
@@ -36,9 +36,13 @@ pub(super) fn read_as(
 ) -> Result<ResultsReading, Diagnostic> {
     let (name, request) =
         (artifact.name.clone(), Request { subject: Subject::Results, from, strictness });
+    let mut empty = Vec::new();
     let mut by_format = BTreeMap::<Format, Results>::new();
-    visit_sound(artifact, request, problems, &mut |format, _, parsed, _| {
+    visit_sound(artifact, request, problems, &mut |format, path, parsed, _| {
         if let Parsed::Results(results) = parsed {
+            if results.cases.is_empty() && results.failures_outside_cases().next().is_none() {
+                empty.push(super::no_tests().in_file(inside(&name, path.as_str())));
+            }
             by_format.entry(format).or_default().append_within_limit(results)?;
         }
         Ok(())
@@ -53,6 +57,8 @@ pub(super) fn read_as(
             results.append_within_limit(lesser)?;
         }
     }
+    // Where no file has a case, the caller says so of the whole.
+    problems.extend(empty.into_iter().filter(|_| !results.cases.is_empty()));
     Ok(ResultsReading { results, format })
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::formats::artifact;
 use crate::formats::artifact::{Artifact, ResultsReading};
 use crate::formats::results::Strictness;
-use crate::{Diagnostic, Problems};
+use crate::{Code, Diagnostic, Problems};
 
 /// Gives each warning once. One runner wrote all the files, so most would come for each of them.
 pub(crate) struct RunReader {
@@ -28,7 +28,9 @@ impl RunReader {
         if reading.as_ref().is_ok_and(|reading| reading.results.cases.is_empty()) {
             problems.push(artifact::no_tests().in_file(name));
         }
-        let is_new = |one: &Diagnostic| one.is_error() || self.warned.insert(one.message.clone());
+        let is_new = |one: &Diagnostic| {
+            one.is_error() || one.is(Code::NoTests) || self.warned.insert(one.message.clone())
+        };
         problems.extend(found.into_vec().into_iter().filter(is_new));
         reading
     }

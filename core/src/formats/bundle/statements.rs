@@ -1,13 +1,16 @@
 //! Coverage as Go counts it: statements, each weighing the same wherever it is.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, Read};
 
 use crate::base::text;
 use crate::formats::coverage::go_profile;
 use crate::formats::coverage::go_profile::Mode;
 use crate::formats::coverage::model::Block;
 use crate::{Diagnostic, Problems, Ratio};
+
+/// How far into a profile its mode is looked for, in bytes.
+const HEAD: u64 = 4096;
 
 /// A valid profile, which may have no statements.
 pub(crate) struct Statements {
@@ -22,16 +25,20 @@ impl Statements {
         input: impl BufRead,
         problems: &mut Problems,
     ) -> Result<Option<Self>, Diagnostic> {
-        let mut input = BufReader::with_capacity(64 << 10, text::decode(input, None));
-        let head = input.fill_buf().map_err(|cause| text::unreadable(&cause))?;
-        let mode = match Mode::of(head) {
+        let (mut input, mut head) = (text::decode(input, None), Vec::new());
+        input
+            .by_ref()
+            .take(HEAD)
+            .read_to_end(&mut head)
+            .map_err(|cause| text::unreadable(&cause))?;
+        let mode = match Mode::of(&head) {
             _ if head.is_empty() => return Ok(None),
             Some(Mode::Count) => "count",
             Some(Mode::Atomic) => "atomic",
             // The reader refuses a profile with no mode.
             Some(Mode::Set) | None => "set",
         };
-        let recording = go_profile::read(&mut input, problems)?;
+        let recording = go_profile::read(&mut head.chain(input), problems)?;
         problems.take_error()?;
         let files = recording.files.into_iter().map(|(name, file)| (name, file.blocks)).collect();
         Ok(Some(Self { mode, files }))

@@ -17,7 +17,10 @@ const WRAPPED: RangeInclusive<f64> = (u64::MAX - u32::MAX as u64) as f64..=u64::
 /// negative and `NaN` counts that overflowing producers write, and an error for other text.
 #[inline]
 pub(crate) fn hits(text: &[u8]) -> Result<u64, Diagnostic> {
-    digits(text).map_or_else(|| unusual_hits(text), Ok)
+    match digits(text) {
+        Some(hits) => Ok(hits),
+        None => unusual_hits(text),
+    }
 }
 
 /// As [`hits`], for a number in JSON.
@@ -26,7 +29,7 @@ pub(crate) fn of_json(count: &serde_json::Number) -> Result<u64, Diagnostic> {
     plain.map_or_else(|| hits(count.to_string().as_bytes()), Ok)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn sum(one: u64, other: u64) -> u64 {
     one.saturating_add(other).min(MOST_HITS)
 }
@@ -61,16 +64,17 @@ pub(crate) fn line_zero() -> Diagnostic {
     Diagnostic::warning("line-zero", "a count for line 0 is left out, since lines start at 1")
 }
 
-#[inline]
+#[inline(always)]
 fn digits(text: &[u8]) -> Option<u64> {
     // Eighteen digits never exceed `MOST_HITS`.
-    if !(1..=18).contains(&text.len()) {
+    if text.is_empty() || text.len() > 18 {
         return None;
     }
-    text.iter().try_fold(0, |sum, byte| {
-        let digit = byte.wrapping_sub(b'0');
-        (digit < 10).then(|| sum * 10 + u64::from(digit))
-    })
+    let (mut sum, mut rest) = (0, text);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (sum, rest) = (sum * 10 + u64::from(digit - b'0'), after);
+    }
+    if rest.is_empty() { Some(sum) } else { None }
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ impl<'a> Fields<'a> {
         value: Option<&str>,
     ) -> Option<u32> {
         let text = self.required(element, name, value)?;
-        let number = count::number(text.trim_ascii());
+        let number = count::number(text).or_else(|| count::number(text.trim_ascii()));
         if number.is_none() {
             self.invalid(
                 element,

@@ -66,7 +66,9 @@ impl FileCoverage {
             !numbers.is_empty()
         };
         keep_covered(&mut self.outside_tests);
-        self.tests.open().retain(|_, numbers| keep_covered(numbers));
+        if !self.tests.is_empty() {
+            self.tests.open().retain(|_, numbers| keep_covered(numbers));
+        }
         self.set_executable(self.executable);
     }
 
@@ -109,17 +111,22 @@ fn by_value(one: &Ratio, other: &Ratio) -> Ordering {
 pub(super) trait Counted {
     fn order(&self, other: &Self) -> Ordering;
     fn add(&mut self, repeat: &Self);
+
+    #[inline(always)]
+    fn is_repeat(&self, other: &Self) -> bool {
+        self.order(other).is_eq()
+    }
 }
 
 /// Sorts `items` and adds up their repeats.
 pub(super) fn tidy<T: Counted>(items: &mut Vec<T>) {
-    if items.is_sorted_by(|one, next| one.order(next).is_lt()) {
+    if (1..items.len()).all(|next| items[next - 1].order(&items[next]).is_lt()) {
         return;
     }
     // The stable sort finds sorted runs, so joining two lists takes linear time.
     items.sort_by(T::order);
     items.dedup_by(|repeat, kept| {
-        let is_repeat = kept.order(repeat).is_eq();
+        let is_repeat = kept.is_repeat(repeat);
         if is_repeat {
             kept.add(repeat);
         }
@@ -128,61 +135,79 @@ pub(super) fn tidy<T: Counted>(items: &mut Vec<T>) {
 }
 
 fn join<T: Counted>(items: &mut Vec<T>, mut others: Vec<T>) {
-    let same_keys = |(one, other): (&T, &T)| one.order(other).is_eq();
     if items.is_empty() {
         *items = others;
-    } else if items.len() == others.len() && items.iter().zip(&others).all(same_keys) {
-        // Runs of one build list the same items, so this is the usual case.
-        items.iter_mut().zip(&others).for_each(|(item, repeat)| item.add(repeat));
-    } else {
-        items.append(&mut others);
+        return;
+    }
+    // Runs of one build list the same items, so this loop usually takes them all.
+    let mut same = 0;
+    for (item, other) in items.iter_mut().zip(&others) {
+        if !item.is_repeat(other) {
+            break;
+        }
+        item.add(other);
+        same += 1;
+    }
+    if same < others.len() {
+        items.extend(others.drain(same..));
         tidy(items);
     }
 }
 
 impl Counted for u32 {
+    #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
         self.cmp(other)
     }
 
+    #[inline(always)]
     fn add(&mut self, _: &Self) {}
 }
 
 impl Counted for Line {
+    #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
         self.number.cmp(&other.number)
     }
 
+    #[inline(always)]
     fn add(&mut self, repeat: &Self) {
         self.hits = count::sum(self.hits, repeat.hits);
     }
 }
 
 impl Counted for Branch {
+    #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
         (self.line, self.block, self.index).cmp(&(other.line, other.block, other.index))
     }
 
+    #[inline(always)]
     fn add(&mut self, repeat: &Self) {
-        self.taken = self.taken.into_iter().chain(repeat.taken).reduce(count::sum);
+        let sum = count::sum(self.taken.unwrap_or(0), repeat.taken.unwrap_or(0));
+        self.taken = (self.taken.is_some() | repeat.taken.is_some()).then_some(sum);
     }
 }
 
 impl Counted for Function {
+    #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
         (self.line, &self.name).cmp(&(other.line, &other.name))
     }
 
+    #[inline(always)]
     fn add(&mut self, repeat: &Self) {
         self.hits = count::sum(self.hits, repeat.hits);
     }
 }
 
 impl Counted for Block {
+    #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
         (self.start, self.end).cmp(&(other.start, other.end))
     }
 
+    #[inline(always)]
     fn add(&mut self, repeat: &Self) {
         self.statements = self.statements.max(repeat.statements);
         self.hits = count::sum(self.hits, repeat.hits);

@@ -2,7 +2,6 @@
 //! of its covered lines. Of the missed lines it gives only the number.
 
 use std::collections::BTreeSet;
-use std::io::BufReader;
 
 use super::fields::Fields;
 use super::model::{Attribution, FileCoverage, Function, Line, TestName};
@@ -52,7 +51,7 @@ fn walk(
     let unreadable = |cause| text::unreadable(&cause);
     let mut input = folder.open(path).map_err(unreadable)?;
     let declared = xml::declared_encoding(input.fill_buf().map_err(unreadable)?);
-    xml::walk(&mut BufReader::new(text::decode(input, declared)), visitor)
+    xml::walk(&mut text::decode_buffered(input, declared), visitor)
 }
 
 #[derive(Clone, Copy, Default)]

@@ -41,8 +41,8 @@ impl Recording {
     /// Browsers and `eval` name a script by its text, which is no file.
     pub(crate) fn drop_names_with_line_breaks(&mut self, problems: &mut Problems) {
         self.files.retain(|(name, _)| {
-            let Some((start, _)) = name.split_once(['\n', '\r']) else { return true };
-            let start = excerpt(start.as_bytes());
+            let Some(end) = memchr::memchr2(b'\n', b'\r', name.as_bytes()) else { return true };
+            let start = excerpt(&name.as_bytes()[..end]);
             let message =
                 format!("the path that starts with {start} is left out: it has line breaks");
             problems.push(Code::UndecodablePath.warning(message));

@@ -93,9 +93,9 @@ pub fn download(files: &dyn Folder, to: Format) -> Result<Output, Diagnostic> {
     let inputs = validate(&picked, config.as_ref())?;
     let inputs: Vec<_> =
         inputs.iter().filter_map(|input| input.holding(&picked, to.holds_results())).collect();
-    let recorded_root = recorded_root(&picked, &inputs, &project).filter(|_| !to.holds_results());
-    let options = Options { recorded_root: recorded_root.as_deref(), ..Options::default() };
-    let mut conversion = Conversion::new(to, &project, options)?;
+    let project =
+        if to.holds_results() { project } else { with_guessed_roots(project, &picked, &inputs)? };
+    let mut conversion = Conversion::new(to, &project, Options::default())?;
     for path in inputs {
         unless_absent(conversion.add(picked.artifact(path)?, &mut problems))?;
     }
@@ -188,7 +188,13 @@ impl Inspector<'_> {
         if self.problems.has_errors() {
             return Ok(());
         }
-        let project = list_project(&folder, &[])?;
+        let reports: Vec<_> =
+            inputs.iter().filter_map(|input| input.holding(self.picked, false)).collect();
+        let project = with_guessed_roots(list_project(&folder, &[])?, self.picked, &reports)?;
+        project
+            .guessed_roots()
+            .iter()
+            .for_each(|root| self.page.add_fact("Paths start from", root));
         let (reading, kept) = self.read_coverage(&inputs, &project)?;
         if let Some(reading) = &reading {
             self.writable.retain(|format| format.has_lines_for(&reading.coverage));
@@ -273,16 +279,10 @@ impl Inspector<'_> {
     ) -> Result<(Option<Reading>, Option<&'i ProjectPath>), Diagnostic> {
         let paths: Vec<_> =
             inputs.iter().filter_map(|input| input.holding(self.picked, false)).collect();
-        let root = recorded_root(self.picked, &paths, project);
-        root.iter().for_each(|root| self.page.add_fact("Paths start from", root));
         let (mut merged, mut kept) = (None::<Reading>, None);
         for path in paths {
-            let read = artifact::read_coverage(
-                self.picked.artifact(path)?,
-                project,
-                root.as_deref(),
-                self.problems,
-            );
+            let read =
+                artifact::read_coverage(self.picked.artifact(path)?, project, None, self.problems);
             let Some(reading) = unless_absent(read)? else { continue };
             reading.require_passed_run()?;
             if let Some(evidence) = &reading.evidence {
@@ -299,7 +299,7 @@ impl Inspector<'_> {
                 }
             }
             match &mut merged {
-                Some(merged) => merged.coverage.merge(reading.coverage),
+                Some(merged) => merged.merge(reading).map_err(|error| error.in_file(path))?,
                 None => merged = Some(reading),
             }
         }
@@ -371,20 +371,17 @@ fn read_results(picked: &Picked<'_>, path: &ProjectPath) -> Result<Option<Result
 }
 
 /// Coverage that came without its project has nothing to place absolute paths by.
-fn recorded_root(
+fn with_guessed_roots<'a>(
+    project: Project<'a>,
     picked: &Picked<'_>,
-    paths: &[&ProjectPath],
-    project: &Project<'_>,
-) -> Option<String> {
-    let path = paths.first().filter(|_| !picked.is_project())?;
-    let root = artifact::recorded_folder(picked.artifact(path).ok()?)?;
-    let read = artifact::read_coverage(
-        picked.artifact(path).ok()?,
-        project,
-        None,
-        &mut Problems::default(),
-    );
-    read.is_err_and(|error| error.is(Code::UnplacedPaths)).then_some(root)
+    reports: &[&ProjectPath],
+) -> Result<Project<'a>, Diagnostic> {
+    if picked.is_project() {
+        return Ok(project);
+    }
+    let reports = reports.iter().map(|path| picked.artifact(path)).collect::<Result<_, _>>()?;
+    let roots = artifact::guess_roots(reports, &project);
+    Ok(project.with_guessed_roots(roots))
 }
 
 /// A folder that lacks the kind of report that was asked for is no error here.
@@ -392,5 +389,74 @@ fn unless_absent<T>(result: Result<T, Diagnostic>) -> Result<Option<T>, Diagnost
     match result {
         Err(error) if error.is(Code::NoReport) => Ok(None),
         result => result.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing;
+
+    fn lcov(records: &str) -> String {
+        let section = |record: &str| {
+            let (path, hits) = record.split_once('=').unwrap();
+            format!(
+                "TN:\nSF:{path}\nDA:1,{hits}\nLF:1\nLH:{}\nend_of_record\n",
+                u8::from(hits != "0")
+            )
+        };
+        records.split(' ').map(section).collect()
+    }
+
+    /// The page and the download must both have just these files, with these hits.
+    #[track_caller]
+    fn check(files: &[(&str, &str)], expected: &str) {
+        let (folder, mut written) = (testing::folder(files), Vec::new());
+        let Output::File(document) = download(&folder, Format::Lcov).unwrap() else { panic!() };
+        document.write(&mut written).unwrap();
+        assert_eq!(String::from_utf8(written).unwrap(), lcov(expected));
+        let page = serde_json::to_value(inspect(&folder).page).unwrap();
+        let shown =
+            page["coverage"]["files"].as_array().unwrap().iter().map(|file| file["path"].as_str());
+        assert!(
+            std::collections::BTreeSet::from_iter(shown)
+                .into_iter()
+                .eq(expected.split(' ').map(|record| record.split('=').next())),
+            "{page}"
+        );
+    }
+
+    #[test]
+    fn reports_with_no_sources_are_placed_together() {
+        let xml = "<coverage><sources><source>/ci/shop/pkg</source></sources><packages><class filename='a.py'>\
+            <lines><line number='1' hits='1'/></lines></class></packages></coverage>";
+        for name in ["a.xml", "z.xml"] {
+            check(&[(name, xml), ("m.info", &lcov("pkg/a.py=1"))], "pkg/a.py=2");
+        }
+        for (one, other, expected) in [
+            (
+                "/ci/shop/web/a.js=1",
+                "/ci/shop/api/a.js=0 /ci/shop/b.js=0",
+                "api/a.js=0 b.js=0 web/a.js=1",
+            ),
+            ("/ci/shop/src/a.js=1", "/ci/shop/src/b/c.js=0", "src/a.js=1 src/b/c.js=0"),
+            (r"C:\ci\src\a.js=1", "/home/ci/src/a.js=1", "src/a.js=2"),
+            ("/a/b.c=1", "/usr/d.h=0", "a/b.c=1 usr/d.h=0"),
+            ("https://host/0a1b/src/a.cs=1", "https://host/0a1b/b.cs=0", "b.cs=0 src/a.cs=1"),
+        ] {
+            check(&[("1.info", &lcov(one)), ("2.info", &lcov(other))], expected);
+        }
+    }
+
+    #[test]
+    fn each_package_keeps_its_own_report() {
+        let (missed, ran) = (lcov("lib/a.js=0"), lcov("lib/a.js=1"));
+        let files = [
+            ("shop/lcov.info", &*missed),
+            ("shop/lib/a.js", "a"),
+            ("shop/pay/lcov.info", &ran),
+            ("shop/pay/lib/a.js", "a"),
+        ];
+        check(&files, "lib/a.js=0 pay/lib/a.js=1");
     }
 }

@@ -120,10 +120,11 @@ impl<'a> Picked<'a> {
     }
 
     pub(super) fn artifact(&self, path: &ProjectPath) -> Result<Artifact<'a>, Diagnostic> {
-        Ok(match self.files.contains(path) {
+        let artifact = match self.files.contains(path) {
             true => Artifact::file(path.to_string(), self.open(path)?),
             false => Artifact::folder(path.to_string(), self.beneath(path)),
-        })
+        };
+        Ok(artifact.lying_at(path.beneath(&self.root).unwrap_or_default()))
     }
 
     pub(super) fn artifacts(&self, paths: &[ProjectPath]) -> Result<Vec<Artifact<'a>>, Diagnostic> {

@@ -182,13 +182,12 @@ fn read_line(
     let line = Line { number, hits: fields.hits(element, "hits", hits.as_deref()) };
     file.lines.push(line);
     // A bare percentage does not say how many branches there are.
-    let Some((_, counts)) = conditions.as_deref().and_then(|text| text.split_once('(')) else {
-        return Ok(Some(line));
-    };
+    let written = conditions.as_deref().unwrap_or_default().as_bytes();
+    let Some((_, counts)) = text::split_at(written, b'(') else { return Ok(Some(line)) };
     match parse_conditions(counts) {
         Some((taken, missed)) => fields.add_branches(file, line, taken, missed)?,
         None => {
-            let shown = text::excerpt(conditions.as_deref().unwrap_or_default().as_bytes());
+            let shown = text::excerpt(written);
             let message = format!("`condition-coverage` must be like `50% (1/2)`, not {shown}");
             fields.detail(|fields| fields.invalid(element, message));
         }
@@ -197,9 +196,9 @@ fn read_line(
 }
 
 /// The branches taken and missed, from `1/2)`.
-fn parse_conditions(text: &str) -> Option<(u32, u32)> {
-    let (taken, total) = text.split_once(')')?.0.split_once('/')?;
-    let [taken, total] = [taken, total].map(|part| count::number(part.as_bytes().trim_ascii()));
+fn parse_conditions(text: &[u8]) -> Option<(u32, u32)> {
+    let (taken, total) = text::split_at(text::split_at(text, b')')?.0, b'/')?;
+    let [taken, total] = [taken, total].map(|part| count::number(part.trim_ascii()));
     Some((taken?, total?.checked_sub(taken?)?))
 }
 

@@ -11,8 +11,9 @@ use crate::formats::coverage::writing::with_namesakes;
 
 /// The functions, each with a name of its own and on an executable line.
 pub(super) fn functions(file: &FileCoverage) -> Cow<'_, [Function]> {
+    let mut lines = Listed(&file.lines);
     let is_unfit = |(function, is_namesake): (&Function, bool)| {
-        is_namesake || function.name.is_empty() || !file.lists_any((function.line, function.line))
+        is_namesake || function.name.is_empty() || !lines.has(function.line)
     };
     if !with_namesakes(&file.functions).any(is_unfit) {
         return Cow::Borrowed(&file.functions);
@@ -59,12 +60,8 @@ pub(super) fn end(together: &[Function], next: Option<u32>, lines: &[Line]) -> O
 
 /// The branches. One on a line that is not executable goes to the statement that starts before it.
 pub(super) fn branches(file: &FileCoverage) -> Cow<'_, [Branch]> {
-    let mut numbers = file.lines.iter().map(|line| line.number).peekable();
-    let is_listed = |branch: &Branch| {
-        while numbers.next_if(|number| *number < branch.line).is_some() {}
-        numbers.peek() == Some(&branch.line)
-    };
-    if file.branches.iter().all(is_listed) {
+    let mut lines = Listed(&file.lines);
+    if file.branches.iter().all(|branch| lines.has(branch.line)) {
         return Cow::Borrowed(&file.branches);
     }
     let mut fitted = Vec::<Branch>::new();
@@ -79,4 +76,20 @@ pub(super) fn branches(file: &FileCoverage) -> Cow<'_, [Branch]> {
         fitted.extend(decision.iter().map(|branch| Branch { line, block, ..*branch }));
     }
     Cow::Owned(fitted)
+}
+
+/// Executable lines, which are asked about in ascending order.
+struct Listed<'a>(&'a [Line]);
+
+impl Listed<'_> {
+    #[inline(always)]
+    fn has(&mut self, number: u32) -> bool {
+        while let [line, rest @ ..] = self.0 {
+            if line.number >= number {
+                return line.number == number;
+            }
+            self.0 = rest;
+        }
+        false
+    }
 }

@@ -1,33 +1,67 @@
-//! The short way through a tracefile. Most of one is `DA` and `BRDA` records with only digits in
-//! their fields, and those are read with no search for the line's end. Any other record stops it.
+//! The short way through a tracefile. Most of one is records with only digits and a name in their
+//! fields, and those are read with no search for the line's end. Any other record stops it.
 
+use compact_str::CompactString;
+
+use super::read::Section;
 use crate::base::text::Skimmed;
-use crate::formats::coverage::model::{Branch, Line};
+use crate::formats::coverage::count;
+use crate::formats::coverage::model::{Branch, Function, Line};
+
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+/// A longer name takes the long way, where the limit on lines is checked.
+const NAME_LIMIT: usize = 4096;
 
 /// Reads the whole, plain records that `text` starts with.
-#[inline]
-pub(super) fn skim(text: &[u8], lines: &mut Vec<Line>, branches: &mut Vec<Branch>) -> Skimmed {
-    let (mut rest, before) = (text, lines.len() + branches.len());
-    while let Some((record, after)) = branch(rest) {
-        branches.push(record);
+// JavaScript engines optimise a function only between its calls, so this stays one of its own.
+#[inline(never)]
+pub(super) fn skim(text: &[u8], section: &mut Section) -> Skimmed {
+    let (mut rest, mut count) = (text, 0);
+    loop {
+        // Unlike `strip_prefix`, a pattern needs no call where the build is optimised for size.
+        let after = match rest {
+            [b'D', b'A', ..] => repeat(rest, &mut section.lines, &mut count, line),
+            [b'B', b'R', b'D', ..] => repeat(rest, &mut section.branches, &mut count, branch),
+            [b'F', b'N', b':', ..] => repeat(rest, &mut section.functions, &mut count, function),
+            _ => other(rest, section).inspect(|_| count += 1).unwrap_or(rest),
+        };
+        if after.len() == rest.len() {
+            return Skimmed { bytes: text.len() - rest.len(), lines: count };
+        }
         rest = after;
-    }
-    while let Some((record, after)) = line(rest) {
-        lines.push(record);
-        rest = after;
-    }
-    Skimmed {
-        bytes: text.len() - rest.len(),
-        lines: (lines.len() + branches.len() - before) as u64,
     }
 }
 
 #[inline(always)]
+fn repeat<'a, T>(
+    mut text: &'a [u8],
+    records: &mut Vec<T>,
+    count: &mut u64,
+    read: impl Fn(&'a [u8]) -> Option<(T, &'a [u8])>,
+) -> &'a [u8] {
+    // A local list can stay in registers.
+    let mut list = std::mem::take(records);
+    let before = list.len();
+    while let Some((record, rest)) = read(text) {
+        list.push(record);
+        text = rest;
+    }
+    *count += (list.len() - before) as u64;
+    *records = list;
+    text
+}
+
+#[inline(always)]
 fn line(text: &[u8]) -> Option<(Line, &[u8])> {
-    // Unlike `strip_prefix`, a pattern needs no call where the build is optimised for size.
     let [b'D', b'A', b':', rest @ ..] = text else { return None };
-    let (number, rest) = field(rest, b',')?;
-    let (hits, rest) = field(rest, b'\n')?;
+    let (number, hits, rest) = match short_pair(rest) {
+        Some(pair) => pair,
+        None => {
+            let (number, rest) = field(rest, b',')?;
+            let (hits, rest) = field(rest, b'\n')?;
+            (number, hits, rest)
+        }
+    };
     (number > 0).then_some((Line { number, hits: hits.into() }, rest))
 }
 
@@ -35,13 +69,95 @@ fn line(text: &[u8]) -> Option<(Line, &[u8])> {
 fn branch(text: &[u8]) -> Option<(Branch, &[u8])> {
     let [b'B', b'R', b'D', b'A', b':', rest @ ..] = text else { return None };
     let (line, rest) = field(rest, b',')?;
-    let (block, rest) = field(rest, b',')?;
-    let (index, rest) = field(rest, b',')?;
+    let (block, rest) = small_field(rest)?;
+    let (index, rest) = small_field(rest)?;
     let (taken, rest) = match rest {
         [b'-', b'\n', rest @ ..] => (None, rest),
         _ => field(rest, b'\n').map(|(taken, rest)| (Some(taken.into()), rest))?,
     };
-    Some((Branch { line, block, index, taken }, rest))
+    (line > 0).then_some((Branch { line, block, index, taken }, rest))
+}
+
+#[inline(always)]
+fn function(text: &[u8]) -> Option<(Function, &[u8])> {
+    let [b'F', b'N', b':', rest @ ..] = text else { return None };
+    let (line, rest) = field(rest, b',')?;
+    let length = memchr::memchr(b'\n', rest).filter(|length| *length < NAME_LIMIT)?;
+    let (name, rest) = (&rest[..length], &rest[length + 1..]);
+    if matches!(name, [b'0'..=b'9', ..] | [.., b'\r']) {
+        return None;
+    }
+    Some((Function { line, name: CompactString::from_utf8(name).ok()?, hits: 0 }, rest))
+}
+
+/// A total, or the calls of the function whose turn it is.
+#[inline(always)]
+fn other<'a>(text: &'a [u8], section: &mut Section) -> Option<&'a [u8]> {
+    match text {
+        [b'F', b'N', b'D', b'A', b':', rest @ ..] => {
+            let (hits, rest) = field(rest, b',')?;
+            let function = section.next_to_be_called()?;
+            let [b'\n', rest @ ..] = rest.strip_prefix(function.name.as_bytes())? else {
+                return None;
+            };
+            function.hits = count::sum(function.hits, hits.into());
+            section.calls_in_order += 1;
+            Some(rest)
+        }
+        [b'F', b'N', b'F' | b'H', b':', rest @ ..] | [b'B', b'R', b'F' | b'H', b':', rest @ ..] => {
+            Some(field(rest, b'\n')?.1)
+        }
+        [b'L', kind @ (b'F' | b'H'), b':', rest @ ..] => {
+            let (total, rest) = field(rest, b'\n')?;
+            *(if *kind == b'F' { &mut section.found } else { &mut section.hit }) = Some(total);
+            Some(rest)
+        }
+        _ => None,
+    }
+}
+
+/// The next eight bytes, each less `0`, and a top bit for each that is no digit.
+#[inline(always)]
+fn word(text: &[u8]) -> Option<(u64, u64)> {
+    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (ONES * u64::from(b'0'));
+    Some((digits, (digits | digits.wrapping_add(ONES * (0x80 - 10))) & (ONES * 0x80)))
+}
+
+/// `number,number` and a line break, if they fit one word and each has at most four digits.
+#[inline(always)]
+fn short_pair(text: &[u8]) -> Option<(u32, u32, &[u8])> {
+    let (digits, others) = word(text)?;
+    let comma = (others.trailing_zeros() / 8) as usize;
+    let end = ((others & others.wrapping_sub(1)).trailing_zeros() / 8) as usize;
+    let length = end.wrapping_sub(comma + 1);
+    if end > 7
+        || (comma.wrapping_sub(1) | length.wrapping_sub(1)) > 3
+        || text[comma] != b','
+        || text[end] != b'\n'
+    {
+        return None;
+    }
+    // Each half of the word gets one number with leading zeros, and both are joined at once.
+    let first = u64::from((digits as u32) << (8 * (4 - comma)));
+    let both = first | digits >> (8 * (comma + 1)) << (8 * (8 - length));
+    let fours = fours(both);
+    Some((fours as u32, (fours >> 32) as u32, &text[end + 1..]))
+}
+
+/// Joins digits with their neighbours into pairs, and those into fours.
+#[inline(always)]
+fn fours(digits: u64) -> u64 {
+    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff
+}
+
+/// As [`field`] before a comma, for a number that mostly has one digit.
+#[inline(always)]
+fn small_field(text: &[u8]) -> Option<(u32, &[u8])> {
+    match text {
+        [digit @ b'0'..=b'9', b',', rest @ ..] => Some((u32::from(digit - b'0'), rest)),
+        _ => field(text, b','),
+    }
 }
 
 /// One to seven digits before `end`, and what follows it.
@@ -49,18 +165,13 @@ fn branch(text: &[u8]) -> Option<(Branch, &[u8])> {
 /// Eight bytes are handled as one word, since a loop would guess the length of every other count wrong.
 #[inline(always)]
 fn field(text: &[u8], end: u8) -> Option<(u32, &[u8])> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (ONES * u64::from(b'0'));
-    // A byte's top bit is set where it is ten or more.
-    let others = (digits | digits.wrapping_add(ONES * (0x80 - 10))) & (ONES * 0x80);
+    let (digits, others) = word(text)?;
     let length = (others.trailing_zeros() / 8) as usize;
     if !(1..8).contains(&length) || text[length] != end {
         return None;
     }
-    // Leading zeros are shifted in, and neighbours are joined into pairs, fours and the whole.
-    let digits = digits << (8 * (8 - length));
-    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    // Leading zeros are shifted in.
+    let fours = fours(digits << (8 * (8 - length)));
     Some(((fours.wrapping_mul(10_000) + (fours >> 32)) as u32, &text[length + 1..]))
 }
 
@@ -77,6 +188,15 @@ mod tests {
             let split = text.split_once(',').filter(|(digits, _)| digits.len() < 8);
             let expected = split.and_then(|(digits, rest)| Some((digits.parse().ok()?, rest.as_bytes())));
             prop_assert_eq!(super::field(text.as_bytes(), b','), expected);
+        }
+
+        #[test]
+        fn a_pair_is_two_fields(text in "[0-9]{0,5}[,,,/][0-9]{0,5}[\n\n\n,][0-9é\n]{8}") {
+            let fields = super::field(text.as_bytes(), b',').and_then(|(number, rest)| {
+                super::field(rest, b'\n').map(|(hits, rest)| (number, hits, rest))
+            });
+            let is_short = text.find('\n').is_some_and(|end| end < 8 && text[..end].split(',').all(|field| field.len() < 5));
+            prop_assert_eq!(super::short_pair(text.as_bytes()), fields.filter(|_| is_short));
         }
     }
 }

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 
 use super::plain;
 use crate::base::text;
-use crate::base::text::{LineVisitor, Skimmed, TextLine};
+use crate::base::text::{LineVisitor, Skimmed, TextLine, split_at};
 use crate::formats::coverage::fields::no_hit_data;
 use crate::formats::coverage::model::{
     Attribution, Branch, FileCoverage, Function, Line, TestName,
@@ -44,9 +44,7 @@ impl LineVisitor for Visitor<'_> {
     #[inline]
     fn skim(&mut self, text: &[u8]) -> Skimmed {
         match &mut self.reader {
-            Reader { path: Some(_), section, .. } => {
-                plain::skim(text, &mut section.lines, &mut section.branches)
-            }
+            Reader { path: Some(_), section, .. } => plain::skim(text, section),
             _ => Skimmed::default(),
         }
     }
@@ -95,7 +93,7 @@ impl Reader {
         };
         let is_tag = |tag: &[u8]| tag.iter().all(u8::is_ascii_uppercase);
         let section = &mut self.section;
-        let outcome = match split(line.bytes.trim_ascii_start(), b':') {
+        let outcome = match split_at(line.bytes.trim_ascii_start(), b':') {
             Some((b"TN", name)) => {
                 let name = String::from_utf8_lossy(name.trim_ascii());
                 self.test = (!name.is_empty()).then(|| name.into());
@@ -170,20 +168,26 @@ type Outcome = Option<Result<(), Diagnostic>>;
 
 /// The records of one section. Its buffers serve every section in turn.
 #[derive(Default)]
-struct Section {
-    lines: Vec<Line>,
-    branches: Vec<Branch>,
-    functions: Vec<Function>,
+pub(super) struct Section {
+    pub(super) lines: Vec<Line>,
+    pub(super) branches: Vec<Branch>,
+    pub(super) functions: Vec<Function>,
     /// How many `FNDA` records have followed the order of the `FN` records.
-    calls_in_order: usize,
+    pub(super) calls_in_order: usize,
     other_calls: Vec<(CompactString, u64)>,
     /// The first line of each `FNL` index.
     leaders: BTreeMap<u32, u32>,
-    found: Option<u32>,
-    hit: Option<u32>,
+    pub(super) found: Option<u32>,
+    pub(super) hit: Option<u32>,
 }
 
 impl Section {
+    /// The function that the next `FNDA` is about, as long as they follow the order of the `FN`s.
+    #[inline]
+    pub(super) fn next_to_be_called(&mut self) -> Option<&mut Function> {
+        self.functions.get_mut(self.calls_in_order).filter(|_| self.other_calls.is_empty())
+    }
+
     fn is_empty(&self) -> bool {
         self.lines.is_empty() && self.branches.is_empty() && self.functions.is_empty()
     }
@@ -195,7 +199,7 @@ impl Section {
         if number == 0 {
             return Some(Err(count::line_zero()));
         }
-        let count = split(rest, b',').map_or(rest, |(count, _)| count);
+        let count = split_at(rest, b',').map_or(rest, |(count, _)| count);
         with_hits(count, |hits| self.lines.push(Line { number, hits }))
     }
 
@@ -206,7 +210,7 @@ impl Section {
             return Some(Ok(()));
         }
         let (line, rest) = leading_number(fields)?;
-        let (block, rest) = split(rest, b',')?;
+        let (block, rest) = split_at(rest, b',')?;
         let flags = block.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         // gcovr 7 writes `None` for the block. Its branch still counts.
         let number = count::number(&block[flags..]);
@@ -243,9 +247,9 @@ impl Section {
 
     /// `FNDA:count,name`
     fn calls(&mut self, fields: &[u8]) -> Outcome {
-        let (count, name) = split(fields, b',')?;
-        with_hits(count, |hits| match self.functions.get_mut(self.calls_in_order) {
-            Some(next) if next.name.as_bytes() == name && self.other_calls.is_empty() => {
+        let (count, name) = split_at(fields, b',')?;
+        with_hits(count, |hits| match self.next_to_be_called() {
+            Some(next) if next.name.as_bytes() == name => {
                 next.hits = count::sum(next.hits, hits);
                 self.calls_in_order += 1;
             }
@@ -257,14 +261,14 @@ impl Section {
     fn leader(&mut self, fields: &[u8]) -> Outcome {
         let (index, rest) = leading_number(fields)?;
         self.leaders
-            .insert(index, count::number(split(rest, b',').map_or(rest, |(line, _)| line))?);
+            .insert(index, count::number(split_at(rest, b',').map_or(rest, |(line, _)| line))?);
         Some(Ok(()))
     }
 
     /// `FNA:index,count,name`
     fn alias(&mut self, fields: &[u8]) -> Outcome {
         let (index, rest) = leading_number(fields)?;
-        let (line, (count, name)) = (*self.leaders.get(&index)?, split(rest, b',')?);
+        let (line, (count, name)) = (*self.leaders.get(&index)?, split_at(rest, b',')?);
         with_hits(count, |hits| self.functions.push(Function { line, name: owned(name), hits }))
     }
 
@@ -318,15 +322,8 @@ fn with_hits(count: &[u8], keep: impl FnOnce(u64)) -> Outcome {
 
 #[inline]
 fn leading_number(fields: &[u8]) -> Option<(u32, &[u8])> {
-    let (number, rest) = split(fields, b',')?;
+    let (number, rest) = split_at(fields, b',')?;
     Some((count::number(number)?, rest))
-}
-
-/// Fields are a few bytes long, so a plain loop beats a vector search.
-#[inline]
-fn split(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
-    let at = bytes.iter().position(|&byte| byte == separator)?;
-    Some((&bytes[..at], &bytes[at + 1..]))
 }
 
 fn owned(name: &[u8]) -> CompactString {

@@ -1,5 +1,7 @@
 //! The one prefix of an artifact: where the project was, and where in it the tool ran.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +36,13 @@ impl Anchor {
     pub(super) fn find(records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
         let Site { project, recorded_root, .. } = *site;
         let local = project.root().map_or_else(|| join("/", UNKNOWN), clean);
-        let only = |absolute: bool| -> Vec<Record> {
+        let only = |absolute: bool| -> Cow<[Record]> {
+            if records
+                .iter()
+                .all(|record| matches!(&record[..], [path] if is_absolute(path) == absolute))
+            {
+                return records.into();
+            }
             let kept = |record: &Record| {
                 record.iter().filter(|path| is_absolute(path) == absolute).cloned().collect()
             };
@@ -52,6 +60,11 @@ impl Anchor {
     /// The project's name for a clean path, unless it lies outside.
     pub(super) fn locate(&self, path: &str, project: &Project) -> Option<ProjectPath> {
         self.with_rest(path, |rest| written::in_project(rest, project))
+    }
+
+    /// The root, if it was inferred for a project that has no place of its own.
+    pub(super) fn into_recorded_root(self) -> Option<String> {
+        Some(self.root).filter(|root| !root.contains(UNKNOWN))
     }
 
     fn at(root: String) -> Self {
@@ -207,8 +220,8 @@ impl Anchor {
                 votes.add(&join(&anchor.root, &below), record);
             }
             let above = splits(&anchor.root).map(|(folder, _)| join("/", folder));
-            let own = count_own(records, Some);
-            let inside = votes.shortlist().map(|(base, _)| (base, own));
+            let own = LazyCell::new(|| count_own(records, Some));
+            let inside = votes.shortlist().map(|(base, _)| (base, *own));
             // A folder in the project must explain half of the paths, since one name can be chance.
             let is_credible = |(base, needed): (String, usize)| {
                 let rival = anchor.with_base(base);
@@ -229,7 +242,11 @@ impl Anchor {
         rivals: impl FnOnce(&Self) -> Vec<Self>,
     ) -> Result<Self, Diagnostic> {
         let own = self.matches(records, project);
-        if own.iter().all(Option::is_some) || self.finds_unlisted(records, &own, project) {
+        // No anchor explains a path whose very name the project lacks.
+        let is_settled = |(record, found): (&Record, &Option<_>)| {
+            found.is_some() || !record.iter().any(|path| has_name(path, project))
+        };
+        if records.iter().zip(&own).all(is_settled) || self.finds_unlisted(records, &own, project) {
             return Ok(self);
         }
         let mut rivals: Vec<_> = rivals(&self)
@@ -253,7 +270,10 @@ impl Anchor {
 
     fn matches<'a>(&self, records: &[Record], project: &'a Project) -> Matches<'a> {
         let find = |path: &String| self.with_rest(path, |rest| written::existing(rest, project));
-        records.iter().map(|record| record.iter().find_map(find)).collect()
+        records
+            .iter()
+            .map(|record| record.iter().filter(|path| has_name(path, project)).find_map(find))
+            .collect()
     }
 
     /// Counts the records whose first folder is not there, beneath the base.
@@ -313,6 +333,10 @@ impl<'a> Votes<'a> {
         counts.sort_by_key(|(_, count)| Reverse(*count));
         counts.into_iter().take(SHORTLIST)
     }
+}
+
+fn has_name(path: &str, project: &Project) -> bool {
+    !project.named(written::file_name(path)).is_empty()
 }
 
 /// The first of the anchors that match most files.

@@ -5,6 +5,7 @@
 
 mod anchor;
 mod go_modules;
+mod guess;
 mod homes;
 mod packages;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::collections::BTreeSet;
 
 use self::anchor::Anchor;
 use self::go_modules::Modules;
+pub(crate) use self::guess::RootGuesser;
 use super::Coverage;
 use super::recording::{PathKind, Recording};
 use crate::{Code, Diagnostic, Problems, Project, ProjectPath};
@@ -71,13 +73,22 @@ pub(crate) fn place(
             .error("the coverage data lists no file")
             .with_help("check that the coverage tool measures the project's source folders"));
     };
-    let places = Site::new(project, origin).places(&names, &paths, problems)?;
+    let mut places = Site::new(project, origin).places(&names, &paths, problems)?;
+    if !places.iter().any(Place::is_found)
+        && let Some(root) = guess::root_for(&names, &paths, project)
+    {
+        let guessed = Origin { recorded_root: Some(root), ..origin };
+        places = Site::new(project, guessed).places(&names, &paths, problems)?;
+    }
 
     let mut coverage = Coverage { tests, attribution, stated, ..Coverage::default() };
     let (mut dropped, mut outside) = (BTreeSet::new(), Vec::new());
     for ((name, mut file), place) in files.into_iter().zip(places) {
         match place {
-            Place::At(path) if !path.as_str().contains(char::REPLACEMENT_CHARACTER) => {
+            Place::At(path)
+                if path.as_str().is_ascii()
+                    || !path.as_str().contains(char::REPLACEMENT_CHARACTER) =>
+            {
                 file.normalize();
                 coverage.add_file(path, file);
             }
@@ -124,6 +135,10 @@ enum Place {
 }
 
 impl Place {
+    fn is_found(&self) -> bool {
+        matches!(self, Self::At(_))
+    }
+
     /// The only one of `choices` that exists, or else the only one there is.
     fn among(mut choices: Vec<ProjectPath>, project: &Project) -> Self {
         choices.sort();

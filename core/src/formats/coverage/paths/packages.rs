@@ -60,21 +60,25 @@ pub(super) fn find_missing(names: &[&str], places: &mut [Place], site: &Site) {
 
 /// For each name, the files that declare its package, or else those whose folders spell it.
 fn candidates(names: &[&str], project: &Project) -> Vec<Vec<ProjectPath>> {
-    let file_name = |name: &str| charset::composed(name.rsplit('/').next().unwrap_or(name));
+    let file_name = |name: &str| charset::composed(written::file_name(name));
     let wanted: BTreeSet<_> = names.iter().map(|name| file_name(name)).collect();
     let (mut by_package, mut packages) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-    for file in project.files().iter().filter(|file| jvm_package::has_packages(file.as_str())) {
-        let name = file_name(file.as_str());
-        if wanted.contains(&name)
-            && let Some(package) = declared(file, project)
-        {
+    for file in wanted
+        .iter()
+        .filter(|name| jvm_package::has_packages(name))
+        .flat_map(|name| project.named(name))
+    {
+        if let Some(package) = declared(file, project) {
             packages.insert(file, package.clone());
             // A package may be called `vendor`, so only a folder that is none of its parts counts.
             let mut folders = file.as_str().split('/');
             if !folders.any(|folder| {
                 written::is_dependency(folder) && !package.split('/').any(|part| part == folder)
             }) {
-                by_package.entry((package, name)).or_default().push(file.clone());
+                by_package
+                    .entry((package, file_name(file.as_str())))
+                    .or_default()
+                    .push(file.clone());
             }
         }
     }

@@ -12,7 +12,11 @@ use crate::{Project, ProjectPath};
 
 /// Every clean path that a recorded name can mean. An address such as `webpack://` has none.
 pub(super) fn readings(name: &str, sources: &[String]) -> Vec<String> {
-    if name.contains("://") && !name.starts_with("file://") && !is_web_address(name) {
+    if name.contains(':')
+        && name.contains("://")
+        && !name.starts_with("file://")
+        && !is_web_address(name)
+    {
         return Vec::new();
     }
     let name = clean(name);
@@ -68,6 +72,10 @@ pub(super) fn clean(text: &str) -> String {
 pub(super) fn join(folder: &str, tail: &str) -> String {
     let mut path = String::with_capacity(folder.len() + tail.len() + 1);
     path.push_str(folder);
+    if path::is_normal(tail) {
+        path.extend([if folder.is_empty() || folder.ends_with('/') { "" } else { "/" }, tail]);
+        return path;
+    }
     for segment in tail.split(['/', '\\']) {
         match segment {
             "" | "." => {}
@@ -129,13 +137,19 @@ pub(super) fn splits(path: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The project's file of this name. macOS may spell an accent as two characters, others as one.
 pub(super) fn existing<'a>(path: &str, project: &'a Project) -> Option<&'a ProjectPath> {
-    let files = project.files();
-    files.get(path).or_else(|| match path.is_ascii() {
+    let files = project.named(file_name(path));
+    let find =
+        |path: &str| Some(&files[files.binary_search_by(|file| file.as_str().cmp(path)).ok()?]);
+    find(path).or_else(|| match path.is_ascii() {
         true => None,
         false => [charset::composed(path), charset::decomposed(path)]
             .iter()
-            .find_map(|spelling| files.get(spelling.as_str())),
+            .find_map(|spelling| find(spelling)),
     })
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 /// A relative path in the project's own spelling, whether or not the file exists.
@@ -145,25 +159,25 @@ pub(super) fn in_project(path: &str, project: &Project) -> Option<ProjectPath> {
 }
 
 /// The project's files that end in one of `tails`, each as its folder and the index of that tail.
-/// This is the only search that reads the whole list of files.
-pub(super) fn ending_in<'a>(
-    tails: impl Iterator<Item = &'a str>,
+pub(super) fn ending_in<'a, 't>(
+    tails: impl Iterator<Item = &'t str>,
     project: &'a Project,
 ) -> Vec<(&'a str, usize)> {
-    let composed = |text: &'a str| match text.is_ascii() {
-        true => Cow::Borrowed(text),
-        false => Cow::Owned(charset::composed(text)),
-    };
-    let (mut names, mut wanted) = (BTreeSet::new(), BTreeMap::<_, Vec<usize>>::new());
+    fn composed(text: &str) -> Cow<'_, str> {
+        if text.is_ascii() { Cow::Borrowed(text) } else { Cow::Owned(charset::composed(text)) }
+    }
+    let (mut names, mut wanted) = (BTreeMap::new(), BTreeMap::<_, Vec<usize>>::new());
     for (index, tail) in tails.enumerate() {
-        names.insert(composed(tail.rsplit('/').next().unwrap_or(tail)));
-        wanted.entry(composed(tail)).or_default().push(index);
+        let files = project.named(file_name(tail));
+        if !files.is_empty() {
+            names.insert(composed(file_name(tail)), files);
+            wanted.entry(composed(tail)).or_default().push(index);
+        }
     }
     let mut found = Vec::new();
-    for file in project.files().iter().filter(|file| names.contains(&composed(file.file_name()))) {
-        for (folder, tail) in splits(file.as_str()).filter(|(folder, _)| !is_dependency(folder)) {
-            found.extend(wanted.get(&composed(tail)).into_iter().flatten().map(|&at| (folder, at)));
-        }
+    for (folder, tail) in names.into_values().flatten().flat_map(|file| splits(file.as_str())) {
+        let indexes = wanted.get(&composed(tail)).filter(|_| !is_dependency(folder));
+        found.extend(indexes.into_iter().flatten().map(|&index| (folder, index)));
     }
     found
 }
