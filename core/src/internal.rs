@@ -5,6 +5,7 @@ pub use crate::formats::artifact::require_executable_line;
 pub use crate::formats::mutants::MutantRecord;
 pub use crate::formats::per_test::{RunOutcome, find_report_sets, shard_run};
 pub use crate::formats::requirements::accepted::ACCEPTED;
+pub use crate::formats::test_logs::{LOGS, RESULTS_LOG, log_ends, log_path};
 pub use crate::judge::ownership::proposals::{Proposal, Proposals};
 pub use crate::judge::ownership::score::{Score, ScoreOptions};
 pub use crate::judge::tools::{RuleCall, Tools};

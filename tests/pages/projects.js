@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { binary, FIXTURES, scratch } from "../package/support.js";
 
 export function copyOf(folder) {
@@ -19,4 +20,12 @@ export function testedDemo(...runs) {
     assert.equal(ran.status, 0, ran.stderr);
   }
   return project;
+}
+
+/** The address of the page that `parity report` writes. */
+export function report(project, args = [], status = 0) {
+  const file = join(scratch(), "report.html");
+  const ran = binary(["report", "-o", file, ...args], project);
+  assert.equal(ran.status, status, ran.stderr);
+  return pathToFileURL(file).href;
 }

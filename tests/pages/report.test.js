@@ -3,16 +3,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { binary, FIXTURES, onDisk, scratch } from "../package/support.js";
+import { FIXTURES, onDisk } from "../package/support.js";
 import { accessible, fitsItsWidth, focusedText, heading, open, shows, tabTo } from "./browser.js";
-
-function report(project, args = [], status = 0) {
-  const file = join(scratch(), "report.html");
-  const ran = binary(["report", "-o", file, ...args], project);
-  assert.equal(ran.status, status, ran.stderr);
-  return pathToFileURL(file).href;
-}
+import { report } from "./projects.js";
 
 const SAMPLE = report(join(FIXTURES, "sample"), ["--requirements", "requirements.yaml"]);
 const RAILCARDS = "src/fares/railcards.js";

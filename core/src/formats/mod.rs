@@ -9,3 +9,4 @@ pub(crate) mod per_test;
 pub(crate) mod requirements;
 pub(crate) mod results;
 pub(crate) mod stored_run;
+pub(crate) mod test_logs;

@@ -2,6 +2,7 @@
 
 use super::loading::LoadedCoverage;
 use super::{CoverageChoice, TraceOptions, Workspace};
+use crate::formats::test_logs;
 use crate::judge::ownership::{self, CheckOptions};
 use crate::judge::trace::Request;
 use crate::show::page::{Page, PageStatus};
@@ -25,9 +26,15 @@ impl Workspace<'_> {
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
         if trace.results.is_empty() {
+            let has_failed = self.add_failed_run(page);
             let loaded = self.load(coverage.with_digests(), problems)?;
             self.add_check(page, &loaded, check, problems)?;
-            return self.add_trace(page, Some(&loaded), check, trace, problems);
+            // The results that were kept are those of an earlier run, in which all passed.
+            return if has_failed {
+                Ok(())
+            } else {
+                self.add_trace(page, Some(&loaded), check, trace, problems)
+            };
         } else if self.layout().is_err() {
             return self.add_trace(page, None, check, trace, problems);
         }
@@ -50,6 +57,13 @@ impl Workspace<'_> {
             Ok(_) => {}
         }
         self.add_trace(page, checked.as_ref().ok(), check, trace, problems)
+    }
+
+    /// Shows the tests that did not pass in the last `parity test`. Returns whether there are any.
+    pub(super) fn add_failed_run(&self, page: &mut Page) -> bool {
+        // Reading the coverage reports an outcome that is damaged.
+        let Ok(Some(outcome)) = self.outcome() else { return false };
+        page.add_failed_run(&test_logs::failures(&outcome, self.folder))
     }
 
     pub(super) fn add_check(

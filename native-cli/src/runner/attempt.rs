@@ -217,6 +217,9 @@ impl Ended<'_> {
         let Finished { ending, status: exit, .. } = self.execution.finished;
         let results = attempt.results().filter(|_| ending == Ending::Exited);
         let cases = results.iter().flatten().flat_map(CaseResults::failures).collect::<Vec<_>>();
+        for failed in results.iter().flatten().filter(|_| !cases.is_empty()) {
+            attempt.logs.keep_results(&failed.junit);
+        }
         // Go, Cargo and Mocha print their results to the file alone.
         output.extend(
             results

@@ -1,21 +1,20 @@
 //! The whole output of one test, on disk.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{Seek, Write};
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use parity_core::{Diagnostic, ProjectPath, slug};
+use parity_core::internal::{RESULTS_LOG, log_ends, log_path};
+use parity_core::{Diagnostic, ProjectPath};
 
-use super::safe_paths::LOGS;
 use crate::publish::{self, unwritable};
-
-/// How much of each end of a long log is printed.
-const END: u64 = 32 << 10;
 
 pub(super) struct Logs {
     pub(super) stdout: Log,
     pub(super) stderr: Log,
+    /// Where its results go if it fails.
+    results: PathBuf,
 }
 
 pub(super) struct Log {
@@ -25,24 +24,25 @@ pub(super) struct Log {
 
 impl Logs {
     pub(super) fn create(root: &Path, test: &ProjectPath) -> Result<Self, Diagnostic> {
-        let log = |stream| {
-            let name = format!("{LOGS}/{}.{stream}.log", slug(test.as_str()));
-            let path = root.join(&name);
-            // Output can hold secrets. A new file is sure to have this mode, and to be no link.
-            let create = |()| {
-                File::options().read(true).write(true).create_new(true).mode(0o600).open(&path)
-            };
-            let file = publish::remove(&path)
-                .and_then(create)
-                .map_err(|cause| unwritable(&name, &cause))?;
+        let log = |ending| {
+            let name = log_path(test, ending);
+            let file =
+                create_private(&root.join(&name)).map_err(|cause| unwritable(&name, &cause))?;
             Ok(Log { name, file })
         };
-        Ok(Self { stdout: log("stdout")?, stderr: log("stderr")? })
+        let results = root.join(log_path(test, RESULTS_LOG));
+        publish::remove(&results).map_err(|cause| unwritable(results.display(), &cause))?;
+        Ok(Self { stdout: log("stdout.log")?, stderr: log("stderr.log")?, results })
     }
 
-    /// Both streams, each under the name of its log.
+    /// Keeps a failed test's results for `parity report`, which does without them if this fails.
+    pub(super) fn keep_results(&self, junit: &[u8]) {
+        let _ = create_private(&self.results).and_then(|mut file| file.write_all(junit));
+    }
+
+    /// Both ends of both streams, each under the name of its log.
     pub(super) fn excerpt(&mut self) -> String {
-        let shown = |log: &mut Log| match log.ends() {
+        let shown = |log: &mut Log| match log.file.rewind().and_then(|()| log_ends(&log.file)) {
             Ok(text) if text.trim().is_empty() => String::new(),
             Ok(text) => format!("── {}\n{}\n", log.name, text.trim_end()),
             Err(cause) => format!("── {} cannot be read: {cause}\n", log.name),
@@ -51,17 +51,8 @@ impl Logs {
     }
 }
 
-impl Log {
-    fn ends(&mut self) -> io::Result<String> {
-        let left_out = self.file.metadata()?.len().saturating_sub(2 * END);
-        let mut bytes = Vec::new();
-        self.file.rewind()?;
-        (&self.file).take(END).read_to_end(&mut bytes)?;
-        if left_out > 0 {
-            bytes.extend(format!("\n… {left_out} more bytes are in the log …\n").bytes());
-            self.file.seek(SeekFrom::Start(END + left_out))?;
-        }
-        self.file.read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    }
+/// Output can hold secrets. A new file is sure to have this mode, and to be no link.
+fn create_private(path: &Path) -> std::io::Result<File> {
+    publish::remove(path)?;
+    File::options().read(true).write(true).create_new(true).mode(0o600).open(path)
 }

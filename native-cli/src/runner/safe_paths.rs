@@ -1,5 +1,6 @@
 //! Which paths Parity may replace or delete. Nothing of the user's is ever among them.
 
+use parity_core::internal::LOGS;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
@@ -11,7 +12,7 @@ use crate::publish::unwritable;
 pub(crate) const STATE: &str = ".parity";
 pub(super) const CACHE: &str = ".parity/cache";
 pub(super) const RECOVERED: &str = ".parity/recovered";
-pub(super) const LOGS: &str = ".parity/logs";
+
 pub(super) const CLAIMS: &str = ".parity/claims";
 
 /// Makes `written` absolute, and refuses it if no run may ever own it.

@@ -95,6 +95,11 @@ impl RunOutcome {
         self.not_passed.iter().filter(|(_, test)| test.failure.is_some()).map(|(path, _)| path)
     }
 
+    /// Each test that did not pass, with how it failed. One that did not end has nothing.
+    pub(crate) fn failures(&self) -> impl Iterator<Item = (&ProjectPath, Option<&str>)> {
+        self.not_passed.iter().map(|(path, test)| (path, test.failure.as_deref()))
+    }
+
     pub(crate) fn not_passed(&self) -> impl Iterator<Item = &ProjectPath> {
         self.not_passed.keys()
     }

@@ -165,6 +165,11 @@ impl ChangedLines {
         }
     }
 
+    /// The stretches of new and edited lines.
+    pub(super) fn stretches(&self) -> Vec<RangeInclusive<u32>> {
+        self.added.iter().filter(|range| !range.is_empty()).cloned().collect()
+    }
+
     pub fn contains(&self, line: u32) -> bool {
         self.added.iter().any(|range| range.contains(&line))
     }

@@ -43,6 +43,8 @@ pub(crate) struct Measure {
     pub(crate) missed_unlisted: u64,
     /// With `--since`, if an executable line changed.
     pub(crate) changed: Option<ChangedMeasure>,
+    /// With `--since`: all lines that are new or edited.
+    pub(crate) changed_lines: Vec<std::ops::RangeInclusive<u32>>,
 }
 
 /// What the own tests run of the lines that changed.
@@ -200,6 +202,7 @@ impl<'a> Measurer<'a> {
         outline: Option<&Outline>,
     ) -> Measure {
         let judges_own = self.names_tests() && !source.tests.is_empty();
+        let changed_lines = changed.map(ChangedLines::stretches).unwrap_or_default();
         let Some(file) = self.coverage.files.get(source.path) else {
             return Measure {
                 all: Some(Ratio::ZERO),
@@ -211,6 +214,7 @@ impl<'a> Measurer<'a> {
                     covered: Vec::new(),
                     uncalled: Vec::new(),
                 }),
+                changed_lines,
                 ..Measure::default()
             };
         };
@@ -249,7 +253,7 @@ impl<'a> Measurer<'a> {
         if !file.lines.is_empty() || measure.all.is_some_and(|all| all.covered() == 0) {
             measure.missed_unlisted = executable.saturating_sub(file.lines.len() as u64);
         }
-        Measure { own_lines, ..measure }
+        Measure { own_lines, changed_lines, ..measure }
     }
 
     pub(super) fn file(&self, source: &Source<'_>) -> Option<&'a FileCoverage> {

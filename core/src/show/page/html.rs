@@ -100,14 +100,33 @@ impl Write for Inert<'_> {
     }
 }
 
-/// A page on `file://` cannot import, so the files become one, less their one-line imports.
+/// A page on `file://` cannot import, so the files become one, less their imports. Each of those runs
+/// to its semicolon, on however many lines. ESLint forbids an import that renames.
 /// Line ends become what a browser hashes, however the files were checked out.
 fn joined(files: &[&str]) -> String {
     let lines = files.iter().flat_map(|file| file.lines());
-    lines.filter(|line| !line.starts_with("import ")).flat_map(|line| [line, "\n"]).collect()
+    let mut is_in_import = false;
+    let is_code = |line: &&str| {
+        let is_import = is_in_import || line.starts_with("import ");
+        is_in_import = is_import && !line.contains(';');
+        !is_import
+    };
+    lines.filter(is_code).flat_map(|line| [line, "\n"]).collect()
 }
 
 /// How a content security policy names an inline script or style.
 pub(crate) fn hash(text: &str) -> String {
     format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(text)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_import_is_left_out_however_it_is_wrapped() {
+        let files = [
+            "import {\r\n  a,\r\n} from \"./a.js\";\r\nb();",
+            "import { c } from \"./c.js\"; // why\nd();",
+        ];
+        assert_eq!(super::joined(&files), "b();\nd();\n");
+    }
 }

@@ -22,6 +22,8 @@ pub(crate) use self::html::{THEME, hash};
 use self::requirements::PageRequirements;
 use self::results::PageResults;
 use self::statements::PageStatements;
+use crate::base::words::count;
+use crate::formats::results::Results;
 use crate::show::terminal::{BAD, FAINT, GOOD, paint};
 use crate::show::verdict::accepted_stale;
 use crate::{Code, Diagnostic, Problems};
@@ -43,6 +45,8 @@ pub struct Page {
     pub(crate) statements: Option<PageStatements>,
     pub(crate) results: Option<PageResults>,
     requirements: Option<PageRequirements>,
+    /// Whether `results` are just the failures of the last run, which lead the page.
+    is_failed_run: bool,
 }
 
 /// How a page, or a part of it, stands. The worst comes first.
@@ -84,6 +88,7 @@ impl Page {
             statements: None,
             results: None,
             requirements: None,
+            is_failed_run: false,
         }
     }
 
@@ -96,6 +101,13 @@ impl Page {
         let mut problems = Problems::default();
         let error = work(&mut self, &mut problems).err();
         self.add_problems(error.into_iter().chain(problems.into_vec()));
+        if self.problems.iter().any(|one| one.is_any(&[Code::UnfinishedRun, Code::StaleReports])) {
+            // What older reports say of the code is no pass of today's.
+            for finding in self.findings.iter_mut().filter(|one| one.status == PageStatus::Passed) {
+                finding.status = PageStatus::Unjudged;
+                finding.text += ", in the older reports";
+            }
+        }
         self
     }
 
@@ -119,6 +131,17 @@ impl Page {
             format!("{sign} {}\n", crate::show::terminal::inert(&finding.text))
         };
         self.findings.iter().map(line).collect()
+    }
+
+    /// Leads the page with the failures of the last run. Returns whether there are any.
+    pub(crate) fn add_failed_run(&mut self, failures: &Results) -> bool {
+        self.is_failed_run = !failures.cases.is_empty();
+        if self.is_failed_run {
+            let tests = count(failures.cases.len(), "test");
+            self.find(PageStatus::Failed, format!("The last run failed: {tests} did not pass"));
+            self.add_results(failures);
+        }
+        self.is_failed_run
     }
 
     /// Adds a sentence to the verdict.

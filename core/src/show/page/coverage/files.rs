@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{PageCoverage, PageFigure, PageFile, PageFileStatus, PageMiss, PageRule, PageTest};
+use super::{
+    PageChanged, PageCoverage, PageFigure, PageFile, PageFileStatus, PageMiss, PageRule, PageTest,
+};
 use crate::base::snapshot::Change;
 use crate::base::text;
 use crate::config::RuleName;
@@ -51,7 +53,7 @@ impl<'a> Builder<'a> {
         Self { project, reading, positions: names.iter().zip(0..).collect(), tells_own, edited }
     }
 
-    pub(super) fn judged(&self, structure: &str, verdict: FileVerdict) -> PageFile {
+    pub(super) fn judged(&self, verdict: FileVerdict) -> PageFile {
         let status = match verdict.passed {
             false => PageFileStatus::Failed,
             true if verdict.is_baselined() => PageFileStatus::Tolerated,
@@ -64,7 +66,9 @@ impl<'a> Builder<'a> {
             _ => exact.map(|exact| PageFigure::of(exact, None)),
         };
         let all = figure(verdict.measure.all, RuleName::MinimumCoverage);
-        let own = figure(verdict.measure.own, RuleName::MatchedCoverage);
+        let untested = verdict.measure.all.filter(|_| self.tells_own).map(|_| Ratio::ZERO);
+        let own = figure(verdict.measure.own.or(untested), RuleName::MatchedCoverage);
+        let shown = figure(None, RuleName::ChangedCoverage).map(|figure| figure.percent);
         let FileVerdict { source, tests, rules, measure, mutants, .. } = verdict;
         let misses =
             misses(&mutants, !tests.is_empty()).into_iter().map(|Miss { mutant, sentence }| {
@@ -76,8 +80,31 @@ impl<'a> Builder<'a> {
                 }
             });
         let file = self.file(&source, measure.own.map(|_| &*measure.missed));
+        let changed = match self.tells_own {
+            true => measure.changed.as_ref().map(|changed| changed.ratio),
+            false => {
+                let is_changed =
+                    |line: &u32| measure.changed_lines.iter().any(|lines| lines.contains(line));
+                let marks = || {
+                    file.lines.iter().zip(file.marks.chars()).filter(|(line, _)| is_changed(line))
+                };
+                Ratio::new(
+                    marks().filter(|(_, mark)| *mark != 'n').count() as u64,
+                    marks().count() as u64,
+                )
+            }
+        };
+        let changed = changed.map(PageChanged::of);
         PageFile {
-            structure: Some(structure.to_owned()),
+            changed: changed.map(|changed| PageChanged {
+                percent: shown.unwrap_or(changed.percent),
+                ..changed
+            }),
+            changed_lines: measure
+                .changed_lines
+                .iter()
+                .map(|lines| (*lines.start(), *lines.end()))
+                .collect(),
             status,
             all,
             own,
@@ -115,6 +142,9 @@ impl<'a> Builder<'a> {
             path: path.clone(),
             structure: None,
             status: PageFileStatus::Unjudged,
+            measured: self.reading.coverage.files.contains_key(path),
+            changed_lines: Vec::new(),
+            changed: None,
             all: file.ratio().map(|all| PageFigure::of(all, None)),
             own: None,
             looks_covered: false,
@@ -153,9 +183,23 @@ impl<'a> Builder<'a> {
         files.sort_by(|one, other| one.urgency(other, self.tells_own));
         let reports = self.reading.evidence.iter().flat_map(|evidence| &evidence.reports);
         let reports: BTreeMap<_, _> = reports.map(|report| (&*report.test, report)).collect();
+        let test_files = reports.values().filter_map(|report| report.file.as_ref());
+        let shown: BTreeSet<_> = files.iter().map(|file| &file.path).chain(test_files).collect();
+        let mut others = BTreeMap::<_, (usize, usize)>::new();
+        for (_, file) in
+            self.reading.coverage.files.iter().filter(|(path, _)| !shown.contains(path))
+        {
+            for (name, lines) in file.tests.iter().filter(|(_, lines)| !lines.is_empty()) {
+                let (known_files, known_lines) = others.entry(name).or_default();
+                (*known_files, *known_lines) = (*known_files + 1, *known_lines + lines.len());
+            }
+        }
         let tests = self.positions.keys().map(|name| {
             let report = reports.get(&***name);
+            let (other_files, other_lines) = others.get(name).copied().unwrap_or_default();
             PageTest {
+                other_files,
+                other_lines,
                 name: name.to_string(),
                 file: report.and_then(|report| report.file.clone()),
                 duration_ms: report.and_then(|report| report.duration_ms),
@@ -164,6 +208,7 @@ impl<'a> Builder<'a> {
         PageCoverage {
             global,
             own: None,
+            review: None,
             tells_own: self.tells_own,
             looks_covered_gap: LOOKS_COVERED_GAP,
             columns: Vec::new(),
@@ -175,7 +220,11 @@ impl<'a> Builder<'a> {
 
 impl PageFile {
     fn urgency(&self, other: &Self, tells_own: bool) -> Ordering {
-        let rank = |file: &Self| (file.status, !file.looks_covered, file.all.is_none());
+        // Among failing files the figure alone decides, so that one with no test is not crowded out.
+        let rank = |file: &Self| match file.status {
+            PageFileStatus::Failed => (file.status, false, false),
+            _ => (file.status, !file.looks_covered, file.all.is_none()),
+        };
         let ratio = |file: &Self| {
             let figure = if tells_own { &file.own } else { &file.all };
             figure.as_ref().map_or(Ratio::ZERO, |figure| figure.exact)

@@ -2,7 +2,7 @@
 
 mod files;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -23,6 +23,8 @@ pub(crate) struct PageCoverage {
     global: Option<PageFigure>,
     /// The mean Match of the judged files, where one with no test has 0%.
     own: Option<PageFigure>,
+    /// With `--since`. `files` are then only those that the branch touches.
+    review: Option<PageReview>,
     /// Whether a file's own tests can be told from the others.
     tells_own: bool,
     /// By how many points a file's own tests trail all tests when it only looks covered.
@@ -33,6 +35,21 @@ pub(crate) struct PageCoverage {
     files: Vec<PageFile>,
     /// In name order. Files refer to them by position.
     tests: Vec<PageTest>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageReview {
+    revision: String,
+    /// Of all files. Null if no executable line changed.
+    changed: Option<PageChanged>,
+}
+
+/// The changed executable lines that the own tests run, or any test where those cannot be told.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+struct PageChanged {
+    percent: f64,
+    covered: u64,
+    total: u64,
 }
 
 #[derive(Debug, PartialEq, Serialize, JsonSchema)]
@@ -46,11 +63,14 @@ struct PageColumn {
 #[derive(Debug, Serialize, JsonSchema)]
 struct PageFile {
     path: ProjectPath,
+    /// Only where several structures judge the file. Each has its own entry.
     structure: Option<String>,
     status: PageFileStatus,
+    /// False if the coverage never mentions it, so that its lines are not known.
+    measured: bool,
     /// Coverage by all tests. Null with no executable line.
     all: Option<PageFigure>,
-    /// Coverage by the own tests. Null also where there are none, or they cannot be told.
+    /// Coverage by the own tests. It is 0% with none, and null where they cannot be told.
     own: Option<PageFigure>,
     looks_covered: bool,
     rules: Vec<PageRule>,
@@ -65,6 +85,9 @@ struct PageFile {
     unlisted: u64,
     /// For each test that ran a line: the test, then pairs of a position in `lines` and a count.
     runs: Vec<Vec<usize>>,
+    /// The first and the last line of each stretch that is new or edited.
+    changed_lines: Vec<(u32, u32)>,
+    changed: Option<PageChanged>,
     /// The faults that its own tests did not notice in the last `parity mutate`, if that still holds.
     misses: Vec<PageMiss>,
     source: Option<String>,
@@ -105,6 +128,9 @@ struct PageTest {
     name: String,
     file: Option<ProjectPath>,
     duration_ms: Option<u64>,
+    /// What it runs of sources that are not on the page.
+    other_files: usize,
+    other_lines: usize,
 }
 
 /// A percentage, rounded as the check shows it.
@@ -161,15 +187,28 @@ impl PageCoverage {
         let columns = columns(&verdict);
         let own = Ratio::mean(verdict.matches().map(|(ratio, _)| ratio))
             .map(|mean| PageFigure::of(mean, None));
+        let mut judges = BTreeMap::<_, usize>::new();
+        verdict.files().for_each(|file| *judges.entry(file.source.clone()).or_default() += 1);
+        let names: Vec<_> =
+            verdict.structures.iter().map(|structure| structure.name.clone()).collect();
         let mut files = Vec::new();
-        for structure in verdict.structures {
-            files.extend(
-                structure.files.into_iter().map(|file| builder.judged(&structure.name, file)),
-            );
+        for (structure, number) in verdict.structures.into_iter().zip(1..) {
+            let is_unique = names.iter().filter(|name| **name == structure.name).count() == 1;
+            let name =
+                if is_unique { structure.name } else { format!("{} {number}", structure.name) };
+            files.extend(structure.files.into_iter().map(|file| {
+                let structure = (judges.get(&file.source) > Some(&1)).then(|| name.clone());
+                PageFile { structure, ..builder.judged(file) }
+            }));
         }
+        let changes: BTreeMap<_, _> =
+            files.iter().filter_map(|file| Some((&file.path, file.changed?))).collect();
+        let sum = |part: fn(&PageChanged) -> u64| changes.values().map(part).sum();
+        let changed = Ratio::new(sum(|one| one.covered), sum(|one| one.total)).map(PageChanged::of);
+        let review = verdict.since.map(|since| PageReview { revision: since.revision, changed });
         let global =
             verdict.global.map(|(global, minimum)| PageFigure::of(global, minimum.as_ref()));
-        PageCoverage { columns, own, ..builder.finish(global, files) }
+        PageCoverage { columns, own, review, ..builder.finish(global, files) }
     }
 
     pub(crate) fn names_tests(&self) -> bool {
@@ -207,6 +246,12 @@ impl PageCoverage {
             && sources().all(|(_, file)| !file.has_unlisted_hits() || totals(file).is_some());
         let global = coverage.stated.or(Ratio::new(covered, executable).filter(|_| counted));
         builder.finish(global.map(|global| PageFigure::of(global, None)), files)
+    }
+}
+
+impl PageChanged {
+    fn of(ratio: Ratio) -> Self {
+        Self { percent: ratio.percent(None), covered: ratio.covered(), total: ratio.total() }
     }
 }
 

@@ -41,8 +41,16 @@ export function mount(root, page, { status = page.status, evidence, actions, sig
   /** @type {View | undefined} */
   let view;
   let drawn = "";
+  /** @type {Map<string, number>} How far each entry of the history was scrolled when it was left. */
+  const scrolled = new Map();
+  let entry = "";
+  history.scrollRestoration = "manual";
+
   /** @param {boolean} moved Whether the reader came from another view. */
   function show(moved) {
+    scrolled.set(entry, scrollY);
+    entry = history.state?.entry ?? String(Math.random());
+    history.replaceState({ ...history.state, entry }, "");
     const [route, base] = [currentRoute(), amendedAddress({ line: null })];
     if (base === drawn && view?.update) return view.update();
     drawn = base;
@@ -51,17 +59,18 @@ export function mount(root, page, { status = page.status, evidence, actions, sig
     document.title = `${view.title} · ${page.title} · Parity`;
     for (const tab of tabs) tab.ariaCurrent = [`#/${route.name}`, `#/${route.name}s`].includes(tab.hash) ? "page" : null;
     // Back returns to the link that was followed.
-    const { followed, scroll = 0 } = history.state ?? {};
-    const link = [...main.querySelectorAll("a")].find(({ hash }) => hash === followed);
+    const link = [...main.querySelectorAll("a")].find(({ hash }) => hash === history.state.followed);
     if (moved) (link ?? main.querySelector("h1"))?.focus({ preventScroll: true });
-    scrollTo(0, scroll);
+    scrollTo(0, scrolled.get(entry) ?? history.state.scroll ?? 0);
     view.update?.();
   }
 
   addEventListener("hashchange", () => show(true), { signal });
+  // A reload forgets all but the history's own state.
+  addEventListener("beforeunload", () => history.replaceState({ ...history.state, scroll: scrollY }, ""), { signal });
   main.addEventListener("click", ({ target }) => {
     const link = target instanceof Element && target.closest("a");
-    if (link) history.replaceState({ followed: link.hash, scroll: scrollY }, "");
+    if (link) history.replaceState({ ...history.state, followed: link.hash }, "");
   });
   addEventListener("keydown", focusSearch, { signal });
   if (page.requirements) printMatrix(main, page.title, page.requirements, signal);

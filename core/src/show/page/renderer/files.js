@@ -1,10 +1,10 @@
 // The table of files, and the page of one.
 
-/** @import { Page, PageCoverage, PageFile, PageStatements } from "parity-evidence" */
+/** @import { Page, PageChanged, PageCoverage, PageFile, PageStatements } from "parity-evidence" */
 /** @import { Column } from "./table.js" */
 import { html } from "./dom.js";
 import { count, grouped, percent } from "./format.js";
-import { barLegend, coverageBar, fileLink, linesOfRun, looksCoveredTag, testLink } from "./lines.js";
+import { barLegend, coverageBar, fileName, linesOfRun, looksCoveredTag, testLink } from "./lines.js";
 import { badge, heading, icon, link, meter, notFound, pathText, prose, rowList, tile } from "./parts.js";
 import { address } from "./route.js";
 import { sourceListing } from "./source.js";
@@ -15,9 +15,9 @@ export function filesView(coverage) {
   /** @type {(Column<PageFile> | false)[]} */
   const columns = [
     { title: "File", kind: "main", key: (file) => file.path, cell: fileCell },
-    { title: "Lines", kind: "number wide", hint: "Executable lines", key: executableLines, cell: (file) => grouped(executableLines(file)) },
-    { title: "Coverage", kind: "wide", cell: (file) => coverageBar(coverage, file) },
-    coverage.tells_own && { title: "Own", kind: "number", hint: "Covered by its own tests", key: (file) => file.own ?? (file.all === null ? null : -1), cell: (file) => percent(file.own) },
+    { title: "Lines", kind: "number wide", hint: "Executable lines", key: executableLines, cell: (file) => (file.measured ? grouped(executableLines(file)) : "–") },
+    { title: "Coverage", kind: "wider", cell: (file) => coverageBar(coverage, file) },
+    coverage.tells_own && { title: "Own", kind: "number", hint: "Covered by its own tests", key: (file) => file.own, cell: (file) => percent(file.own) },
     { title: "All", kind: "number", hint: "Covered by all tests", key: (file) => file.all, cell: (file) => percent(file.all) },
     ...coverage.columns.map(ruleColumn),
   ];
@@ -44,8 +44,7 @@ function executableLines(file) {
 /** @param {PageFile} file */
 function fileCell(file) {
   const errors = file.rules.map(({ error }) => error && html("p", "muted small", prose(error)));
-  const name = html("p", "name", fileLink(file.path), file.looks_covered && looksCoveredTag());
-  return html("div", "with-icon", file.status !== "unjudged" && icon(file.status), html("div", {}, name, errors));
+  return html("div", "with-icon", file.status !== "unjudged" && icon(file.status), html("div", {}, fileName(file), errors));
 }
 
 /**
@@ -58,7 +57,7 @@ function ruleColumn({ rule, part, title }) {
   return {
     title,
     hint: rule,
-    kind: "number wide",
+    kind: "number wider",
     key: (file) => (value(file) === "-" ? null : parseFloat(value(file)) || Number(value(file) === "Y")),
     cell: (file) => html("span", outcome(file)?.error ? "bad" : "muted", { Y: "Yes", N: "No", "-": "–" }[value(file)] ?? value(file)),
   };
@@ -71,7 +70,8 @@ function ruleColumn({ rule, part, title }) {
  */
 export function fileView(page, coverage, parameters) {
   // Two structures can judge one file. The worse verdict comes first.
-  const file = coverage.files.find(({ path }) => path === parameters.get("path"));
+  const verdicts = coverage.files.filter(({ path }) => path === parameters.get("path"));
+  const file = verdicts.find(({ structure }) => structure === parameters.get("structure")) ?? verdicts.at(0);
   if (!file) return notFound(`file ${parameters.get("path") ?? ""}`);
   const [test, id] = [parameters.get("test"), parameters.get("requirement")];
   const run = file.runs.find(([position]) => coverage.tests[position].name === test);
@@ -81,7 +81,8 @@ export function fileView(page, coverage, parameters) {
   const errors = file.rules.flatMap(({ name, error, passed }) => (error ? [[icon(passed ? "tolerated" : "failed"), html("p", "main", prose(error)), html("span", "tag wide", name)]] : []));
   const pointer = run ? testLink(coverage.tests[run[0]]) : link(address("requirement", { id }), id);
   const content = [
-    heading(pathText(file.path), file.status !== "unjudged" && badge(file.status), file.looks_covered && looksCoveredTag()),
+    heading(pathText(file.path), file.status !== "unjudged" && badge(file.status), file.structure && html("span", "tag", file.structure), file.looks_covered && looksCoveredTag()),
+    ...verdicts.filter((other) => other !== file).map(({ path, structure, status }) => html("p", "muted", "Also judged in ", link(address("file", { path, structure }), structure), " ", badge(status))),
     fileTiles(coverage, file),
     errors.length > 0 && html("div", "card", rowList(errors)),
     pointed.length > 0 && html("p", "pointer", `A bar marks the ${count(pointed.length, "line")} of `, pointer, ". ", link(address("file", { path: file.path }), "Clear")),
@@ -99,10 +100,28 @@ function fileTiles(coverage, file) {
   return html(
     "div",
     "tiles",
+    coverage.review && changedTile(file.changed, coverage.tells_own, `since ${coverage.review.revision}`),
     coverage.tells_own && tile("Own tests cover", percent(file.own), file.own_files.join(", ") || "It has no test of its own"),
-    tile("All tests cover", percent(file.all), `of ${count(executableLines(file), "executable line")}`),
+    tile("All tests cover", percent(file.all), linesDetail(file)),
     coverage.tests.length > 0 && tile("Tests that run it", grouped(file.runs.length), coverage.tells_own && `${grouped(file.own_tests.length)} own, ${grouped(others)} other`),
   );
+}
+
+/** @param {PageFile} file */
+function linesDetail(file) {
+  if (executableLines(file) > 0) return `of ${count(executableLines(file), "executable line")}`;
+  return file.all === null ? "It has no executable line" : file.measured ? "The coverage does not list its lines" : "No test loads it";
+}
+
+/**
+ * @param {PageChanged | null} changed
+ * @param {boolean} byOwnTests
+ * @param {string} since
+ */
+export function changedTile(changed, byOwnTests, since) {
+  if (!changed) return tile("Changed lines covered", "–", `No executable line changed ${since}`);
+  const detail = `${byOwnTests ? "Own tests" : "Tests"} run ${grouped(changed.covered)} of ${grouped(changed.total)} changed ${since}`;
+  return tile("Changed lines covered", percent(changed.percent), detail, { tone: changed.covered < changed.total && "warn" });
 }
 
 /**
@@ -118,7 +137,7 @@ export function statementsView({ files }) {
       { title: "File", kind: "main", key: (file) => file.name, cell: (file) => pathText(file.name) },
       { title: "Statements", kind: "number wide", key: (file) => file.total, cell: (file) => grouped(file.total) },
       { title: "Missed", kind: "number", key: (file) => file.total - file.covered, cell: (file) => grouped(file.total - file.covered) },
-      { title: "Coverage", kind: "wide", cell: statementBar },
+      { title: "Coverage", kind: "wider", cell: statementBar },
       { title: "Covered", kind: "number", key: (file) => file.percent, cell: (file) => percent(file.percent) },
     ],
   });

@@ -79,6 +79,14 @@ export function testLink({ name, file }) {
   return link(address("test", { name }), file ? pathText(file) : name);
 }
 
+/**
+ * A file's link, with the structure whose verdict this is, where several judge it.
+ * @param {PageFile} file
+ */
+export function fileName({ path, structure, looks_covered }) {
+  return html("p", "name", fileLink(path, structure ? { structure } : {}), structure && html("span", "tag", structure), looks_covered && looksCoveredTag());
+}
+
 export function looksCoveredTag() {
   return html("span", "tag warn", "only looks covered");
 }

@@ -3,17 +3,19 @@
 /** @import { Page, PageCoverage, PageRequirements, PageResults, PageStatements } from "parity-evidence" */
 /** @import { Status } from "./parts.js" */
 import { html } from "./dom.js";
-import { statementBar } from "./files.js";
+import { changedTile, statementBar } from "./files.js";
 import { count, grouped, percent } from "./format.js";
-import { barLegend, coverageBar, fileLink, looksCoveredTag } from "./lines.js";
+import { barLegend, coverageBar, fileName } from "./lines.js";
 import { badge, card, definitions, icon, link, pathText, prose, rowList, statusTone, statusWord, tile, verdictWord } from "./parts.js";
 import { plot } from "./plot.js";
 import { problemsCard } from "./problems.js";
 import { requirementName } from "./requirements.js";
-import { resultRow } from "./results.js";
+import { outputBlock, resultRow } from "./results.js";
 import { address } from "./route.js";
 
 const ROWS_IN_CARD = 6;
+/** The overview gives the reasons of this many failing files, and the output of this many failed tests. */
+const FAILURES_IN_CARD = 20;
 
 /**
  * @param {Page} page
@@ -24,22 +26,24 @@ export function overview(page, status, evidence) {
   const { coverage, results, requirements, statements, problems, facts, links } = page;
   const findings = page.findings.map((finding) => html("li", {}, icon(finding.status), html("span", {}, prose(finding.text))));
   const word = verdictWord(status);
+  const failedRun = page.is_failed_run && results;
   const tiles = [
     coverage && coverageTiles(coverage),
-    results && (coverage ? resultsTile(results) : statusTiles(results)),
+    results && !failedRun && (coverage ? resultsTile(results) : statusTiles(results)),
     statements && statementsTile(statements),
     requirements && requirementsTile(requirements),
   ].flat();
   const content = [
     html("section", `verdict ${statusTone(status)}`, icon(status, false), html("h1", { tabindex: -1 }, word), html("ul", {}, findings)),
+    failedRun && failedRunCard(failedRun),
     page.status === "error" && problems.length > 0 && problemsCard(problems),
     evidence,
     tiles.some(Boolean) && html("div", "tiles", tiles),
-    results && results.failures > 0 && failuresCard(results),
-    coverage && html("div", "pair", worstFilesCard(coverage), coverage.tells_own && card("Own tests against all tests", null, plot(coverage))),
+    results && !failedRun && results.failures > 0 && failuresCard(results),
+    coverage && html("div", "pair", worstFilesCard(coverage), coverage.tells_own && coverage.files.length > 0 && card("Own tests against all tests", null, plot(coverage))),
     requirements && requirementsCard(requirements),
     statements && statementsCard(statements),
-    results && !coverage && slowestCard(results),
+    results && !failedRun && !coverage && slowestCard(results),
     page.status !== "error" && problems.length > 0 && problemsCard(problems),
     links.length > 0 && card("Files of this run", null, definitions(links.map(({ label, text }) => [link(`./${encodeURIComponent(label)}`, label), text]))),
     facts.length > 0 && card("Run", null, definitions(facts.map(({ label, text }) => [label, text]))),
@@ -48,12 +52,13 @@ export function overview(page, status, evidence) {
 }
 
 /** @param {PageCoverage} coverage */
-function coverageTiles({ files, global, own, tells_own, looks_covered_gap }) {
+function coverageTiles({ files, global, own, review, tells_own, looks_covered_gap }) {
   const flagged = files.filter((file) => file.looks_covered).length;
   const flaggedOptions = flagged ? { href: address("files", { show: "Only look covered" }), tone: /** @type {const} */ ("warn") } : {};
   return [
+    review && changedTile(review.changed, tells_own, `since ${review.revision}`),
     tile("All tests cover", percent(global), "of the measured lines", { href: "#/files" }),
-    tells_own && tile("Own tests cover", percent(own), "of a file, on average", { href: address("files", { sort: "Own" }) }),
+    tells_own && tile("Own tests cover", percent(own), review ? "of a changed file, on average" : "of a file, on average", { href: address("files", { sort: "Own" }) }),
     tells_own && tile("Only look covered", count(flagged, "file"), `own tests trail by ${looks_covered_gap}+ points`, flaggedOptions),
   ];
 }
@@ -90,13 +95,20 @@ function requirementsTile({ list }) {
 
 /** @param {PageCoverage} coverage */
 function worstFilesCard(coverage) {
-  const rows = coverage.files.slice(0, ROWS_IN_CARD).map((file) => {
+  const failing = coverage.files.filter(({ status }) => status === "failed").length;
+  const rows = coverage.files.slice(0, Math.max(ROWS_IN_CARD, Math.min(failing, FAILURES_IN_CARD))).map((file) => {
     const figures = [coverage.tells_own && [html("strong", {}, percent(file.own)), " own · "], [html("strong", {}, percent(file.all)), " all"]];
-    const name = html("p", "name", fileLink(file.path), file.looks_covered && looksCoveredTag());
+    const reasons = file.rules.map(({ error }) => error && html("p", "muted small", prose(error)));
     const measure = html("p", "measure", coverageBar(coverage, file), html("span", "number muted small", ...figures));
-    return [file.status !== "unjudged" && icon(file.status), html("div", "main", name, measure)];
+    return [file.status !== "unjudged" && icon(file.status), html("div", "main", fileName(file), reasons, measure)];
   });
-  return card("Worst files first", link("#/files", `All ${count(coverage.files.length, "file")}`), rowList(rows), html("div", "card-foot", barLegend(coverage)));
+  return rows.length > 0 && card("Worst files first", link("#/files", `All ${count(coverage.files.length, "file")}`), rowList(rows), html("div", "card-foot", barLegend(coverage)));
+}
+
+/** @param {PageResults} results Only failures. */
+function failedRunCard(results) {
+  const failures = results.cases.slice(0, FAILURES_IN_CARD).flatMap((one) => [rowList([resultRow(results, one)]), ...one.output.map(({ text }) => outputBlock(text))]);
+  return card("Failures of the last run", link("#/results", results.cases.length > FAILURES_IN_CARD ? `All ${grouped(results.failures)}` : "With all output"), html("div", "failures", failures));
 }
 
 /** @param {PageResults} results The worst come first. */

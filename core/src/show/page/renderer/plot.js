@@ -102,6 +102,6 @@ function followPointer(area, points) {
   area.addEventListener("pointerleave", () => (tip.hidden = true));
   area.addEventListener("click", (event) => {
     const point = nearest(event);
-    if (point) location.hash = address("file", { path: point.file.path });
+    if (point) location.hash = address("file", { path: point.file.path, structure: point.file.structure });
   });
 }

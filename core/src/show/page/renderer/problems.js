@@ -20,7 +20,6 @@ export function problemsCard(problems) {
 /** @param {Diagnostic} problem */
 function problemRow({ severity, code, message, file, location, help }) {
   const place = [file, location].filter(Boolean).join(" at ");
-  // A message that starts with a key of the config keeps its case.
-  const text = [place && html("p", "path", place), html("p", /^\S+: /.test(message) ? {} : "sentence", prose(message)), help && html("p", "muted sentence", prose(help))];
+  const text = [place && html("p", "path", place), html("p", {}, prose(message)), help && html("p", "muted", prose(help))];
   return [icon(severity), html("div", "main", text), html("span", "tag wide", code)];
 }

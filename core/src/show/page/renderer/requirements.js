@@ -48,7 +48,7 @@ function requirementsTable(list) {
   return dataTable({
     noun: "requirement",
     rows: list,
-    text: ({ id, title, tests, columns }) => [id, title, ...tests.map(({ name }) => name), ...columns.map(({ text }) => text)].join(" "),
+    text: (one) => [one.id, one.title, ...one.parents, ...further.map(({ cell }) => cell(one))].join(" "),
     filters: WORST_FIRST.map((status) => [statusWord(status), (/** @type {PageRequirement} */ one) => one.status === status]),
     columns: [
       { title: "Requirement", kind: "main", key: ({ id }) => id, cell: requirementName },

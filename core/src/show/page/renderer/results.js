@@ -46,7 +46,7 @@ function caseSummary({ number, name, message }) {
 }
 
 /** @param {string} text */
-function outputBlock(text) {
+export function outputBlock(text) {
   return html("pre", {}, text.replace(COLOUR_CODE, "").replace(/^\n+/, "").trimEnd());
 }
 

@@ -23,14 +23,17 @@ export function sourceListing(coverage, file, pointed) {
   const numbers = [...texts.map((_, index) => index + 1), ...file.lines.filter((number) => number > texts.length)];
   /** @type {HTMLElement[]} The button of each executable line. */
   const buttons = [];
+  const isChanged = (/** @type {number} */ number) => file.changed_lines.some(([first, last]) => first <= number && number <= last);
   const rows = numbers.map((number) => {
     const position = positions.get(number);
     const code = html("code", {}, texts[number - 1] ?? []);
-    if (position === undefined) return html("div", "line", html("span", "gutter", html("span", {}, number)), code);
+    const change = coverage.review && html("span", "change", isChanged(number) && html("span", { role: "img", "aria-label": "Changed" }, "+"));
+    const line = isChanged(number) ? "line changed" : "line";
+    if (position === undefined) return html("div", line, html("span", "gutter", html("span", {}, number)), change, code);
     const { kind, sign, label } = MARKS[file.marks[position]];
     const naming = { "aria-label": `Line ${number}: ${label}`, "aria-expanded": "false", title: label };
     buttons[position] = html("button", { class: "gutter", tabindex: position ? -1 : 0, "data-sign": sign, ...naming }, html("span", {}, number));
-    return html("div", { class: `line ${kind}${pointed.has(number) ? " pointed" : ""}`, "data-position": position }, buttons[position], code);
+    return html("div", { class: `${line} ${kind}${pointed.has(number) ? " pointed" : ""}`, "data-position": position }, buttons[position], change, code);
   });
   const listing = html("div", "listing");
   for (let start = 0; start < rows.length; start += LINES_IN_GROUP) {
@@ -54,6 +57,13 @@ export function sourceListing(coverage, file, pointed) {
     const starts = Array.from(file.marks.matchAll(/t+|n+/g), ({ index }) => index);
     if (direction < 0) starts.reverse();
     moveTo(starts.find((start) => (start - current) * direction > 0) ?? starts[0]);
+  }
+
+  let shownChange = -1;
+  function showNextChange() {
+    shownChange = (shownChange + 1) % file.changed_lines.length;
+    const [first] = file.changed_lines[shownChange];
+    rows[first - 1]?.scrollIntoView({ block: "center" });
   }
 
   /** Opens the line that the address names. */
@@ -97,9 +107,11 @@ export function sourceListing(coverage, file, pointed) {
 
   const next = /[tn]/.test(file.marks) && html("button", { class: "button", title: "Then n for the next, p for the previous" }, "Next missed line");
   if (next) next.addEventListener("click", () => jump(1));
+  const nextChange = file.changed_lines.length > 0 && texts.length > 0 && html("button", "button", "Next change");
+  if (nextChange) nextChange.addEventListener("click", showNextChange);
   const unlisted = file.unlisted > 0 && `Not marked, as the coverage gives no number for them: ${count(file.unlisted, "executable line")}.`;
   const notes = [file.source_note, unlisted].map((note) => note && html("p", "note", prose(note)));
-  const bar = html("div", "toolbar pinned", markLegend(coverage, file), next);
+  const bar = html("div", "toolbar pinned", markLegend(coverage, file), html("div", "jumps", nextChange, next));
   return { element: html("section", { class: "card source", "aria-label": "Source" }, bar, notes, listing), update };
 }
 
@@ -114,7 +126,8 @@ function markLegend(coverage, file) {
     return html("li", kind, html("span", { class: "sign", "data-sign": sign, "aria-hidden": "true" }), label, html("strong", {}, grouped(lines)));
   });
   const misses = file.misses.length > 0 && html("li", "missed", "Unnoticed faults", html("strong", {}, grouped(file.misses.length)));
-  return html("ul", "legend", entries, misses);
+  const changed = file.changed_lines.length > 0 && html("li", "changed", html("span", "change", html("span", { "aria-hidden": "true" }, "+")), "Changed");
+  return html("ul", "legend", entries, misses, changed);
 }
 
 /**

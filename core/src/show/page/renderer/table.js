@@ -16,7 +16,7 @@ const NATURAL = new Intl.Collator("en", { numeric: true });
  * @property {string} title
  * @property {(row: Row) => Child | Child[]} cell
  * @property {(row: Row) => string | number | null | undefined} [key] What it sorts by. Rows without one come last.
- * @property {string} [kind] Classes: `main` takes the spare width, `number` aligns right, `wide` is not shown on a phone.
+ * @property {string} [kind] Classes: `main` takes the spare width, `number` aligns right, `wide` is not shown on a phone, and `wider` not on a tablet either.
  * @property {string} [hint]
  */
 
@@ -38,7 +38,7 @@ export function dataTable(table) {
   const { noun, rows, filters = [] } = table;
   const columns = table.columns.filter((column) => column !== false);
   const state = currentRoute().parameters;
-  const texts = new Map(rows.map((row) => [row, table.text(row).normalize().toLowerCase()]));
+  const texts = new Map(rows.map((row) => [row, searchable(table.text(row))]));
   const [body, foot] = [html("tbody"), html("div")];
   const tally = html("span", { class: "tally muted", role: "status" });
 
@@ -77,7 +77,7 @@ export function dataTable(table) {
   }
 
   function draw() {
-    const words = (state.get("q") ?? "").normalize().toLowerCase().split(/\s+/);
+    const words = searchable(state.get("q") ?? "").split(/\s+/);
     const [show = "", meets] = filters.find(([name]) => name === state.get("show")) ?? [];
     const found = rows.filter((row) => (!meets || meets(row)) && words.every((word) => texts.get(row)?.includes(word)));
     columns.forEach(({ title, key }, index) => {
@@ -136,4 +136,12 @@ function compareKeys(one, other, direction) {
   if (typeof one === "number" && typeof other === "number") return direction * (one - other);
   if (typeof one === "string" && typeof other === "string") return direction * NATURAL.compare(one, other);
   return Number((one ?? null) === null) - Number((other ?? null) === null);
+}
+
+/**
+ * Text without its case and its accents.
+ * @param {string} text
+ */
+function searchable(text) {
+  return text.normalize("NFKD").replace(/\p{Mark}/gu, "").toLowerCase();
 }
