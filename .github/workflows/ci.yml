@@ -39,8 +39,20 @@ jobs:
         with:
           node-version: 20
       - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+          cache: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install --requirement tests/requirements.txt && npm ci --prefix tests && brew install gotestsum
       - run: cargo test --locked --lib --bins
-      - run: cargo build --locked
+      # The others need Linux, or runners that tests/setup takes from Debian.
+      - run: |
+          source tests/environment
+          cargo test --locked --test cli -- gate:: go:: report:: requirements:: results:: runs:: speed::cache speed::jobs speed::shards \
+            --skip real_runners --skip requirements::links --skip requirements::s3
       - run: tests/main-job target/debug/parity
 
   oldest-rust:

@@ -1,5 +1,5 @@
 # Pushing a tag such as v0.1.0 makes a GitHub release and publishes the npm package.
-# It needs the secret NPM_TOKEN.
+# On npm, the package must name this file as its trusted publisher.
 name: Release
 
 on:
@@ -41,12 +41,13 @@ jobs:
     strategy:
       matrix:
         include:
-          # A binary needs the glibc that it was built with, so Linux is the oldest on offer.
-          - { runner: ubuntu-22.04, system: linux-x86_64 }
-          - { runner: ubuntu-22.04-arm, system: linux-arm64 }
+          # A binary needs the glibc that it was built with, so Linux builds in an older container.
+          - { runner: ubuntu-24.04, container: "buildpack-deps:jammy", system: linux-x86_64 }
+          - { runner: ubuntu-24.04-arm, container: "buildpack-deps:jammy", system: linux-arm64 }
           - { runner: macos-15-intel, system: macos-x86_64 }
           - { runner: macos-15, system: macos-arm64 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     env:
       NAME: parity-${{ github.ref_name }}-${{ matrix.system }}
@@ -55,6 +56,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - uses: dtolnay/rust-toolchain@stable
       - run: cargo build --release --locked
       - run: tests/main-job target/release/parity
       - run: |
@@ -86,16 +88,19 @@ jobs:
   npm:
     needs: github
     runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
     steps:
       - uses: actions/download-artifact@v4
         with:
           name: release-npm
+      # Trusted publishing needs npm 11.5.1 or later, which comes with this Node.
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 24
+      # npm refuses a package that does not name the repository from which it is published.
       - run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          npm publish ./*.tgz
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          tar -xzf ./*.tgz
+          cd package
+          npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git" repository.directory=npm
+          npm publish --ignore-scripts

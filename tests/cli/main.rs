@@ -1,6 +1,7 @@
 //! End-to-end tests of the `parity` binary. One test target keeps link time low.
 #![allow(clippy::unwrap_used, unreachable_pub)]
 
+mod action;
 mod faults;
 mod fit;
 mod formats;

@@ -20,11 +20,12 @@ export function run(program, args, cwd) {
 
 export const binary = (args, cwd) => run(BINARY, args, cwd);
 
+const SCRATCH = realpathSync(mkdtempSync(join(tmpdir(), "parity-package-")));
+process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
 /** A folder outside the checkout, removed when the tests end. */
 export function scratch() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "parity-package-")));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  return mkdtempSync(join(SCRATCH, "folder-"));
 }
 
 /** A scratch folder that holds these texts, by path. */

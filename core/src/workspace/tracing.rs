@@ -8,7 +8,7 @@ use crate::formats::artifact::Artifact;
 use crate::formats::requirements::accepted::ACCEPTED;
 use crate::judge::ownership::Changes;
 use crate::judge::trace::{self, Checkout, Matrix, Request};
-use crate::{Diagnostic, MemoryFolder, Problems, Project, ProjectPath};
+use crate::{Diagnostic, FOREIGN_FOLDERS, MemoryFolder, Problems, Project, ProjectPath};
 
 /// What is traced. Start from `TraceOptions::default()`.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl<'a> Workspace<'a> {
         let needs_files = coverage.artifact.is_some()
             || options.reads_kept_results()
             || options.changes.is_some()
-            || options.link_by.contains(&LinkBy::Comment)
+            || !options.link_by.is_empty()
             || config.as_ref().is_some_and(|config| config.tracing.is_set());
         if needs_files {
             Self::with_config(folder, config, problems)
@@ -160,8 +160,25 @@ impl<'a> Workspace<'a> {
             let (known, name) = (files.len(), name.trim_start_matches("./"));
             files.extend(self.folder.artifact(name)?);
             if files.len() == known {
-                let paths = self.project().files().iter().map(ProjectPath::as_str);
-                for path in paths.filter(|path| globs::matches(name, path)) {
+                // A file that git ignores counts too, since requirements are often generated.
+                let start = name.split(['*', '?', '[', '{']).next().unwrap_or_default();
+                let is_deep = name.contains("**");
+                let mut enter = |folder: &ProjectPath, is_link: bool| {
+                    let path = format!("{folder}/");
+                    let is_within = path.starts_with(start)
+                        && (is_deep || path.matches('/').count() <= name.matches('/').count());
+                    start.starts_with(&path)
+                        || (is_within && !is_link && !FOREIGN_FOLDERS.contains(&folder.file_name()))
+                };
+                let mut paths = self
+                    .folder
+                    .list(&mut enter)
+                    .map_err(|cause| Diagnostic::unreadable(name, &cause))?
+                    .files;
+                paths.sort();
+                for path in
+                    paths.iter().map(ProjectPath::as_str).filter(|path| globs::matches(name, path))
+                {
                     files.extend(self.folder.artifact(path)?);
                 }
             }

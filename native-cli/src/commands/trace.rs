@@ -152,13 +152,13 @@ impl Tracing {
         Ok(options)
     }
 
-    /// The file lies in the project root. A trace that starts elsewhere must not overlook it, so it is
-    /// also looked for from each requirements file up to the top of that file's project.
+    /// The file lies in the project root, unless the requirements lie outside it. A trace that starts elsewhere
+    /// must not overlook it, so it is also looked for from each requirements file up to the top of its project.
     fn accepted_path(&self, root: &Path) -> PathBuf {
         let is_top = |folder: &Path| folder.join(CONFIG).exists() || folder.join(".git").exists();
         let above = |file: &PathBuf| {
             let folder = disk::parent(file).canonicalize().ok()?;
-            let height = folder.ancestors().position(is_top).unwrap_or(0);
+            let height = folder.ancestors().position(is_top).unwrap_or(usize::MAX - 1);
             folder
                 .ancestors()
                 .take(height + 1)
@@ -166,6 +166,25 @@ impl Tracing {
                 .find(|path| path.exists())
         };
         let usual = root.strip_prefix(".").unwrap_or(root).join(ACCEPTED);
-        self.requirements.iter().filter(|_| !usual.exists()).find_map(above).unwrap_or(usual)
+        if usual.exists() {
+            return usual;
+        }
+        let is_inside = |folder: &Path| {
+            folder
+                .canonicalize()
+                .ok()
+                .zip(root.canonicalize().ok())
+                .is_none_or(|(folder, root)| folder.starts_with(root))
+        };
+        let outside = self
+            .requirements
+            .first()
+            .map(|file| disk::parent(file))
+            .filter(|folder| !is_inside(folder));
+        self.requirements
+            .iter()
+            .find_map(above)
+            .or(outside.map(|folder| folder.join(ACCEPTED)))
+            .unwrap_or(usual)
     }
 }

@@ -103,7 +103,7 @@ impl<'a> Executor<'a> {
             if *ending != Ending::Exited || !status.success() {
                 // Output with a NUL is `cargo.sh`'s records. They hold the environment, so they stay out of the log.
                 let shown = if stdout.contains('\0') { "" } else { stdout };
-                let Logs { stdout: out, stderr: err } = &mut setting.logs;
+                let Logs { stdout: out, stderr: err, .. } = &mut setting.logs;
                 (out.file.write_all(shown.as_bytes()).and(err.file.write_all(stderr)))
                     .map_err(cannot_run)?;
                 let finished = Finished {
@@ -129,7 +129,7 @@ impl<'a> Executor<'a> {
             let key = (server.command, setting.env.clone());
             unfit = self.start(&key, setting).map_err(cannot_run)?;
             if let Some((_, server)) = &mut self.server {
-                let (started, Logs { stdout, stderr }) = (Instant::now(), &mut setting.logs);
+                let (started, Logs { stdout, stderr, .. }) = (Instant::now(), &mut setting.logs);
                 let answer =
                     server.ask(&call.request(), setting.limit, &mut stdout.file, &mut stderr.file);
                 self.server.take_if(|(_, server)| !server.is_open());
@@ -164,7 +164,7 @@ impl<'a> Executor<'a> {
                 }
                 false => shell.arg("-c").arg(command),
             };
-            let (started, Logs { stdout, stderr }) = (Instant::now(), &mut setting.logs);
+            let (started, Logs { stdout, stderr, .. }) = (Instant::now(), &mut setting.logs);
             let mut finished = self.supervisor.run(
                 shell,
                 Some(setting.limit),

@@ -111,3 +111,19 @@ fn a_branch_lists_the_requirements_that_it_touches_and_fresh_mutants_are_counted
     scratch.parity(&["test"]).exits(0);
     assert_eq!(shown(), [json!(null), json!(null)]);
 }
+
+#[test]
+fn wording_that_is_accepted_from_another_folder_is_found_from_any() {
+    let scratch = Scratch::new(&[
+        ("docs/r.md", LISTED),
+        ("ci/junit.xml", &junit(&[("confirms", "D-1,R-2")])),
+    ]);
+    let mut elsewhere =
+        scratch.parity_command(&["trace", "junit.xml", "--requirements=../docs/r.md", "--accept"]);
+    crate::support::Run::of(elsewhere.current_dir(scratch.path("ci"))).exits(0);
+    scratch.edit("docs/r.md", "100", "10");
+    scratch
+        .parity(&["trace", "ci/junit.xml", "--requirements=docs/r.md"])
+        .exits(1)
+        .prints("3 suspect");
+}

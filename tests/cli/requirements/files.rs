@@ -53,6 +53,7 @@ fn further_columns_and_records_are_shown() {
     REQ-2      ○ gap        An overload is refused
         ASIL: QM
   REQ-3        ◆ reviewed   The drum is painted red
+      Verification: inspection
       record  IR-7 (inspection)
 
 ✗ Failed: 1 of 4 requirements confirmed, 1 reviewed, 2 gaps
@@ -60,12 +61,12 @@ fn further_columns_and_records_are_shown() {
     );
     assert_eq!(
         shown("csv").stdout,
-        r#"requirement,title,parent,status,test_id,result,deadline,code,text,record,ASIL
-SYS-1,The winch never drops its load,,gap,,,,,,,B
+        r#"requirement,title,parent,status,test_id,result,deadline,code,text,record,ASIL,Verification
+SYS-1,The winch never drops its load,,gap,,,,,,,B,
 REQ-1,The brake closes,SYS-1,confirmed,c::t,passed,,,"It closes within
-100 ms.",,B
-REQ-2,An overload is refused,SYS-1,gap,,,,,,,QM
-REQ-3,The drum is painted red,,reviewed,,,,,,IR-7 (inspection),
+100 ms.",,B,
+REQ-2,An overload is refused,SYS-1,gap,,,,,,,QM,
+REQ-3,The drum is painted red,,reviewed,,,,,,IR-7 (inspection),,inspection
 "#
     );
     shown("markdown").prints("| Tests | ASIL |").prints("📄 reviewed<br>record: IR-7 (inspection)");
@@ -74,8 +75,9 @@ REQ-3,The drum is painted red,,reviewed,,,,,,IR-7 (inspection),
 #[test]
 fn the_config_lists_files_and_needs_no_structure_for_that() {
     let scratch = forms();
+    scratch.write(".gitignore", "docs/*.md");
     scratch.write("docs/more.md", "# REQ-4: Quiet\nParent: REQ-3, REQ-1");
-    scratch.write("parity.yaml", "requirements: [.\\winch.csv, docs/*.md, docs/more.md]");
+    scratch.write("parity.yaml", "requirements: [.\\winch.csv, docs/*.md, winch.csv]");
     assert_eq!(
         statuses(&scratch, &["junit.xml"], 1),
         "SYS-1:gap REQ-1:gap REQ-2:gap REQ-3:gap REQ-4:gap"

@@ -39,6 +39,9 @@ pub(crate) trait Visitor {
 
     fn close(&mut self, place: Self::Place) -> Result<(), Diagnostic>;
 
+    /// Hears of each comment.
+    fn comment(&mut self, _text: &str) {}
+
     /// Where to append the text that stands directly in `place`, if it is wanted.
     fn text(&mut self, _place: Self::Place) -> Option<&mut String> {
         None
@@ -100,6 +103,7 @@ fn visit_all<V: Visitor>(reader: &mut Reader<Source>, visitor: &mut V) -> Result
                 Cow::from(&*resolve(reference)?.encode_utf8(&mut character))
             }
             Event::Comment(comment) => {
+                visitor.comment(&comment.xml10_content());
                 has_pictures |= !has_root && comment.xml10_content() == PICTURES;
                 continue;
             }

@@ -8,7 +8,9 @@ use super::model::{Build, Package, TestRun, add_run_faults, run_suite};
 use super::tally::Tally;
 use crate::Code;
 
-use crate::formats::results::{Case, Fault, Note, NoteKind, Output, Results, Status, Suite};
+use crate::formats::results::{
+    Case, Fault, Note, NoteKind, Output, Results, Status, Suite, timestamp,
+};
 
 /// The longest message, in characters. The whole text stands beside it.
 const MESSAGE_LIMIT: usize = 200;
@@ -47,7 +49,9 @@ impl Tally {
             let own = &mut cases[package.cases.clone()];
             own.iter_mut().for_each(|case| settle_case(case, &package, redactor));
             let (name, time) = (package.name.as_ref().into(), package.time);
-            suites.push(Suite { name, started: package.started, time, output, ..Suite::default() });
+            let started =
+                package.started.and_then(|time| timestamp(time / 1_000_000_000)).map(Into::into);
+            suites.push(Suite { name, started, time, output, ..Suite::default() });
             packages.push(package);
         }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::fields::holds_wording;
 use super::ids::normal;
 use super::{REQUIREMENTS_LIMIT, Requirement, Requirements};
 use crate::base::json::{self, Object, VersionOne};
@@ -18,7 +19,7 @@ pub const ACCEPTED: &str = "parity-requirements.json";
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Accepted {
     version: VersionOne,
-    /// By id: the SHA-256 of the title, a line break and the text, each with single spaces between its words.
+    /// By id: the SHA-256 of its title, its text and any other wording, a line each, with single spaces between words.
     pub(crate) requirements: BTreeMap<String, Digest>,
 }
 
@@ -65,9 +66,18 @@ impl Accepted {
 
 impl Requirement {
     pub(crate) fn digest(&self) -> Digest {
-        let words = |text: &Option<String>| {
-            Vec::from_iter(text.as_deref().unwrap_or_default().split_whitespace()).join(" ")
-        };
-        Digest::of(normal(&format!("{}\n{}", words(&self.title), words(&self.text))).as_bytes())
+        let columns = self
+            .columns
+            .iter()
+            .filter(|(name, value)| holds_wording(name, value, self.text.is_some()));
+        let parts = [&self.title, &self.text].map(|text| text.as_deref().unwrap_or_default());
+        // Going from tests to a review is a change too.
+        let parts = parts
+            .into_iter()
+            .chain(columns.map(|(_, value)| &**value))
+            .chain(self.review.as_ref().map(|_| "reviewed"));
+        let lines =
+            Vec::from_iter(parts.map(|part| Vec::from_iter(part.split_whitespace()).join(" ")));
+        Digest::of(normal(&lines.join("\n")).as_bytes())
     }
 }

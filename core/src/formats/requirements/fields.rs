@@ -42,7 +42,7 @@ const NAMES: [(Role, &str); 6] = [
     ),
     (
         Role::Method,
-        "verification verificationmethod verificationmethods verifymethod method verifiedby",
+        "verification verificationmethod verificationmethods verificationtype verifymethod method verifiedby",
     ),
     (
         Role::Record,
@@ -71,7 +71,7 @@ impl Role {
 }
 
 impl Review {
-    /// Takes a review out of a requirement's further columns. `Err` holds a method that has no record.
+    /// Finds a review in a requirement's further columns, and takes its record out of them. `Err` holds a method that has no record.
     pub(super) fn take(columns: &mut Vec<(String, String)>) -> Result<Option<Self>, String> {
         let roles: Vec<_> = columns.iter().map(|(name, _)| Role::of(name)).collect();
         let values = |wanted| {
@@ -86,7 +86,7 @@ impl Review {
             return Err(method);
         }
         let mut roles = roles.iter();
-        columns.retain(|_| !matches!(roles.next(), Some(Role::Method | Role::Record)));
+        columns.retain(|_| roles.next() != Some(&Role::Record));
         Ok(Some(Self { method, record }))
     }
 }
@@ -96,16 +96,39 @@ pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether a column says that its row or object is a heading.
+pub(super) fn marks_heading(name: &str, value: &str) -> bool {
+    value.eq_ignore_ascii_case("heading")
+        && is_among("type objecttype artifacttype itemtype ieobjecttype", &plain(name))
+}
+
 /// Whether a cell says that it holds nothing.
 pub(super) fn is_blank(value: &str) -> bool {
     matches!(&*plain(value), "" | "na" | "none" | "null" | "no" | "false")
 }
 
-/// Whether a record is only promised, as in `TBD (Q3)`.
+/// Whether a cell names no document, as `TBD (Q3)`, `in progress`, `yes` and `#REF!` do not.
 fn is_unwritten(record: &str) -> bool {
-    const PROMISES: &str = "tbd tbc tba todo pending planned missing open not to wip";
-    let first = record.split_whitespace().next().unwrap_or_default();
-    is_among(PROMISES, &plain(first))
+    let record = record.to_lowercase();
+    let words = Vec::from_iter(
+        record.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()),
+    );
+    let has = |list| words.iter().any(|word| is_among(list, word));
+    let is_reference = record.contains(|c: char| ('1'..='9').contains(&c))
+        || record.trim_end_matches('.').contains('.');
+    has("tbd tbc tba todo wip pending failed later")
+        || (!is_reference
+            && (words.len() < 2 || has("no none not n yet progress draft planned missing open to")))
+}
+
+/// Whether a further column holds wording, whose change must be noticed as that of the text is.
+pub(super) fn holds_wording(name: &str, value: &str, has_text: bool) -> bool {
+    let name = plain(name);
+    let is_named_so = ["text", "txt", "statement", "description", "detail", "shall"]
+        .iter()
+        .any(|word| name.contains(word));
+    let is_sentence = value.split_whitespace().count() >= 3;
+    is_named_so || (is_sentence && (!has_text || name.contains("requirement")))
 }
 
 /// `Inspection, Test` still needs a test. Tables often give a method by its first letter.

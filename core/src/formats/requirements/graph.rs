@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fields::{Review, is_blank};
+use super::fields::{Review, Role, is_blank};
 use super::ids::{self, normal};
 use super::list::{ID, PARENT};
 use super::{Listing, Place, invalid};
@@ -33,6 +33,16 @@ struct Origin {
     file: usize,
     place: Place,
     parents: Vec<String>,
+}
+
+impl Requirement {
+    /// Whether its method of verification says that it is to be tested.
+    pub(crate) fn asks_for_test(&self) -> bool {
+        let methods = self.columns.iter().filter(|(name, _)| Role::of(name) == Role::Method);
+        let mut words =
+            methods.flat_map(|(_, method)| method.split(|c: char| !c.is_alphanumeric()));
+        words.any(|word| word == "T" || word.to_lowercase().starts_with("test"))
+    }
 }
 
 impl Requirements {
@@ -71,13 +81,27 @@ impl Requirements {
                     Some(parent) => drop(found.insert(*parent)),
                     None if is_blank(id) => {}
                     None => {
-                        let error = invalid(format!("there is no requirement `{id}`"));
+                        let error = invalid(format!(
+                            "there is no requirement `{id}`, which `{}` names as a parent",
+                            list[index].id
+                        ));
                         let help = "correct the parent, or also name the file that holds it";
                         problems.push(blame(index, PARENT, error.with_help(help)));
                     }
                 }
             }
             list[index].parents = Vec::from_iter(found);
+        }
+        for file in &files {
+            for (line, id) in
+                file.mentions.iter().filter(|(_, id)| !indexes.contains_key(&*normal(id)))
+            {
+                let error = invalid(format!(
+                    "`{id}` looks like an id, and no heading starts with it, so it would not be traced"
+                ));
+                let help = "start a heading with the id, as in `## REQ-1: Stops in time`, with a plain hyphen";
+                problems.push(file.blame(&Place::Line(*line), ID, error.with_help(help)));
+            }
         }
         let children_first = children_first(&list);
         let mut is_ordered = vec![false; list.len()];

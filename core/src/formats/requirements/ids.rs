@@ -6,7 +6,7 @@ use crate::base::charset;
 use crate::base::words::is_among;
 
 /// These look like the start of an id, and name a standard.
-const STANDARDS: &str = "AES CP CRC CVE ECMA HTTP IEC IEEE ISO PEP RFC SHA TLS UCS UTF";
+const STANDARDS: &str = "AES DO IEC IEEE ISO RFC SHA UTF";
 
 /// An id in the form in which it is compared, since editors write accents in two ways.
 pub(crate) fn normal(id: &str) -> Cow<'_, str> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::fields::Role;
 use super::ids::normal;
 use super::{Entry, Listing, Place, invalid};
 use crate::{Diagnostic, Problems};
@@ -64,7 +65,9 @@ fn unlisted_within(value: &Value, listed: &BTreeSet<&str>) -> Option<String> {
     match value {
         Value::Array(items) => items.iter().find_map(within),
         Value::Object(members) => {
-            let id = members.get(ID).filter(|_| members.contains_key("title"));
+            let id = members.get(ID).filter(|_| {
+                members.keys().any(|name| matches!(Role::of(name), Role::Title | Role::Text))
+            });
             let id =
                 id.map(|id| id.as_str().map_or_else(|| id.to_string(), |id| normal(id).into()));
             id.filter(|id| !listed.contains(&**id)).or_else(|| members.values().find_map(within))
@@ -88,8 +91,10 @@ impl Reader<'_> {
         }
         let id = self.id(index, ID, &item[ID]).unwrap_or_default();
         let title = self.prose(index, item, "title");
-        let is_described = item["text"].is_null() && item["description"].is_string();
-        let text_member = if is_described { "description" } else { "text" };
+        let mut members = item.as_object().into_iter().flatten().filter(|_| item["text"].is_null());
+        let described =
+            members.find(|(name, value)| value.is_string() && Role::of(name) == Role::Text);
+        let text_member = described.map_or("text", |(name, _)| name);
         let text = self.prose(index, item, text_member);
         let mut parents = Vec::new();
         for member in [PARENT, PARENTS] {

@@ -1,7 +1,9 @@
 //! Markdown, in which a heading that starts with an id begins a requirement.
 
-use super::fields::Role;
-use super::ids::{has_only_id_characters, is_shaped_like_id};
+use std::collections::BTreeSet;
+
+use super::fields::{Review, Role};
+use super::ids::{has_only_id_characters, is_shaped_like_id, letters};
 use super::{Entry, Place, invalid};
 use crate::Diagnostic;
 
@@ -59,13 +61,54 @@ pub(super) fn read(text: &str) -> Result<Vec<Entry>, Diagnostic> {
         if entry.parents.is_empty() {
             entry.parents.extend(enclosing);
         }
-        entry.text = entry
-            .text
-            .take()
-            .map(|text| text.trim().into())
-            .filter(|text: &String| !text.is_empty());
+        let is_reviewed =
+            Review::take(&mut entry.columns.clone()).is_ok_and(|review| review.is_some());
+        let tells_of_review = |line: &&str| {
+            is_reviewed
+                && field(line)
+                    .is_some_and(|(name, _)| matches!(Role::of(name), Role::Method | Role::Record))
+        };
+        let text = entry.text.take().unwrap_or_default();
+        let text = Vec::from_iter(text.lines().filter(|line| !tells_of_review(line))).join("\n");
+        entry.text = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     }
     Ok(entries)
+}
+
+/// The ids of the file's own kind that stand anywhere in a heading, or first in an item or a table's row.
+pub(super) fn mentions(text: &str, entries: &[Entry]) -> Result<Vec<(u64, String)>, Diagnostic> {
+    let starts: BTreeSet<_> = entries.iter().map(|entry| letters(&entry.id)).collect();
+    let id_at = |text: &str| {
+        let start = letters(text);
+        let mut rest = text[start.len()..].chars();
+        let joint = rest.next().filter(|c| !c.is_alphabetic() && starts.contains(start))?;
+        let number = if joint.is_ascii_digit() { &text[start.len()..] } else { rest.as_str() };
+        let length = number
+            .find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
+            .unwrap_or(number.len());
+        let id = text[..text.len() - number.len() + length].trim_end_matches(['.', '_', '-']);
+        number.starts_with(|c: char| c.is_ascii_digit()).then(|| id.to_owned())
+    };
+    let mut found = Vec::new();
+    for ((line, block), number) in blocks(text)?.into_iter().zip(1..) {
+        let line = line.trim_start();
+        let id = match block {
+            Block::Heading(_, title) if split_id(title).is_none() => {
+                let mut joints =
+                    title.match_indices([' ', '(', '[', '*', '`']).map(|(at, _)| at + 1);
+                id_at(title).or_else(|| joints.find_map(|at| id_at(&title[at..])))
+            }
+            Block::Prose if line.starts_with("<h") => {
+                line.split_once('>').and_then(|(_, title)| id_at(title))
+            }
+            Block::Prose if line.starts_with(['|', '-', '*']) => {
+                id_at(line.trim_start_matches(['|', '-', '*', '`', ' ']))
+            }
+            _ => None,
+        };
+        found.extend(id.map(|id| (number, id)));
+    }
+    Ok(found)
 }
 
 /// Whether the line stays part of the text. `Limit: 100 ms` does, so that a change to it is noticed.
@@ -79,7 +122,7 @@ fn add_field(entry: &mut Entry, name: &str, value: &str) -> bool {
         }
         _ => {}
     }
-    !matches!(role, Role::Parent | Role::Method | Role::Record)
+    role != Role::Parent
 }
 
 /// Reads `Name: value`, also in bold or as an item of a list.
@@ -122,8 +165,8 @@ fn split_id(heading: &str) -> Option<(String, &str)> {
     // A colon shows that `BRAKE_STOP` or `ISO-4` is meant as an id.
     let is_labelled = rest.starts_with(':')
         && id.starts_with(char::is_uppercase)
-        && id.contains(['-', '_'])
-        && !id.contains(char::is_lowercase)
+        && ((id.contains(['-', '_']) && !id.contains(char::is_lowercase))
+            || id.contains(|c: char| c.is_ascii_digit()))
         && has_only_id_characters(&id);
     let title = rest.trim_start_matches(|c: char| c.is_whitespace() || ":-–—|*".contains(c));
     (is_labelled || is_shaped_like_id(&id)).then_some((id, title.trim_end_matches('*')))
@@ -135,7 +178,11 @@ fn blocks(text: &str) -> Result<Vec<(&str, Block<'_>)>, Diagnostic> {
     let (mut fence, mut comment) = (None::<(&str, u64)>, None::<u64>);
     for (line, number) in text.lines().zip(1..) {
         let trimmed = line.trim();
-        let block = if let Some((opening, _)) = fence {
+        let block = if let Some((opening, start)) = fence {
+            if fence_of(trimmed) == Some(opening) && trimmed != opening {
+                return Err(invalid("this code block is not closed before the next one begins")
+                    .at_line(start));
+            }
             let is_end =
                 fence_of(trimmed).is_some_and(|end| end == trimmed && end.starts_with(opening));
             fence = fence.filter(|_| !is_end);

@@ -17,6 +17,10 @@ mod tests;
 
 use std::io::Read;
 
+use crate::base::json::Unique;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
 pub(crate) use self::fields::Review;
 pub(crate) use self::graph::{Requirement, Requirements};
 use crate::base::{json, text, xml};
@@ -54,6 +58,8 @@ struct Listing<'a> {
     /// Where the file is YAML: it knows each item's line.
     yaml: Option<Document>,
     entries: Vec<Entry>,
+    /// What looks like the start of a requirement and is none, with its line. Some file must list it.
+    mentions: Vec<(u64, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +120,11 @@ impl<'a> Listing<'a> {
         let entries = match form {
             Form::Data => return Self::read_data(name, text, problems),
             Form::Table => table::read(&text)?,
-            Form::Markdown => markdown::read(&text)?,
+            Form::Markdown => {
+                let entries = markdown::read(&text)?;
+                let mentions = markdown::mentions(&text, &entries)?;
+                return Ok(Self { name, yaml: None, entries, mentions });
+            }
             Form::Reqif => reqif::read(&text)?,
         };
         Self::filled(name, entries)
@@ -122,8 +132,14 @@ impl<'a> Listing<'a> {
 
     /// JSON has its own parser, since YAML's refuses the escapes in which JSON writes an emoji.
     fn read_data(name: &'a str, text: String, problems: &mut Problems) -> Result<Self, Diagnostic> {
-        let (yaml, value) = match json::read(text.as_bytes()) {
-            Ok(value) => (None, value),
+        let (yaml, value) = match json::read::<Value>(text.as_bytes()) {
+            Ok(value) => {
+                if value.as_array().is_some_and(|items| items.iter().all(Value::is_object)) {
+                    // A lost `},{` makes two requirements one, with each member twice.
+                    json::read::<Vec<Unique<String, IgnoredAny>>>(text.as_bytes())?;
+                }
+                (None, value)
+            }
             Err(error) if name.to_lowercase().ends_with(".json") => return Err(error),
             Err(_) => match Document::from_text(name, text) {
                 Ok((document, value)) => (Some(document), value),
@@ -133,16 +149,18 @@ impl<'a> Listing<'a> {
         if value.get("versions").is_some() {
             return Self::filled(name, needs::read(&value)?);
         }
-        let mut listing = Self { name, yaml, entries: Vec::new() };
+        let mut listing = Self { name, yaml, entries: Vec::new(), mentions: Vec::new() };
         listing.entries = list::read(&value, &listing, problems)?;
         Ok(listing)
     }
 
     fn filled(name: &'a str, entries: Vec<Entry>) -> Result<Self, Diagnostic> {
         if entries.is_empty() {
-            return Err(invalid("the file holds no requirement"));
+            return Err(invalid(
+                "the file holds no requirement, apart from any headings and notes",
+            ));
         }
-        Ok(Self { name, yaml: None, entries })
+        Ok(Self { name, yaml: None, entries, mentions: Vec::new() })
     }
 
     /// Says where a problem is. `member` counts only in a list.

@@ -59,18 +59,14 @@ fn entry(id: &str, need: &Value, needs: &Map<String, Value>) -> Entry {
         text: cell(&need["content"]).or_else(|| cell(&need["description"])),
         ..Entry::default()
     };
-    // `links` also means "see also", so it names a parent only among another kind of need.
-    let is_other_kind = |other: &str| {
-        needs.get(other).is_some_and(|target| {
-            (target["type"] != need["type"] || letters(other) != letters(id))
-                && !targets(&target["links"]).any(|back| back == id)
-        })
-    };
+    // `links` also means "see also", so it names a parent only among a higher kind of need.
+    let is_higher =
+        |other: &str| needs.get(other).is_some_and(|target| level(other, target) < level(id, need));
     for (name, value) in need.as_object().into_iter().flatten() {
         let is_upwards = Role::of(name) == Role::Parent
             || is_among("parent_need parent_needs implements fulfils fulfills specifies", name);
         if is_upwards || name == "links" {
-            let parents = targets(value).filter(|target| is_upwards || is_other_kind(target));
+            let parents = targets(value).filter(|target| is_upwards || is_higher(target));
             let parents = parents.filter(|target| needs.get(*target).is_none_or(is_requirement));
             entry.parents.extend(parents.map(Into::into));
         } else if !is_among(INTERNAL, name) && !name.ends_with("_back") && !value.is_boolean() {
@@ -78,6 +74,17 @@ fn entry(id: &str, need: &Value, needs: &Map<String, Value>) -> Entry {
         }
     }
     entry
+}
+
+/// How far a need is from the customer, as its type and its id say.
+fn level(id: &str, need: &Value) -> usize {
+    let names = [plain(need["type"].as_str().unwrap_or_default()), letters(id).to_lowercase()];
+    let has = |starts: &[&str]| {
+        names.iter().any(|name| starts.iter().any(|start| name.starts_with(start)))
+    };
+    let levels: [&[&str]; 3] = [&["stk", "stake", "story", "goal"], &["sys", "feat"], &["req"]];
+    let by_type = !names[0].starts_with("spec");
+    levels.iter().position(|starts| by_type && has(starts)).unwrap_or(levels.len())
 }
 
 /// The needs that a link names. `REQ-1.part` names a part of one.

@@ -1,6 +1,9 @@
 //! CSV and TSV, as spreadsheets save them.
 
-use super::fields::{Role, plain};
+use std::collections::BTreeMap;
+
+use super::fields::{Role, marks_heading, plain};
+use super::ids::is_shaped_like_id;
 use super::{Entry, Place, invalid};
 use crate::Diagnostic;
 use crate::base::words::{first_of, is_among};
@@ -33,7 +36,21 @@ pub(super) fn read(text: &str) -> Result<Vec<Entry>, Diagnostic> {
     header.check().map_err(|error| error.at_line(header.line))?;
     let rows = rows(text, header.delimiter).filter(|row| row.line > header.line);
     let entry = |row: Row| header.entry(&row).map_err(|error| error.at_line(row.line)).transpose();
-    rows.filter_map(entry).collect()
+    let mut entries: Vec<_> = rows.filter_map(entry).collect::<Result<_, _>>()?;
+    // Jira names a parent by its number, and not by its key.
+    let number = |entry: &Entry| {
+        entry
+            .columns
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case("issue id"))
+            .map(|(_, number)| number.clone())
+    };
+    let keys: BTreeMap<_, _> =
+        entries.iter().filter_map(|entry| Some((number(entry)?, entry.id.clone()))).collect();
+    for parent in entries.iter_mut().flat_map(|entry| &mut entry.parents) {
+        keys.get(parent).into_iter().for_each(|key| parent.clone_from(key));
+    }
+    Ok(entries)
 }
 
 /// The rows that have something in them.
@@ -143,7 +160,15 @@ impl Header {
         let columns = cells.iter().zip(&self.names).zip(&self.roles).zip(1..);
         for (((cell, name), role), number) in columns.filter(|(((cell, _), _), _)| !cell.is_empty())
         {
-            is_heading |= cell.eq_ignore_ascii_case("heading") && plain(name).ends_with("type");
+            is_heading |= marks_heading(name, cell);
+            let mut later_lines =
+                cell.lines().skip(1).filter_map(|line| line.split_once(char::from(self.delimiter)));
+            if *role != Role::Parent
+                && later_lines
+                    .any(|(first, rest)| is_shaped_like_id(first) && !rest.starts_with(' '))
+            {
+                return Err(invalid("a quote opens in this row, and takes in the next"));
+            }
             match role {
                 Role::Id => entry.id = cell.clone(),
                 Role::Title => entry.title = Some(cell.clone()),
@@ -156,13 +181,23 @@ impl Header {
             }
         }
         let is_alone = cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
-        let first_word = entry.id.split([' ', ',', ';', '\t', ':']).next().unwrap_or_default();
+        let first_word = entry.id.split([' ', ':']).next().unwrap_or_default();
+        let is_like_id = is_shaped_like_id(first_word)
+            || (first_word.len() > 1
+                && first_word.contains(char::is_uppercase)
+                && !first_word.contains(char::is_lowercase));
         let is_words = entry.id.contains(' ') || !entry.id.contains(|c: char| c.is_ascii_digit());
         let is_section = is_alone
             && !entry.id.is_empty()
             && is_words
-            && !first_word.contains('_')
-            && !super::ids::is_shaped_like_id(first_word);
+            && !is_like_id
+            && !entry.id.contains(['_', ';', '\t']);
+        // In DOORS, an object is either a heading or a text.
+        is_heading |= entry.title.is_some()
+            && entry.text.is_none()
+            && ["objectheading", "objecttext"]
+                .iter()
+                .all(|wanted| self.names.iter().any(|name| plain(name) == *wanted));
         if is_heading || is_section || *cells == self.names {
             return Ok(None);
         } else if entry.id.is_empty() {

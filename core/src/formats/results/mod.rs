@@ -19,7 +19,9 @@ pub(crate) use json::{Record, read as read_json, write as write_json};
 pub(crate) use junit::{LOST_FAILURES, read as read_junit, write as write_junit};
 pub(crate) use libtest::read as read_libtest;
 pub(crate) use links::{Attachment, Links, Mcap};
-pub(crate) use model::{Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource};
+pub(crate) use model::{
+    Case, Fault, Note, Output, Property, Results, Suite, Time, TimeSource, timestamp,
+};
 pub(crate) use nunit::read as read_nunit;
 pub(crate) use status::{Counts, NoteKind, Status};
 pub(crate) use trx::read as read_trx;

@@ -23,8 +23,10 @@ pub(crate) struct Suite {
     pub(crate) name: Box<str>,
     /// The index of the suite around this one.
     pub(crate) parent: Option<usize>,
-    /// When a Go package began, in nanoseconds since 1970. No format that we write holds it.
-    pub(crate) started: Option<i64>,
+    /// When it began, where no attribute of its own says so. No format that we write holds this or `uncounted`.
+    pub(crate) started: Option<Box<str>>,
+    /// How many more cases it has than its header states, in the dialect of jest-junit.
+    pub(crate) uncounted: usize,
     pub(crate) time: Option<Time>,
     pub(crate) properties: Vec<Property>,
     /// XML attributes such as `timestamp` and `hostname`. Totals are counted, never kept.
@@ -149,6 +151,10 @@ impl Results {
 }
 
 impl Suite {
+    pub(crate) fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|one| &*one.name == name).map(|one| &*one.value)
+    }
+
     /// Whether it failed outside its cases.
     pub(super) fn has_failed(&self) -> bool {
         !self.faults.is_empty() || Status::of(&self.notes).is_failing()
@@ -264,4 +270,10 @@ impl Property {
     pub(crate) fn new(name: impl Into<Box<str>>, value: impl Into<Box<str>>) -> Self {
         Self { name: name.into(), value: value.into() }
     }
+}
+
+/// A time in seconds since 1970, as `2026-01-02T03:04:05Z`.
+pub(crate) fn timestamp(seconds: i64) -> Option<String> {
+    let time = chrono::DateTime::from_timestamp_secs(seconds)?;
+    Some(format!("{}T{}Z", time.date_naive(), time.time()))
 }

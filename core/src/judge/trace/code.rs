@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Request;
-use super::sources::Test;
+use super::cases::Test;
 use crate::base::words::{count, some_of};
 use crate::formats::artifact::Reading;
 use crate::formats::mutants::Mutant;

@@ -2,8 +2,9 @@
 
 use std::mem::take;
 
-use super::Request;
 use super::origin::{InputRole, MadeFrom};
+use super::{Request, acceptance};
+use crate::base::words::some_of;
 use crate::formats::requirements::accepted::{ACCEPTED, Accepted};
 use crate::formats::requirements::{REQUIREMENTS_LIMIT, Requirements};
 use crate::{Diagnostic, Digest, Problems};
@@ -42,13 +43,22 @@ impl Wanted {
         let mut file =
             request.accepted.take().map(|file| file.into_bytes(REQUIREMENTS_LIMIT)).transpose()?;
         // Accepting all needs nothing of the old file, which a merge may have damaged.
-        let needed =
-            file.as_ref().filter(|_| request.accept.as_ref().is_none_or(|ids| !ids.is_empty()));
-        let mut accepted = needed.map(|(name, bytes)| Accepted::parse(name, bytes)).transpose()?;
+        let accepts_all = request.accept.as_ref().is_some_and(Vec::is_empty);
+        let parsed = file.as_ref().map(|(name, bytes)| Accepted::parse(name, bytes));
+        let mut accepted = parsed.filter(|parsed| parsed.is_ok() || !accepts_all).transpose()?;
         let mut new_accepted = None;
         if let Some(ids) = &request.accept {
             let accepted = accepted.get_or_insert_default();
-            accepted.accept(ids, listed.as_ref().ok_or_else(nothing_to_accept)?)?;
+            let today = listed.as_ref().ok_or_else(nothing_to_accept)?;
+            let gone = some_of(acceptance::removed(today, accepted));
+            if accepts_all && !gone.is_empty() {
+                let message = format!("no file lists {gone} any more, and that is now accepted");
+                problems.push(
+                    Diagnostic::warning("removed-requirements", message)
+                        .with_help("if a file was left out, name it and accept again"),
+                );
+            }
+            accepted.accept(ids, today)?;
             let (_, bytes) = file.get_or_insert_with(|| (ACCEPTED.into(), Vec::new()));
             let written = new_accepted.insert(accepted.to_bytes());
             made_from.clean = made_from.clean.map(|clean| clean && bytes == written);

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::Request;
 use super::acceptance::{self, Suspicion};
+use super::cases::Test;
 use super::code::{CodeIndex, CodeMutants, RunLines};
 use super::inputs::Wanted;
 use super::origin::MadeFrom;
-use super::sources::Test;
 use super::touched::Touched;
 use crate::base::words::{count, some_of};
 use crate::formats::requirements::{Requirement, Requirements, Review};
@@ -105,6 +105,9 @@ pub(crate) struct LinkedTest {
     /// It stands for a known defect.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) expected_failure: bool,
+    /// It passed only after an attempt that failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) retried: bool,
     /// Whether it counts against its requirements, which a missed deadline can also cause.
     #[serde(skip)]
     pub(crate) fails: bool,
@@ -259,10 +262,20 @@ fn statuses(
             status(one, tests, require_all).max(suspicion.map(|_| RequirementStatus::Suspect))
         })
         .collect();
+    let mut is_tested: Vec<_> =
+        own.iter().map(|tests| tests.iter().any(|test| test.passes())).collect();
     for &index in &all.children_first {
-        let status = *statuses[index].get_or_insert(RequirementStatus::Gap);
+        let status = statuses[index].get_or_insert(RequirementStatus::Gap);
+        if *status == RequirementStatus::Reviewed
+            && !is_tested[index]
+            && all.list[index].asks_for_test()
+        {
+            *status = RequirementStatus::Gap;
+        }
+        let status = Some(*status);
         for &parent in &all.list[index].parents {
-            statuses[parent] = statuses[parent].max(Some(status));
+            statuses[parent] = statuses[parent].max(status);
+            is_tested[parent] |= is_tested[index];
         }
     }
     statuses.into_iter().map(|status| status.unwrap_or(RequirementStatus::Gap)).collect()
@@ -274,7 +287,7 @@ fn status(
     tests: &[&Test<'_>],
     require_all: bool,
 ) -> Option<RequirementStatus> {
-    let is_missed = |test: &Test<'_>| require_all && test.case.status == results::Status::Skipped;
+    let is_missed = |test: &Test<'_>| require_all && test.status == results::Status::Skipped;
     if tests.iter().any(|test| test.fails) {
         Some(RequirementStatus::Failing)
     } else if tests.iter().any(|test| test.expects_failure || is_missed(test)) {
@@ -304,9 +317,11 @@ fn by_name(columns: Vec<(String, String)>) -> BTreeMap<String, String> {
 }
 
 fn describe(tests: &[&Test<'_>]) -> Vec<LinkedTest> {
-    let describe = |Test { case, fails, expects_failure, .. }: &Test<'_>| LinkedTest {
+    let describe = |Test { case, status, fails, expects_failure, .. }: &Test<'_>| LinkedTest {
         test_id: case.test_id(),
-        result: case.status,
+        result: *status,
+        retried: *status == results::Status::Passed
+            && case.notes.iter().any(|note| note.kind.is_retry()),
         expected_failure: *expects_failure && !fails,
         fails: *fails,
     };

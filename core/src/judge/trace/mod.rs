@@ -1,6 +1,7 @@
 //! From requirement to test to code.
 
 mod acceptance;
+mod cases;
 mod code;
 mod inputs;
 mod links;
@@ -76,6 +77,12 @@ impl<'a> Request<'a> {
         self.requirements.is_some() || !self.requirement_files.is_empty()
     }
 
+    /// Whether links depend on the text of the tests, which shows those that are expected to fail too.
+    fn reads_tests(&self) -> bool {
+        self.link_by.contains(&LinkBy::Comment)
+            || (self.link_by.contains(&LinkBy::Name) && self.project.is_some())
+    }
+
     fn evidence(&self) -> Option<&'a Evidence> {
         self.coverage?.evidence.as_ref()
     }
@@ -121,15 +128,13 @@ pub(crate) fn trace_with_results(
         Some(layout) => layout.test_files(),
         None => TestFiles::of_project(request.project.unwrap_or(&stand_in)),
     };
-    let mut tests = sources::tests(&sources, request.enforce_deadlines);
-    if request.coverage.is_some()
-        || request.changes.is_some()
-        || request.link_by.contains(&LinkBy::Comment)
-    {
+    let mut tests = cases::tests(&sources, request.enforce_deadlines);
+    if request.coverage.is_some() || request.changes.is_some() || request.reads_tests() {
         places::place(&request, &files, tests.iter_mut());
     }
     let unfitting = links::add(&request, wanted.listed.as_ref(), &mut tests)?;
-    let faults = [sources::faults(&sources, &tests), unfitting].concat();
+    let faults = [stand_ins::faults(&sources, &tests), unfitting].concat();
+    problems.extend(cases::doubtful_todos(&tests));
     let code = CodeIndex::new(&request, &files, &tests, problems)?;
     let matrix =
         Matrix::new(&request, wanted, &tests, &code, problems).concluded(faults, made_from);

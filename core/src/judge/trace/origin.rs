@@ -1,11 +1,13 @@
 //! What a matrix was made from, so that somebody else can make it again.
 
+use chrono::DateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Request, Source};
 use crate::Digest;
 use crate::formats::per_test::RunOutcome;
+use crate::formats::results::timestamp;
 
 /// The state of the repository in which a trace is made.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -74,17 +76,21 @@ impl MadeFrom {
 
 /// The start of `parity test`, for the results that it kept, or else the earliest time that a suite states.
 pub(super) fn run_time(request: &Request<'_>, sources: &[Source]) -> Option<String> {
-    let written = |milliseconds| {
-        let time = chrono::DateTime::from_timestamp_secs(milliseconds / 1000)?;
-        Some(format!("{}T{}Z", time.date_naive(), time.time()))
-    };
     if sources.iter().any(|source| source.test_file.is_some()) {
-        return written(RunOutcome::read(request.kept?.1).ok()??.started_ms()?.try_into().ok()?);
+        return timestamp(
+            (RunOutcome::read(request.kept?.1).ok()??.started_ms()? / 1000).try_into().ok()?,
+        );
     }
-    let suites = || sources.iter().flat_map(|source| &source.results.suites);
+    let suites = sources.iter().flat_map(|source| &source.results.suites);
     let stated =
-        suites().flat_map(|suite| &suite.attributes).filter(|one| &*one.name == "timestamp");
-    let of_go =
-        suites().filter_map(|suite| suite.started).min().and_then(|time| written(time / 1_000_000));
-    stated.map(|one| one.value.to_string()).filter(|time| !time.is_empty()).chain(of_go).min()
+        suites.flat_map(|suite| [suite.attribute("timestamp"), suite.started.as_deref()]).flatten();
+    // Mocha writes the form of RFC 2822, and many runners leave out the zone.
+    let moment = |time: &str| {
+        let zoned =
+            DateTime::parse_from_rfc3339(time).or_else(|_| DateTime::parse_from_rfc2822(time));
+        zoned
+            .or_else(|_| DateTime::parse_from_rfc3339(&format!("{time}Z")))
+            .map_or(i64::MAX, |time| time.timestamp())
+    };
+    stated.filter(|time| !time.is_empty()).min_by_key(|time| moment(time)).map(Into::into)
 }

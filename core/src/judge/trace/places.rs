@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Request;
-use super::sources::Test;
+use super::cases::Test;
 use crate::formats::results::Case;
 use crate::source::go_module::module_path;
 use crate::source::go_tests;

@@ -1,16 +1,15 @@
-//! The results that are traced, and what each case in them is worth.
+//! The results that are traced: those that the caller names, or those that `parity test` kept.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Request;
 use super::origin::{InputRole, MadeFrom};
-use super::stand_ins::missing_behind;
+
 use crate::base::words::{count, some_of};
 use crate::formats::artifact::{Artifact, RunReader};
 use crate::formats::per_test::Evidence;
-use crate::formats::requirements::ids::normal;
-use crate::formats::results::{Case, Results, Status, Suite};
+
+use crate::formats::results::Results;
 use crate::formats::{per_test, stored_run};
 use crate::judge::ownership::Layout;
 use crate::{Code, Diagnostic, Problems, ProjectPath};
@@ -20,34 +19,6 @@ pub(crate) struct Source {
     pub(crate) results: Results,
     /// The test file whose run left them, where `parity test` recorded it.
     pub(crate) test_file: Option<ProjectPath>,
-}
-
-/// One case, as evidence.
-pub(super) struct Test<'a> {
-    pub(super) case: &'a Case,
-    results: &'a Results,
-    /// The file that holds the test, where that is known.
-    pub(super) file: Option<ProjectPath>,
-    pub(super) confirms: Vec<Cow<'a, str>>,
-    /// It stands for a known defect, so it says that its requirements are not met.
-    pub(super) expects_failure: bool,
-    /// It is not shown to have met its deadline.
-    pub(super) is_late: bool,
-    /// It is late, and deadlines are enforced.
-    pub(super) is_too_late: bool,
-    pub(super) fails: bool,
-}
-
-impl<'a> Test<'a> {
-    pub(super) fn passes(&self) -> bool {
-        self.case.status == Status::Passed && !self.fails && !self.expects_failure
-    }
-
-    /// The names of the suites around it, innermost first.
-    pub(super) fn suites(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let results = self.results;
-        results.lineage(self.case.suite).map(|index| &*results.suites[index].name)
-    }
 }
 
 pub(super) fn named(
@@ -126,64 +97,4 @@ fn unrun_tests(layout: &Layout<'_>, evidence: &Evidence) -> Option<Diagnostic> {
         Diagnostic::warning("unrun-tests", message)
             .with_help("a test that belongs to no source runs only if `test.include` matches it")
     })
-}
-
-/// The failures behind which linked tests may be missing, such as a file that does not load.
-pub(super) fn faults(sources: &[Source], tests: &[Test<'_>]) -> Vec<String> {
-    let describe = |suite: &Suite| {
-        let faults = suite.faults.iter().map(|fault| &fault.message);
-        let mut reasons = faults.chain(suite.notes.iter().filter_map(|note| note.message.as_ref()));
-        format!("{}: {}", suite.name, reasons.next().map_or("the suite failed", |reason| reason))
-    };
-    let stand_ins = tests.iter().filter(|test| test.confirms.is_empty()).filter_map(|test| {
-        let cause = missing_behind(test.case, test.suites().next()?)?;
-        Some(format!("{}: {cause}", test.case.test_id().trim_start_matches("::")))
-    });
-    let suites = sources.iter().flat_map(|source| source.results.failures_outside_cases());
-    suites.map(describe).chain(stand_ins).collect()
-}
-
-/// Every case, in order.
-pub(super) fn tests(sources: &[Source], enforce_deadlines: bool) -> Vec<Test<'_>> {
-    let mut tests = Vec::new();
-    for Source { results, test_file } in sources {
-        let failures = results.cases.iter().filter(|case| case.status.is_failing());
-        let mut by_test: BTreeMap<_, _> =
-            failures.map(|case| (identity(case), BTreeSet::new())).collect();
-        for case in &results.cases {
-            by_test.entry(identity(case)).and_modify(|ids| ids.extend(own(case)));
-        }
-        tests.extend(results.cases.iter().map(|case| {
-            let mut confirms = Vec::from_iter(own(case));
-            if confirms.is_empty() && case.status.is_failing() {
-                // A repeat or a teardown can fail before it writes the links that the test has.
-                confirms.extend(by_test.get(&identity(case)).into_iter().flatten().cloned());
-            }
-            let is_late = is_late(case, enforce_deadlines);
-            let is_too_late = is_late && enforce_deadlines;
-            let fails = case.status.is_failing() || is_too_late;
-            let (file, expects_failure) = (test_file.clone(), case.is_expected_failure());
-            Test { case, results, file, confirms, expects_failure, is_late, is_too_late, fails }
-        }));
-    }
-    tests
-}
-
-fn own(case: &Case) -> impl Iterator<Item = Cow<'_, str>> {
-    case.links().confirms.iter().map(|id| normal(id))
-}
-
-fn identity(case: &Case) -> (usize, &str, &str) {
-    (case.suite, &case.classname, &case.name)
-}
-
-/// Where deadlines are enforced, one that cannot be checked is not met.
-fn is_late(case: &Case, enforce: bool) -> bool {
-    let is_malformed = || case.properties.iter().any(|one| &*one.name == "roboticks.deadline_ms");
-    case.status != Status::Skipped
-        && match (case.links().deadline_ms, case.duration_ms()) {
-            (Some(deadline), Some(duration)) if duration > deadline => true,
-            (Some(_), None) => enforce,
-            _ => enforce && is_malformed(),
-        }
 }

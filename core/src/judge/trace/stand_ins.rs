@@ -3,13 +3,49 @@
 //! JUnit has no word for a file that does not load, so runners invent a case for it. That case has
 //! no links, while the tests behind it may have had some, and might have failed.
 
-use crate::formats::results::{Case, LOST_FAILURES, Note, Status};
+use std::collections::BTreeSet;
+
+use super::Source;
+use super::cases::Test;
+use crate::formats::results::{Case, LOST_FAILURES, Note, Status, Suite};
+
+/// The failures behind which linked tests may be missing, such as a file that does not load.
+pub(super) fn faults(sources: &[Source], tests: &[Test<'_>]) -> Vec<String> {
+    let describe = |suite: &Suite| {
+        let faults = suite.faults.iter().map(|fault| &fault.message);
+        let mut reasons = faults.chain(suite.notes.iter().filter_map(|note| note.message.as_ref()));
+        let name = if suite.name.is_empty() { "A results file" } else { &suite.name };
+        format!("{name}: {}", reasons.next().map_or("the suite failed", |reason| reason))
+    };
+    // Vitest reports a hook that fails as a case with the name of its `describe`.
+    let groups: BTreeSet<_> = (tests.iter().map(|test| test.case))
+        .flat_map(|case| {
+            case.name.match_indices(" > ").map(|(end, _)| (&case.classname, &case.name[..end]))
+        })
+        .collect();
+    let stand_ins = tests.iter().filter(|test| test.confirms.is_empty()).filter_map(|test| {
+        let case = test.case;
+        let is_group = case.status.is_failing() && groups.contains(&(&case.classname, &*case.name));
+        let cause =
+            missing_behind(case, test.suites().next()?).or(is_group.then_some(UNPREPARED))?;
+        let id = case.test_id();
+        Some(format!(
+            "{}: {cause}",
+            Some(id.trim_start_matches("::")).filter(|id| !id.is_empty()).unwrap_or("A case")
+        ))
+    });
+    let suites = sources.iter().flat_map(|source| source.results.failures_outside_cases());
+    suites.map(describe).chain(stand_ins).collect()
+}
+
+const UNLOADED: &str = "it does not load";
+const UNPREPARED: &str = "it failed outside its tests";
 
 /// What went wrong, if this case is a runner's way to say that other tests are missing.
-pub(super) fn missing_behind(case: &Case, suite: &str) -> Option<&'static str> {
-    const UNLOADED: &str = "it does not load";
-    const UNPREPARED: &str = "it failed outside its tests";
-    if !case.status.is_failing() {
+fn missing_behind(case: &Case, suite: &str) -> Option<&'static str> {
+    if case.name.is_empty() && case.classname.is_empty() {
+        return Some("it has no name, as when pytest is interrupted");
+    } else if !case.status.is_failing() {
         return None;
     }
     let says = |text| case.notes.iter().any(|note| note.message.as_deref() == Some(text));
@@ -40,7 +76,9 @@ pub(super) fn missing_behind(case: &Case, suite: &str) -> Option<&'static str> {
         (_, name) if name.starts_with("setUpClass") || name.starts_with("setUpModule") => {
             UNPREPARED
         }
-        (_, name) if name.contains("\"before ") && name.contains("\" hook") => UNPREPARED,
+        (_, name) if name.contains("\" hook") || name.contains("Test execution failure") => {
+            UNPREPARED
+        }
         _ => return None,
     })
 }

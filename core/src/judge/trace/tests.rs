@@ -39,6 +39,13 @@ fn a_case_that_stands_for_missing_tests_fails_the_trace_and_an_unlinked_failure_
         ("classname='a' name='b'", "<error message='failed on setup'/>", true),
         ("classname='adds' name='adds'", "<failure/>", true),
         ("classname='' name='TestMain'", "", true),
+        (r#"classname='a' name='"after each" hook for "b"'"#, "<failure/>", false),
+        (
+            "classname='a.js' name='rig > b'><skipped/></testcase><testcase classname='a.js' name='rig'",
+            "<failure/>",
+            false,
+        ),
+        ("time='0.000'", "", false),
         ("classname='vitest unhandled errors' name='Uncaught Exception: gone'", "<error/>", false),
         ("classname='tax' name='tax'", "<skipped message='Unable to find executable'/>", false),
         ("classname='unittest.loader._FailedTest' name='test_a'", "<error/>", false),
@@ -61,6 +68,7 @@ fn a_suite_that_hides_its_tests_fails_the_trace() {
             "<testsuite name='a/b'><testcase name='a/b'><error message='exited with error code 142'/></testcase></testsuite>",
             false,
         ),
+        ("<testsuite name='s'><testcase name='b'/></testsuite><!-- fail 1 -->", false),
         ("<testsuite name='s' failures='1'/>", false),
         ("<testsuite name='s' tests='2' errors='1'><testcase name='b'/></testsuite>", false),
         (
@@ -95,6 +103,58 @@ fn a_known_defect_outweighs_a_pass_and_a_skip_does_only_if_all_are_required() {
 }
 
 #[test]
+fn a_case_that_ended_before_its_link_or_ran_nothing_is_not_overlooked() {
+    let jest = |cases: String| format!("<testsuite tests='1' timestamp='2026'>{cases}</testsuite>");
+    for (cases, expected) in [
+        (
+            case("name='a[drum]'", "R", "") + "<testcase name='a[disc]'><error/></testcase>",
+            "failing",
+        ),
+        (
+            case("name='a[1]'", "R", "")
+                + "<testcase name='a[2]'><skipped type='pytest.xfail'/></testcase>",
+            "unconfirmed",
+        ),
+        (
+            case("name='TestA'", "R", "")
+                + "<testcase name='TestA/b'/><testcase name='TestA/b/c'><skipped/></testcase>",
+            "unconfirmed",
+        ),
+        (
+            case("name='TestA'", "R", "")
+                + "<testcase name='TestA/b'/><testcase name='TestA/c'><skipped/></testcase>",
+            "confirmed",
+        ),
+        (
+            jest(case("name='a' time='0'", "R", "") + "<testcase name='b' time='0.1'/>"),
+            "unconfirmed",
+        ),
+        (jest(case("name='a' time='0'", "R", "") + "<testcase name='b' time='0'/>"), "unconfirmed"),
+        (jest(case("name='a' time='0.1'", "R", "") + "<testcase name='b' time='0'/>"), "confirmed"),
+    ] {
+        assert_eq!(
+            statuses(&run(&cases, None, Request::default()).unwrap()),
+            [expected],
+            "{cases}"
+        );
+    }
+}
+
+#[test]
+fn the_earliest_time_of_the_run_is_given_as_it_is_written() {
+    let suites = [
+        "Fri, 01 Jan 2027 00:00:00 GMT",
+        "Wed, 30 Dec 2026 09:00:00 GMT",
+        "2026-12-30T08:00:00-05:00",
+    ];
+    let suites = String::from_iter(suites.map(|time| format!("<testsuite timestamp='{time}'/>")));
+    assert_eq!(
+        run(&suites, None, Request::default()).unwrap().made_from.run_time.unwrap(),
+        "Wed, 30 Dec 2026 09:00:00 GMT"
+    );
+}
+
+#[test]
 fn a_review_needs_no_test_and_excuses_no_failure() {
     let listed = "- {external_id: P, title: p}\n- {external_id: Q, title: q}\n\
         - {external_id: R, title: r, parent_external_id: [P, Q], verification: Analysis, record: AR-1}";
@@ -105,6 +165,9 @@ fn a_review_needs_no_test_and_excuses_no_failure() {
         let matrix = run(&cases, Some(listed), Request::default()).unwrap();
         assert_eq!((statuses(&matrix), matrix.passed), (vec![expected; 3], expected == "reviewed"));
     }
+    let to_test =
+        run("", Some(&listed.replace("title: p", "title: p, method: Test")), Request::default());
+    assert_eq!(statuses(&to_test.unwrap()), ["gap", "reviewed", "reviewed"]);
     let unrecorded = run("", Some(&listed.replace("AR-1", "''")), Request::default());
     assert_eq!(statuses(&unrecorded.unwrap()), ["gap"; 3]);
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::sources::Test;
+use super::cases::Test;
 use super::{Request, RunLines};
 use crate::judge::ownership::Changes;
 

@@ -48,7 +48,7 @@ fn requirements(matrix: &Matrix) -> String {
         let tests = worst_first(requirement).into_iter();
         let cells = [
             format!("{}{}", "&emsp;".repeat(depth), escape(&requirement.id)),
-            lines(requirement.title.as_deref().unwrap_or_default()),
+            lines(requirement.title.as_deref().or(requirement.text.as_deref()).unwrap_or_default()),
             escape(&requirement.parents.join(", ")),
             format!("{mark} {}{}", requirement.status.name(), String::from_iter(remarks)),
             items(shortened(tests.map(|test| format!("{} ({})", test.test_id, result(test))))),

@@ -61,9 +61,11 @@ pub(super) fn headline(matrix: &Matrix) -> String {
 pub(super) fn advice(matrix: &Matrix) -> Option<&'static str> {
     let awaits_acceptance =
         !matrix.removed.is_empty() || matrix.requirements.iter().any(|one| one.suspicion.is_some());
-    if matrix.is_listed {
+    let has_no_link =
+        matrix.unknown.is_empty() && matrix.requirements.iter().all(|one| one.tests.is_empty());
+    if matrix.is_listed && (!has_no_link || matrix.unlinked.is_empty() || matrix.passed) {
         awaits_acceptance.then_some("Check that the tests still fit each change, then run parity trace --accept, with or without ids.")
-    } else if matrix.requirements.is_empty() {
+    } else if has_no_link {
         Some(
             "Link a test by giving it the JUnit property roboticks.confirms, with a value such as REQ-1, or see --link-by.",
         )
@@ -139,7 +141,15 @@ pub(super) fn made_from(matrix: &Matrix) -> Vec<(String, String)> {
         };
         (role.into(), format!("{}, SHA-256 {}", input.name, input.sha256))
     });
-    facts.into_iter().map(|(label, text)| (label.into(), text.into())).chain(inputs).collect()
+    let is_watched = from.inputs.iter().any(|input| matches!(input.role, InputRole::Accepted));
+    let unwatched = (!is_watched)
+        .then_some(("Accepted wording", "none, so a changed requirement is not noticed"));
+    facts
+        .into_iter()
+        .chain(unwatched)
+        .map(|(label, text)| (label.into(), text.into()))
+        .chain(inputs)
+        .collect()
 }
 
 /// What explains a requirement's status beside its tests, each as a label and a text.
@@ -147,7 +157,7 @@ pub(super) fn remarks(requirement: &TracedRequirement) -> Vec<(&'static str, Str
     let suspicion = requirement.suspicion.map(|suspicion| match suspicion {
         Suspicion::Changed => "its wording has changed since it was accepted",
         Suspicion::New => "it is new, and not yet accepted",
-        Suspicion::ParentChanged => "a requirement above it has changed",
+        Suspicion::ParentChanged => "a requirement above it has changed, and is not yet accepted",
         Suspicion::Unlisted => {
             "wording has been accepted, and no requirements file is given to compare"
         }
@@ -201,6 +211,7 @@ pub(super) fn result(test: &LinkedTest) -> &'static str {
     match test {
         _ if test.expected_failure => "expected to fail",
         _ if test.fails && !test.result.is_failing() => "late",
+        _ if test.retried => "passed on a retry",
         _ => test.result.name(),
     }
 }

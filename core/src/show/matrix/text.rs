@@ -43,7 +43,14 @@ fn table(matrix: &Matrix) -> String {
         table.row([
             (format!("{indent}{}", requirement.id), STRONG),
             (format!("{mark} {}", requirement.status.name()), style),
-            (requirement.title.clone().unwrap_or_default(), PLAIN),
+            (
+                requirement
+                    .title
+                    .clone()
+                    .or(requirement.text.as_deref().map(brief))
+                    .unwrap_or_default(),
+                PLAIN,
+            ),
         ]);
         let others = requirement.parents.get(1..).filter(|others| !others.is_empty());
         let others = others.map(|others| format!("also part of {}", some_of(others)));

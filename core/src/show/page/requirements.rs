@@ -31,6 +31,8 @@ pub(crate) struct PageRequirements {
     csv: String,
     /// A sentence for each test that is over its deadline.
     overdue: Vec<String>,
+    /// Whether those fail the trace.
+    enforces_deadlines: bool,
     /// How many tests name no requirement.
     unlinked: usize,
 }
@@ -197,6 +199,7 @@ impl PageRequirements {
             made_from: texts(wording::made_from(matrix)),
             csv: String::from_utf8_lossy(&csv).into_owned(),
             overdue: late().map(|(test, reason)| format!("{test} {reason}")).collect(),
+            enforces_deadlines: matrix.over_deadline.iter().any(|test| test.enforced),
             unlinked: matrix.unlinked.len(),
         }
     }

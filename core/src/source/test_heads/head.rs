@@ -18,9 +18,11 @@ pub(crate) struct Head {
     pub(crate) kind: Kind,
     pub(crate) name: String,
     /// The first argument of GoogleTest's `TEST(Suite, Name)`.
-    pub(super) suite: Option<String>,
+    pub(crate) suite: Option<String>,
     /// As `test.failing` and `test.fails` say. Their results look like passes.
     pub(crate) expects_failure: bool,
+    /// As `test.skip` and `test.todo` say. No pass can be its own.
+    pub(crate) is_skipped: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +46,7 @@ impl Head {
     }
 
     fn new(kind: Kind, name: &str) -> Self {
-        Self { kind, name: name.into(), suite: None, expects_failure: false }
+        Self { kind, name: name.into(), suite: None, expects_failure: false, is_skipped: false }
     }
 
     fn call(code: &str, language: Language) -> Option<Self> {
@@ -76,15 +78,43 @@ impl Head {
         let mut name = match argument.starts_with(['"', '\'', '`']) {
             true => title(argument, is_table)?,
             false if language == Language::Ruby => split_name(argument, ":").0.into(),
+            false if language == Language::Go => return None,
             false => WILDCARD.into(),
         };
         if language == Language::Php && callee == "it" {
             name.insert_str(0, "it ");
         }
         let kind = if is_group { Kind::Group } else { Kind::Title };
-        let expects_failure = words.iter().any(|word| is_among("failing fails fail", word));
-        (is_group || name.contains(char::is_alphanumeric))
-            .then(|| Self { expects_failure, ..Self::new(kind, &name) })
+        let options = split_quoted(argument)
+            .and_then(|(_, after)| after.trim_start_matches([',', ' ']).strip_prefix('{'));
+        let options = options
+            .and_then(|rest| rest.lines().next()?.split('}').next())
+            .unwrap_or_default()
+            .replace(' ', "");
+        let says = |marks| {
+            words.iter().any(|word| is_among(marks, word))
+                || options.split(',').any(|option| {
+                    option.strip_suffix(":true").is_some_and(|word| is_among(marks, word))
+                })
+        };
+        let is_call_of_tests = is_group
+            || !words.iter().any(|word| {
+                word.starts_with("before")
+                    || word.starts_with("after")
+                    || is_among("use extend setTimeout", word)
+            });
+        let (expects_failure, is_skipped) =
+            (says("failing fails fail"), says("skip todo xit xtest xdescribe"));
+        (is_call_of_tests && !name.is_empty()).then(|| Self {
+            expects_failure,
+            is_skipped,
+            ..Self::new(kind, &name)
+        })
+    }
+
+    /// Whether its name is written out, so that a result which has it can be no other test's.
+    pub(crate) fn is_literal(&self) -> bool {
+        matches!(self.kind, Kind::Function | Kind::Title) && !self.name.contains(WILDCARD)
     }
 
     fn declaration(code: &str) -> Option<Self> {

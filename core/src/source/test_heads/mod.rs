@@ -52,8 +52,14 @@ impl TestHeads {
             let indent = line.len() - line.trim_start().len();
             let at = (std::mem::replace(&mut start, end) + indent).max(attributes_end);
             let is_whole_comment = starts_comment(code);
-            if let Some(ids) = confirmed(code).filter(|_| is_comment(number)) {
-                waiting.extend(is_whole_comment.then_some(found.comments.len()));
+            let written = confirmed(code).filter(|_| is_comment(number));
+            let is_well_formed = written.is_some() && is_whole_comment && !code.ends_with(',');
+            let mistyped = || {
+                near_miss(code, language)
+                    .filter(|_| is_comment(number) || language == Language::Python)
+            };
+            if let Some(ids) = written.or_else(mistyped) {
+                waiting.extend(is_well_formed.then_some(found.comments.len()));
                 found.comments.push(Comment { line: number, ids, is_attached: false });
             }
             if code.is_empty() && attributes_end < end {
@@ -86,12 +92,16 @@ impl TestHeads {
         found
     }
 
-    fn add(&mut self, head: Head, outer: Option<usize>, mut comments: Vec<usize>) {
+    fn add(&mut self, mut head: Head, outer: Option<usize>, mut comments: Vec<usize>) {
+        // A title that is all filled in when the tests run would fit any result.
+        comments.retain(|_| head.kind != Kind::Title || head.name.contains(char::is_alphanumeric));
         comments.iter().for_each(|index| self.comments[*index].is_attached = true);
         let mut scopes = Vec::new();
         if let Some(outer) = outer.map(|index| &self.heads[index]) {
             scopes.extend(outer.scopes.iter().chain([&outer.head.name]).cloned());
             comments.extend(&outer.comments);
+            head.is_skipped |= outer.head.is_skipped;
+            head.expects_failure |= outer.head.expects_failure;
         }
         scopes.extend(head.suite.clone());
         self.heads.push(PlacedHead { head, scopes, comments });
@@ -106,7 +116,7 @@ fn starts_comment(code: &str) -> bool {
 /// The ids of a comment that fills the line, or follows code on it.
 fn confirmed(code: &str) -> Option<String> {
     let after_code = || {
-        let at = code.find(KEYWORD)?;
+        let at = code.to_ascii_lowercase().find(KEYWORD)?;
         let before = code[..at].trim_end_matches([' ', '@']);
         let sign = ["//", "#", "/*"].into_iter().find(|sign| before.ends_with(sign))?;
         let is_quoted = ['"', '\''].iter().any(|quote| before.matches(*quote).count() % 2 == 1);
@@ -114,6 +124,20 @@ fn confirmed(code: &str) -> Option<String> {
     };
     let ids = declared(code, KEYWORD).or_else(|| declared(after_code()?, KEYWORD))?;
     Some(Vec::from_iter(ids).join(","))
+}
+
+/// The ids of a line such as `# Confirms REQ-1`, or of a Python docstring, which link nothing.
+fn near_miss(code: &str, language: Language) -> Option<String> {
+    let words = code.trim_start_matches(['/', '*', '#', '-', '"', '\'', ' ']);
+    let rest = words
+        .get(..KEYWORD.len())
+        .filter(|word| word.eq_ignore_ascii_case(KEYWORD))
+        .map(|word| &words[word.len()..])?;
+    let ids = rest.strip_prefix([' ', ':'])?.trim_matches([' ', ':', '"', '\'']);
+    let first = ids.split(' ').next()?;
+    let is_id =
+        first.starts_with(char::is_uppercase) && first.contains(|c: char| c.is_ascii_digit());
+    (is_id && (starts_comment(code) || language == Language::Python)).then(|| ids.into())
 }
 
 fn is_disabled_test(comment: &str, language: Language) -> bool {

@@ -189,8 +189,8 @@ impl Document {
         Some(())
     }
 
-    fn part_words(&mut self) {
-        self.value().into_iter().for_each(|value| value.text.push('\n'));
+    fn write(&mut self, sign: &str) {
+        self.value().into_iter().for_each(|value| value.text.push_str(sign));
     }
 }
 
@@ -206,9 +206,15 @@ impl Visitor for Document {
             Place::Hierarchy => self.open_within(Part::Hierarchy, element),
             Place::Markup { .. } => {
                 let is_block = is_among(BLOCKS, element.name());
-                if is_block {
-                    self.part_words();
-                }
+                // Markup that changes the meaning leaves a sign, so that `10<sup>3</sup>` is not 103.
+                self.write(match element.name() {
+                    "del" | "s" | "strike" => return Ok(Place::Ignored),
+                    "sup" => "^",
+                    "sub" => "_",
+                    "object" | "img" => " [attachment] ",
+                    _ if is_block => "\n",
+                    _ => "",
+                });
                 Ok(Place::Markup { is_block })
             }
             Place::Reference(_) | Place::Ignored => Ok(Place::Ignored),
@@ -221,7 +227,7 @@ impl Visitor for Document {
                 let identifier = take(&mut self.reference).trim().to_owned();
                 self.fill(slot, identifier);
             }
-            Place::Markup { is_block: true } => self.part_words(),
+            Place::Markup { is_block: true } => self.write("\n"),
             Place::Hierarchy => drop(self.open.pop()),
             _ => {}
         }

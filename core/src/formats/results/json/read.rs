@@ -119,6 +119,7 @@ fn suite(name: &str, parent: Option<usize>, details: SuiteDetails<'_>) -> Suite 
         name: name.into(),
         parent,
         started: None,
+        uncounted: 0,
         time: details.duration_ns.map(|nanoseconds| Time { nanoseconds, source }),
         properties: details.properties.into(),
         attributes: details.attributes.into(),

@@ -33,9 +33,8 @@ pub(crate) fn read(
     totals::fold_attempts(&mut results, &totals, &mut lines);
     for index in totals::add_lost_failures(&mut results, &totals) {
         let name = &results.suites[index].name;
-        problems.push(suite_failure(format!(
-            "the suite `{name}` states failures, and no case shows one"
-        )));
+        let suite = if name.is_empty() { "the file".into() } else { format!("the suite `{name}`") };
+        problems.push(suite_failure(format!("{suite} states failures, and no case shows one")));
     }
     if is_wrapped {
         unwrap_root(&mut results);
@@ -159,6 +158,15 @@ impl Visitor for Reader<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// `node --test` writes a test that fails after its subtests as a green suite. Only its totals, in comments, show that.
+    fn comment(&mut self, text: &str) {
+        if let (Some(("fail" | "cancelled", count)), Some(root)) =
+            (text.trim().split_once(' '), self.totals.first_mut())
+        {
+            root.failures = root.failures.saturating_add(count.parse().unwrap_or(0));
+        }
     }
 
     fn text(&mut self, place: Place) -> Option<&mut String> {
@@ -300,7 +308,9 @@ fn unwrap_root(results: &mut Results) {
     if !is_only_wrapper {
         return;
     }
-    let version = results.suites.remove(0).properties.into_iter().next();
+    let root = results.suites.remove(0);
+    let (version, started) = (root.properties.first().cloned(), root.attribute("timestamp"));
+    results.suites.iter_mut().take(1).for_each(|first| first.started = started.map(Into::into));
     for suite in &mut results.suites {
         suite.parent = suite.parent.and_then(|parent| parent.checked_sub(1));
         if suite.parent.is_none() && !suite.properties.iter().any(|one| is_version(&one.name)) {

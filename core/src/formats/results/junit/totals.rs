@@ -31,14 +31,21 @@ pub(super) fn fold_attempts(results: &mut Results, totals: &[Totals], lines: &mu
         let last = *lasts.entry((case.suite, &case.classname, &case.name)).or_insert(index);
         // jest-junit leaves a `todo` out of its count, and there two cases of one name are two tests.
         let suite = &results.suites[case.suite];
-        let may_be_pytest = &*suite.name == "pytest"
-            || suite.attributes.iter().any(|attribute| &*attribute.name == "hostname");
+        let may_be_pytest = &*suite.name == "pytest" || suite.attribute("hostname").is_some();
         let is_plausible = may_be_pytest || results.cases[last].status == Status::Skipped;
         if last != index && case.notes.is_empty() && is_plausible {
             attempts.entry(case.suite).or_default().push((index, last));
         }
     }
     attempts.retain(|suite, found| found.len() <= surplus[*suite]);
+    for (index, suite) in results.suites.iter_mut().enumerate() {
+        // pytest and gotestsum also add a case for a failure that they do not count.
+        let is_jest =
+            suite.attribute("hostname").is_none() && suite.attribute("timestamp").is_some();
+        if is_jest && !attempts.contains_key(&index) {
+            suite.uncounted = surplus[index];
+        }
+    }
     let attempts: BTreeMap<_, _> = attempts.into_values().flatten().collect();
     for (attempt, last) in &attempts {
         let attempt = results.cases[*attempt].clone();
@@ -67,25 +74,20 @@ fn absorb(last: &mut Case, attempt: Case) {
     }
 }
 
-/// Gives a fault to each suite that states failures, shows none, and lacks cases. Returns their indexes.
+/// Gives a fault to each suite that states failures and shows none. Returns their indexes.
 pub(super) fn add_lost_failures(results: &mut Results, totals: &[Totals]) -> Vec<usize> {
     let shows = |notes: &[Note]| notes.iter().any(|note| note.kind != NoteKind::Skipped);
-    let mut found: Vec<_> = results.suites.iter().map(|suite| (0, shows(&suite.notes))).collect();
-    for case in &results.cases {
-        let (cases, is_shown) = &mut found[case.suite];
-        (*cases, *is_shown) = (*cases + 1, *is_shown || shows(&case.notes));
-    }
+    let mut is_shown: Vec<_> = results.suites.iter().map(|suite| shows(&suite.notes)).collect();
+    results.cases.iter().for_each(|case| is_shown[case.suite] |= shows(&case.notes));
     let mut faulty = Vec::new();
     for (index, suite) in results.suites.iter_mut().enumerate().rev() {
-        let ((cases, is_shown), Totals { tests, failures }) = (found[index], totals[index]);
-        let is_lost = failures > 0 && !is_shown && (cases == 0 || tests > Some(cases));
-        if is_lost {
+        if totals[index].failures > 0 && !std::mem::replace(&mut is_shown[index], true) {
             let message = "it states failures, and has no case that shows one".into();
             suite.faults.push(Fault { name: LOST_FAILURES.into(), message, trace: String::new() });
             faulty.push(index);
         }
         if let Some(parent) = suite.parent {
-            found[parent] = (found[parent].0 + cases, found[parent].1 || is_shown || is_lost);
+            is_shown[parent] |= is_shown[index];
         }
     }
     faulty

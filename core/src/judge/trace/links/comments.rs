@@ -9,11 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fit::{self, Fit, TestFile};
 use crate::base::words::is_among;
+use crate::config::LinkBy;
 use crate::formats::requirements::ids::{normal, split};
+use crate::formats::results::Status;
 use crate::judge::trace::Request;
-use crate::judge::trace::sources::Test;
+use crate::judge::trace::cases::Test;
 use crate::source::language::Language;
-use crate::source::test_heads::{KEYWORD, Kind, TestHeads};
+use crate::source::test_heads::{Head, KEYWORD, Kind, TestHeads};
 use crate::{Diagnostic, Project, ProjectPath};
 
 /// The sources that [`Language`] does not know.
@@ -38,30 +40,58 @@ pub(super) fn link(
         let lists = heads[head].comments.iter().map(|comment| &comments[*comment].ids);
         lists.flat_map(|list| split(list, |id| known.contains(&*normal(id)))).map(normal).collect()
     };
-    // Whether each comment that fits a result does so beyond doubt.
-    let mut fitted = BTreeMap::<At, bool>::new();
+    // Whether each comment that fits a result does so beyond doubt, and the heads that have a result.
+    let (mut fitted, mut seen) = (BTreeMap::<At, bool>::new(), BTreeSet::new());
+    let head_at = |(file, head): At| &files[file].found.heads[head];
     for test in tests {
-        let best = best_fits(test, &files, &index);
-        let agree = best.iter().all(|(at, _)| ids(*at) == ids(best[0].0));
-        for &((file, head), Fit { is_certain, .. }) in &best {
-            let placed = &files[file].found.heads[head];
-            if (agree && is_certain) || !test.passes() {
-                test.confirms
-                    .extend(ids((file, head)).into_iter().map(|id| id.into_owned().into()));
-                test.expects_failure |= placed.head.expects_failure;
-                test.file.get_or_insert_with(|| files[file].path.clone());
-            }
-            for comment in placed.comments.iter().filter(|_| is_certain) {
+        let fits = fits(test, &files, &index);
+        let top = fits.iter().map(|(_, fit)| *fit).max().filter(|fit| fit.is_certain);
+        let best =
+            Vec::from_iter(fits.iter().filter(|(_, fit)| Some(*fit) == top).map(|(at, _)| *at));
+        let agree = best.iter().all(|at| ids(*at) == ids(best[0]));
+        let is_literal = best.iter().any(|at| head_at(*at).head.is_literal());
+        let is_skipped = !best.is_empty() && best.iter().all(|at| head_at(*at).head.is_skipped);
+        test.expects_failure |= best.iter().any(|at| head_at(*at).head.expects_failure);
+        test.may_be_todo &= !is_literal || best.iter().any(|at| head_at(*at).head.is_skipped);
+        if is_skipped && is_literal && test.status == Status::Passed {
+            test.status = Status::Skipped;
+        }
+        let counts_against = test.fails || test.expects_failure;
+        let linked = match test.passes() {
+            true if !agree || is_skipped => Vec::new(),
+            _ if counts_against && !is_literal => fits.iter().map(|(at, _)| *at).collect(),
+            _ => best.clone(),
+        };
+        test.confirms.extend(linked.into_iter().flat_map(&ids).map(|id| id.into_owned().into()));
+        for &(file, head) in &best {
+            test.file.get_or_insert_with(|| files[file].path.clone());
+            seen.insert((file, head));
+            for comment in &head_at((file, head)).comments {
                 *fitted.entry((file, *comment)).or_insert(true) &= agree;
             }
         }
     }
     let mut faults = Vec::new();
     for (file, TestFile { path, found, .. }) in files.iter().enumerate() {
+        let tests =
+            found.heads.iter().enumerate().filter(|(_, placed)| is_plainly_a_test(&placed.head));
+        for (_, placed) in
+            tests.filter(|(head, _)| request.require_all && !seen.contains(&(file, *head)))
+        {
+            // One with a comment of its own is named below.
+            if placed.comments.iter().any(|comment| fitted.contains_key(&(file, *comment))) {
+                faults.push(format!(
+                    "{path}: `{}` is linked by its group, and has no result",
+                    placed.head.name
+                ));
+            }
+        }
         for (index, comment) in found.comments.iter().enumerate() {
             let fault = match fitted.get(&(file, index)) {
                 _ if comment.ids.is_empty() => "names no requirement",
-                _ if !comment.is_attached => "is not on a line of its own right above a test",
+                _ if !comment.is_attached => {
+                    "is not a whole comment of that form on the line right above a test"
+                }
                 None => "fits no result, so its test may not have run",
                 Some(false) => {
                     "is above a test whose results cannot be told from another's; rename one"
@@ -74,7 +104,13 @@ pub(super) fn link(
     Ok(faults)
 }
 
-/// The sources with such a comment, and those whose tests could be mistaken for theirs.
+/// A class or a module holds helpers too.
+fn is_plainly_a_test(head: &Head) -> bool {
+    head.is_literal() && (head.kind == Kind::Title || head.name.starts_with("test_"))
+}
+
+/// The sources with such a comment, those whose tests could be mistaken for theirs, and those in
+/// JavaScript, where only the text shows a `test.failing` or a `test.todo`.
 fn read_files<'p>(
     request: &Request<'_>,
     project: &'p Project<'_>,
@@ -95,18 +131,25 @@ fn read_files<'p>(
             };
             has_comments && parsed.as_ref().is_none_or(holds)
         };
-        TestFile::new(path, TestHeads::scan(text, Language::of(path), is_comment), project)
+        let mut found = TestHeads::scan(text, Language::of(path), is_comment);
+        found.comments.retain(|_| has_comments);
+        TestFile::new(path, found, project)
     };
     let (mut files, mut others) = (Vec::new(), Vec::new());
     for path in project.files().iter().filter(is_source) {
-        let text = project.read_text(path)?;
-        match text.to_ascii_lowercase().contains(KEYWORD) {
-            true => files.push(scan(path, &text, true)),
-            false => others.push(path),
+        let text = request
+            .link_by
+            .contains(&LinkBy::Comment)
+            .then(|| project.read_text(path))
+            .transpose()?;
+        match text.filter(|text| text.to_ascii_lowercase().contains(KEYWORD)) {
+            Some(text) => files.push(scan(path, &text, true)),
+            None => others.push(path),
         }
     }
     let commented = files.iter().filter(|file| !file.found.comments.is_empty());
-    let languages: BTreeSet<_> = commented.map(|file| file.language).collect();
+    let languages: BTreeSet<_> =
+        commented.map(|file| file.language).chain([Language::JavaScript]).collect();
     for path in others.into_iter().filter(|path| languages.contains(&Language::of(path))) {
         files.push(scan(path, &project.read_text(path)?, false));
     }
@@ -128,7 +171,7 @@ fn index<'f>(files: &'f [TestFile<'_>]) -> FxHashMap<&'f str, Vec<At>> {
     index
 }
 
-fn best_fits(
+fn fits(
     test: &Test<'_>,
     files: &[TestFile<'_>],
     index: &FxHashMap<&str, Vec<At>>,
@@ -137,8 +180,5 @@ fn best_fits(
     let keys: BTreeSet<_> = names.flat_map(fit::words).chain([""]).collect();
     let heads = keys.into_iter().filter_map(|key| index.get(key)).flatten();
     let fit = |&(file, head): &At| Some(((file, head), files[file].fit(head, test)?));
-    let mut fits: Vec<_> = heads.filter_map(fit).collect();
-    let best = fits.iter().map(|(_, fit)| *fit).max();
-    fits.retain(|(_, fit)| Some(*fit) == best);
-    fits
+    heads.filter_map(fit).collect()
 }

@@ -1,8 +1,8 @@
 //! Whether a result can be that of a test in the sources, by how each runner names its cases.
 
 use super::rust_target::RustTarget;
+use crate::judge::trace::cases::Test;
 use crate::judge::trace::places::named_path;
-use crate::judge::trace::sources::Test;
 use crate::source::language::Language;
 use crate::source::test_heads::{Head, Kind, PlacedHead, TestHeads, WILDCARD};
 use crate::{Project, ProjectPath};
@@ -42,26 +42,32 @@ impl<'a> TestFile<'a> {
         // The runners of the other languages always tell the file, or a class that is named after it.
         let may_be_unplaced =
             matches!(self.language, Language::JavaScript | Language::Ruby | Language::Unknown);
-        if !is_placed
-            && (!may_be_unplaced || test.file.is_some() || named_path(test.case).is_some())
-        {
-            return None;
-        }
+        let is_elsewhere = !is_placed
+            && (!may_be_unplaced || test.file.is_some() || named_path(test.case).is_some());
+        let doubtful = Fit { length: 0, is_certain: false };
         match placed.head.kind {
             _ if self.language == Language::Go => {
-                fits_go(names(), &test.case.name).then_some(certain)
+                (is_placed && fits_go(names(), &test.case.name)).then_some(certain)
             }
-            Kind::Title => fits_title(placed, test, "").then_some(certain),
-            // Its tests' titles may be made when they run, so that no head shows them.
-            Kind::Group => {
-                fits_title(placed, test, "\0").then_some(Fit { length, is_certain: is_placed })
-            }
-            Kind::Module => is_in_classes(names(), test).then_some(certain),
             Kind::Function if function(&test.case.name, &placed.head.name) != placed.head.name => {
                 None
             }
-            Kind::Function if is_in_classes(placed.scopes.iter(), test) => Some(certain),
-            Kind::Function => is_placed.then_some(Fit { length: 0, is_certain: false }),
+            Kind::Function if !is_elsewhere && is_in_classes(placed.scopes.iter(), test) => {
+                Some(certain)
+            }
+            // A subclass, in any file, may inherit it.
+            Kind::Function => {
+                (!placed.scopes.is_empty() && placed.head.suite.is_none()).then_some(doubtful)
+            }
+            Kind::Title if !is_elsewhere && fits_title(placed, test, "") => Some(certain),
+            // A helper, in any file, may declare it inside other groups.
+            Kind::Title => (placed.head.is_literal()
+                && squeezed(&test.case.name).ends_with(&squeezed(&placed.head.name)))
+            .then_some(doubtful),
+            _ if is_elsewhere => None,
+            // Its tests may be declared where no head shows them.
+            Kind::Group => fits_title(placed, test, "\0").then_some(doubtful),
+            Kind::Module => is_in_classes(names(), test).then_some(certain),
         }
     }
 }

@@ -10,7 +10,7 @@ mod tests;
 use rustc_hash::FxHashSet;
 
 use super::Request;
-use super::sources::Test;
+use super::cases::Test;
 use crate::Diagnostic;
 use crate::config::LinkBy;
 use crate::formats::requirements::Requirements;
@@ -23,7 +23,7 @@ pub(super) fn add(
 ) -> Result<Vec<String>, Diagnostic> {
     let known = || listed.map(|all| FxHashSet::from_iter(all.list.iter().map(|one| &*one.id)));
     let mut faults = Vec::new();
-    if request.link_by.contains(&LinkBy::Comment) {
+    if request.reads_tests() {
         faults = comments::link(request, &known().unwrap_or_default(), tests)?;
     }
     if request.link_by.contains(&LinkBy::Name) {

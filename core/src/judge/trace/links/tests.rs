@@ -39,7 +39,7 @@ fn a_tag_is_a_known_id_or_a_slip_for_one_or_nothing() {
     let cases = [
         "c|[REQ-1, SYS_2] a",
         "[REQ-1] c|b[7]",
-        "c|[utf-8][REQUEST-1][req-body][UTF-8]",
+        "c|[utf-8][REQUEST-1][req-body][req0-5][UTF-8]",
         "c|[REQ-9][req-1][SYS 2]",
     ];
     let matrix = traced(&[], &cases, Some("# REQ-1\n# SYS_2"));
@@ -114,7 +114,8 @@ fn a_comment_links_the_tests_beneath_it_in_each_language() {
 
 #[test]
 fn a_comment_that_could_take_another_tests_pass_is_a_fault() {
-    let astray = "a.js:1: `confirms: A` is not on a line of its own right above a test";
+    let astray =
+        "a.js:1: `confirms: A` is not a whole comment of that form on the line right above a test";
     for (text, expected) in [
         ("// confirms: A\n\nit('stops', f);", astray),
         ("// confirms: A\n// it('starts', f);\nit('stops', f);", astray),
@@ -152,4 +153,41 @@ fn a_failure_that_may_be_the_linked_tests_counts() {
     assert!(!traced(&made, &["c|arm stops", "c|arm lifts|failure"], None).passed);
     let defect = [("a.js", "// confirms: A\ntest.failing('stops', f);")];
     assert_eq!(traced(&defect, &["c|stops"], None).requirements[0].status.name(), "unconfirmed");
+}
+
+#[test]
+fn a_pass_beside_a_link_that_is_nearly_lost_confirms_nothing() {
+    for (text, cases) in [
+        (
+            "function contract() {\n  // confirms: A-1\n  test('closes', f);\n}",
+            &["c|closes", "c|disc closes|failure"][..],
+        ),
+        (
+            "// confirms: A-1\ndescribe('brake', () => {\n  it.skip('a', f);\n});\ndescribe('brake light', () => {\n  it.each([])('%s', f);\n});",
+            &["a.js|brake a|skipped", "a.js|brake light on"],
+        ),
+        (
+            "// confirms: A-1\ntest.skip.each([])('refuses %s', f);\ntest(name, f);",
+            &["c|refuses 1|skipped", "c|refuses empty input"],
+        ),
+        (
+            "// confirms: A-1\ntest.each([])('lifts %s', f);\ntest.each([])('lifts wet %s', f);",
+            &["c|lifts sand", "c|lifts wet gravel|failure"],
+        ),
+        ("// confirms: A-1\ntest('holds', { fails: true }, f);", &["c|holds"]),
+        ("test.failing('[A-1] holds', f);", &["c|[A-1] holds"]),
+        ("test.todo('[A-1] holds');", &["c|[A-1] holds"]),
+        ("// Confirms A-1\ntest('b', f);", &["c|[A-1] a", "c|b|failure"]),
+        ("// confirms: A-1,\n// A-2\ntest('b', f);", &["c|b"]),
+        ("", &["c|[A-1] a", "c|b[fast-A-1]|failure"]),
+    ] {
+        assert!(!traced(&[("a.js", text)], cases, Some("# A-1")).passed, "{text}");
+    }
+    let files = [
+        ("test_a.py", "class TestA:\n    # confirms: A\n    def test_x(): ..."),
+        ("test_b.py", "class TestB(TestA): ..."),
+    ];
+    assert!(!traced(&files, &["test_a.TestA|test_x", "test_b.TestB|test_x|failure"], None).passed);
+    let docstring = [("test_a.py", "def test_x():\n    \"\"\"confirms: A-1\"\"\"")];
+    assert!(!traced(&docstring, &["c|[A-1] a", "test_a|test_x|failure"], None).passed);
 }

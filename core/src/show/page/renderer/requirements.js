@@ -16,23 +16,39 @@ const FURTHER_COLUMNS = 3;
 const SHORT_VALUE = 24;
 
 /** @param {PageRequirements} requirements */
-export function requirementsView({ list, headline, advice, unknown, removed, faults, touched, unlinked, overdue, made_from, csv }) {
-  const sentences = (/** @type {string} */ title, /** @type {Status | null} */ status, /** @type {string[]} */ items) =>
-    items.length > 0 && card(title, null, rowList(items.map((text) => [status && icon(status), html("span", "main", prose(text))])));
-  const unknownRows = unknown.map(({ id, tests }) => [icon("error"), html("div", "main", html("strong", {}, id), tests.map((test) => html("p", "muted", "named by ", linkedTestName(test))))]);
+export function requirementsView(requirements) {
+  const { list, headline, advice, unlinked, csv } = requirements;
   const content = [
     heading("Requirements", html("span", "muted", headline), csvButton(csv)),
     advice && html("p", "muted", advice),
+    ...findingCards(requirements),
+    html("div", "unprinted", requirementsTable(list)),
+    unlinked > 0 && html("p", "muted", `Linked to no requirement: ${count(unlinked, "test")}.`),
+    originCard(requirements),
+  ];
+  return { title: "Requirements", content };
+}
+
+/**
+ * What the trace found beside the requirements' statuses.
+ * @param {PageRequirements} requirements
+ */
+export function findingCards({ unknown, removed, faults, touched, overdue, enforces_deadlines }) {
+  const sentences = (/** @type {string} */ title, /** @type {Status | null} */ status, /** @type {string[]} */ items) =>
+    items.length > 0 && card(title, null, rowList(items.map((text) => [status && icon(status), html("span", "main", prose(text))])));
+  const unknownRows = unknown.map(({ id, tests }) => [icon("error"), html("div", "main", html("strong", {}, id), tests.map((test) => html("p", "muted", "named by ", linkedTestName(test))))]);
+  return [
     sentences("Faults that may hide linked tests", "error", faults),
     unknown.length > 0 && card("Named by a test, and not in the requirements file", null, rowList(unknownRows)),
     sentences("Accepted, and no longer listed", "error", removed),
-    sentences("Tests over their deadline", "warning", overdue),
+    sentences("Tests over their deadline", enforces_deadlines ? "failed" : "warning", overdue),
     touched && sentences(touched[0], null, touched[1]),
-    html("div", "unprinted", requirementsTable(list)),
-    unlinked > 0 && html("p", "muted", `Linked to no requirement: ${count(unlinked, "test")}.`),
-    card("Made from", null, definitions(made_from.map(({ label, text }) => [label, text]))),
   ];
-  return { title: "Requirements", content };
+}
+
+/** @param {PageRequirements} requirements */
+export function originCard({ made_from }) {
+  return card("Made from", null, definitions(made_from.map(({ label, text }) => [label, text])));
 }
 
 /** @param {PageRequirement[]} list */
@@ -48,7 +64,7 @@ function requirementsTable(list) {
   return dataTable({
     noun: "requirement",
     rows: list,
-    text: (one) => [one.id, one.title, ...one.parents, ...further.map(({ cell }) => cell(one))].join(" "),
+    text: (one) => [one.id, one.title ?? one.text, ...one.parents, ...further.map(({ cell }) => cell(one))].join(" "),
     filters: WORST_FIRST.map((status) => [statusWord(status), (/** @type {PageRequirement} */ one) => one.status === status]),
     columns: [
       { title: "Requirement", kind: "main", key: ({ id }) => id, cell: requirementName },
@@ -72,8 +88,8 @@ function csvButton(csv) {
 }
 
 /** @param {PageRequirement} requirement */
-export function requirementName({ id, title, parents, remarks }) {
-  const name = html("p", "name", link(address("requirement", { id }), html("strong", "id", id)), title && html("span", {}, title), parents.length > 0 && html("span", "muted small", `part of ${parents.join(", ")}`));
+export function requirementName({ id, title, text, parents, remarks }) {
+  const name = html("p", "name", link(address("requirement", { id }), html("strong", "id", id)), (title ?? text) && html("span", title ? {} : "one-line", title ?? text), parents.length > 0 && html("span", "muted small", `part of ${parents.join(", ")}`));
   return html("div", "main", name, remarks.map(({ label, text }) => html("p", "muted small", `${label}: ${text}`)));
 }
 
