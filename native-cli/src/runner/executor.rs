@@ -47,11 +47,14 @@ pub(super) struct Execution {
 #[derive(Default)]
 pub(super) struct Shared {
     /// Each with whether it is a build.
-    prepared: Mutex<BTreeMap<(Key, bool), Arc<OnceLock<Prepared>>>>,
+    prepared: Mutex<BTreeMap<(Key, bool), Slot>>,
     unfit: Mutex<BTreeMap<Key, String>>,
 }
 
 type Prepared = Result<Arc<Printed>, Diagnostic>;
+
+/// The first job that needs a preparation fills it in, and the others wait.
+type Slot = Arc<OnceLock<Prepared>>;
 
 struct Printed {
     ending: Ending,

@@ -39,7 +39,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Entry>, Diagnostic> {
                 open.push(Open { level, index: entries.len() });
                 let title = Some(title.to_owned()).filter(|title| !title.is_empty());
                 let place = Place::Line(number);
-                entries.push(Entry { place, id: id.into(), title, ..Entry::default() });
+                entries.push(Entry { place, id, title, ..Entry::default() });
                 continue;
             }
         }
