@@ -17,12 +17,10 @@ mod supervisor;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// Reading a large report is mostly allocation, at which the system's allocator is slower.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    commands::Cli::parse().run().into()
+    commands::run().into()
 }

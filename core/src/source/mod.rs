@@ -3,6 +3,7 @@
 pub(crate) mod comments;
 pub(crate) mod declarations;
 pub(crate) mod go_module;
+pub(crate) mod go_statements;
 pub(crate) mod go_tests;
 pub(crate) mod helpers;
 pub(crate) mod imports;

@@ -189,7 +189,7 @@ pub(super) fn prefix(config: &Path) -> String {
     Git::new(disk::parent(config)).prefix()
 }
 
-pub(super) fn add_to_step_summary(markdown: &str) -> Result<(), Diagnostic> {
+pub(crate) fn add_to_step_summary(markdown: &str) -> Result<(), Diagnostic> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };

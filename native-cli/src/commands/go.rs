@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anstream::ColorChoice;
+use clap::ValueEnum;
+use clap::error::{ContextKind, ContextValue};
 use parity_core::bundle::Settings;
 use parity_core::go_events::Limits;
 use parity_core::{Diagnostic, Threshold};
@@ -16,11 +18,11 @@ Examples:
   parity go                                   test ./... and write .coverage/
   parity go --minimum-coverage 80 -- -race ./...
   parity go ./cart -run TestTotal             from the first package on, all is Go's
-  parity go --format markdown >> \"$GITHUB_STEP_SUMMARY\"
+  parity go --format github --coverage-diff-base main --minimum-changed-coverage 80
   parity go report --redact 'ghp_\\w+'         draw the reports again, without a secret
 
 Exit status, strongest first: 130 or 143 cancelled; Go's own status; 2 the evidence is damaged
-or incomplete; 3 coverage is below the minimum; 2 a report could not be written.";
+or incomplete; 3 coverage is below a minimum; 2 a report could not be written.";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -102,12 +104,15 @@ struct Options {
     #[arg(long)]
     title: Option<String>,
     /// Keep no profile and no coverage page
-    #[arg(long, conflicts_with_all = ["minimum_coverage", "coverage_diff_base"])]
+    #[arg(long, conflicts_with_all = ["minimum_coverage", "minimum_changed_coverage", "coverage_diff_base"])]
     no_coverage: bool,
     /// Exit 3 if less than exactly this percentage of statements is covered
     #[arg(long, value_name = "PERCENT")]
     minimum_coverage: Option<Threshold>,
-    /// Add a view of the lines that changed since this local commit to coverage.html
+    /// The same for the statements that changed since --coverage-diff-base
+    #[arg(long, value_name = "PERCENT", requires = "coverage_diff_base")]
+    minimum_changed_coverage: Option<Threshold>,
+    /// Also show the coverage of the statements that changed since this local commit
     #[arg(long, value_name = "REV")]
     coverage_diff_base: Option<String>,
     /// How to print the result
@@ -155,6 +160,47 @@ pub(crate) fn run(arguments: &Arguments) -> Exit {
         Some(Command::Run(arguments)) => arguments.run(false),
         Some(Command::Report(arguments)) => arguments.run(),
     }
+}
+
+/// Ends a `parity go` whose words clap refused, with a result in the format that they ask for.
+/// `None` for another command, and for help.
+pub(super) fn refuse_usage(error: &clap::Error) -> Option<Exit> {
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let words: Vec<_> = words.take_while(|word| word != "--").collect();
+    if !error.use_stderr() || words.first()? != "go" {
+        return None;
+    }
+    let format = values_of(&words, "--format").pop();
+    let display = Display {
+        format: format
+            .and_then(|name| Format::from_str(&name, false).ok())
+            .unwrap_or(Format::Plain),
+        quiet: false,
+        redactor: go::redactor(&values_of(&words, "--redact")).unwrap_or_default(),
+    };
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
+        && let Some(refusal) = go::gotestsum::refusal(word)
+    {
+        return Some(display.refuse(refusal));
+    }
+    let _ = error.print();
+    // Tips and the usage follow a blank line.
+    let text = error.to_string();
+    let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    let message = lines.map(str::trim).collect::<Vec<_>>().join(" ");
+    Some(
+        display
+            .print_refusal(Diagnostic::error("usage", message).with_help("see `parity go --help`")),
+    )
+}
+
+/// The values of an option, in words that could not be parsed as a whole.
+fn values_of(words: &[String], option: &str) -> Vec<String> {
+    let value = |(at, word): (usize, &String)| match word.strip_prefix(option)? {
+        "" => words.get(at + 1).cloned(),
+        rest => rest.strip_prefix('=').map(Into::into),
+    };
+    words.iter().enumerate().filter_map(value).collect()
 }
 
 impl RunArguments {
@@ -215,6 +261,7 @@ impl Options {
         settings.limits = self.limits.resolve();
         settings.redactor = display.redactor.clone();
         settings.minimum = self.minimum_coverage.clone();
+        settings.changed_minimum = self.minimum_changed_coverage.clone();
         settings.slowest = self.slowest;
         settings.expects_coverage = !self.no_coverage;
         let base = self.coverage_diff_base.as_deref();

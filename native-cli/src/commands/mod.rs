@@ -19,6 +19,7 @@ mod who;
 
 use clap::{Parser, Subcommand};
 
+pub(crate) use self::check::add_to_step_summary;
 use crate::exit::Exit;
 
 const EXAMPLES: &str = "\
@@ -57,8 +58,16 @@ enum Command {
     Completions(completions::Arguments),
 }
 
+/// Reads the command line, and does as it says.
+pub(crate) fn run() -> Exit {
+    match Cli::try_parse() {
+        Ok(cli) => cli.run(),
+        Err(error) => go::refuse_usage(&error).unwrap_or_else(|| error.exit()),
+    }
+}
+
 impl Cli {
-    pub(crate) fn run(self) -> Exit {
+    fn run(self) -> Exit {
         match self.command {
             Command::Init(arguments) => init::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),

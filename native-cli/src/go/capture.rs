@@ -11,8 +11,9 @@ use parity_core::bundle::{Binder, BundleFile, Capture, Child};
 use parity_core::go_events::Reader;
 use rustix::process::Signal;
 
+use super::display::Progress;
 use super::folder::BundleFolder;
-use super::{Display, Job};
+use super::{Job, gotestsum};
 use crate::supervisor::{Finished, Supervisor};
 
 /// Everything after the program's name.
@@ -20,6 +21,7 @@ pub(super) fn test_arguments(job: &Job, given: &[OsString]) -> Result<Vec<OsStri
     let words = given.iter().map(|word| word.to_string_lossy());
     // What follows `-args` is for the test binary.
     for word in words.take_while(|word| !matches!(&**word, "-args" | "--args")) {
+        gotestsum::refusal(&word).map_or(Ok(()), Err)?;
         let help = match flag_name(&word) {
             Some("json") => "leave it out; the events are kept as test_output.jsonl",
             Some("coverprofile") => "leave it out; the profile is kept as coverage.out",
@@ -50,11 +52,12 @@ pub(super) fn capture(
     folder: &BundleFolder,
     arguments: &[OsString],
     reader: &mut Reader,
+    progress: &mut Progress<'_>,
 ) -> Result<Capture, Diagnostic> {
     let raw = |file| folder.create(file).map(|created| Binder::new(file, created));
     // This comes first, since it tells the log of a killed run from a lone log that is whole.
     let mut stderr = raw(BundleFile::Stderr)?;
-    let mut events = Tee { raw: raw(BundleFile::Events)?, reader, display: &job.display };
+    let mut events = Tee { raw: raw(BundleFile::Events)?, reader, progress };
     let mut command = job.go();
     command.args(arguments);
     let (started_at, clock) = (SystemTime::now(), Instant::now());
@@ -104,17 +107,17 @@ fn signal_name(number: i32) -> String {
 }
 
 /// Go's standard output: first to the raw file, with no buffer between, and then to the reader.
-struct Tee<'a> {
+struct Tee<'a, 'd> {
     raw: Binder<File>,
     reader: &'a mut Reader,
-    display: &'a Display,
+    progress: &'a mut Progress<'d>,
 }
 
-impl Write for Tee<'_> {
+impl Write for Tee<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let length = self.raw.write(bytes)?;
         self.reader.feed(&bytes[..length]);
-        self.reader.newly_ended().for_each(|package| self.display.package(package));
+        self.progress.follow(self.reader);
         Ok(length)
     }
 

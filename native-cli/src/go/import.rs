@@ -6,6 +6,7 @@ use std::path::Path;
 
 use parity_core::Diagnostic;
 use parity_core::bundle::{BundleFile, RunStatus};
+use parity_core::internal::StoredSummary;
 
 use super::Job;
 use super::folder::BundleFolder;
@@ -27,9 +28,13 @@ enum Source {
 }
 
 impl Imports<'_> {
-    /// Leaves the folder with the chosen raw files and no report.
+    /// Leaves the folder with the chosen raw files and no report, and gives the summaries that may
+    /// be of the same run.
     /// Whatever can be refused is refused before anything is changed.
-    pub(super) fn bring_in(&self, job: &Job) -> Result<BundleFolder, Diagnostic> {
+    pub(super) fn bring_in(
+        &self,
+        job: &Job,
+    ) -> Result<(BundleFolder, Vec<StoredSummary>), Diagnostic> {
         let named = |file, path: Option<&Path>| path.map(|path| open(job, file, path)).transpose();
         let events = named(BundleFile::Events, self.events)?.unwrap_or(Source::Managed);
         let own_log = job.output_dir.join(BundleFile::Events.name());
@@ -59,6 +64,12 @@ impl Imports<'_> {
         let unbound = status.filter(|_| !job.has_coverage).map(without_profile).transpose()?;
 
         let folder = BundleFolder::lock(job)?;
+        let has_profile = match profile {
+            Source::Managed => folder.path_of(BundleFile::Profile).exists(),
+            Source::Elsewhere(_) => true,
+            Source::LeftOut => false,
+        };
+        let summaries = if has_profile { self.summaries(job) } else { Vec::new() };
         folder.clear(|file| !file.is_raw())?;
         for (file, source) in [
             (BundleFile::Events, events),
@@ -77,7 +88,16 @@ impl Imports<'_> {
         if let Some(status) = unbound {
             folder.write(BundleFile::RunStatus, |output| status.write(output))?;
         }
-        Ok(folder)
+        Ok((folder, summaries))
+    }
+
+    /// One that cannot be read is passed over. The report then warns of what it does not know.
+    fn summaries(&self, job: &Job) -> Vec<StoredSummary> {
+        let name = BundleFile::Summary.name();
+        let beside = self.run_status.map(|path| job.work_dir.join(path).with_file_name(name));
+        let paths = [job.output_dir.join(name)].into_iter().chain(beside);
+        let files = paths.filter(|path| path.is_file() && !path.is_symlink());
+        files.filter_map(|path| StoredSummary::read(File::open(path).ok()?).ok()).collect()
     }
 }
 

@@ -1,11 +1,15 @@
 //! `parity go`: runs Go or imports its evidence, and publishes the bundle. Core judges it.
 
 mod capture;
+mod changes;
 mod cover;
 mod display;
 mod folder;
+pub(crate) mod gotestsum;
 mod import;
+mod printer;
 mod secrets;
+mod sources;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -13,13 +17,15 @@ use std::path::PathBuf;
 use parity_core::Diagnostic;
 use parity_core::bundle::{BundleFile, Report, Settings, Stop};
 use parity_core::go_events::Reader;
+use parity_core::internal::Live;
 use tokio::process::Command;
 
-pub(crate) use self::cover::Base;
+pub(crate) use self::changes::Base;
 pub(crate) use self::display::{Display, Format};
 use self::folder::BundleFolder;
 pub(crate) use self::import::Imports;
 pub(crate) use self::secrets::redactor;
+use self::sources::Sources;
 use crate::exit::Exit;
 use crate::supervisor::{Signal, Supervisor};
 
@@ -52,10 +58,12 @@ pub(crate) fn run(
     let supervisor = Supervisor::start()?.interrupting();
     let folder = BundleFolder::lock(job)?;
     folder.clear(|_| true)?;
-    let mut reader = Reader::new(settings.limits);
-    let capture = capture::capture(job, &supervisor, &folder, &arguments, &mut reader)?;
+    let (mut reader, mut progress) = (Reader::new(settings.limits), job.display.progress());
+    let capture =
+        capture::capture(job, &supervisor, &folder, &arguments, &mut reader, &mut progress)?;
     let report = Report::of_run(&folder, capture, reader, settings);
-    Ok(Publication { job, supervisor, folder, report, origin: Origin::ThisRun }.finish())
+    Ok(Publication { job, supervisor, folder, report, origin: Origin::ThisRun }
+        .finish(|_| progress.finish()))
 }
 
 pub(crate) fn report(
@@ -63,11 +71,12 @@ pub(crate) fn report(
     settings: Settings,
     imports: &Imports<'_>,
 ) -> Result<Exit, Diagnostic> {
-    let folder = imports.bring_in(job)?;
+    let (folder, summaries) = imports.bring_in(job)?;
     let supervisor = Supervisor::start()?;
-    let report = Report::read(&folder, settings)?;
-    job.display.packages(&report);
-    Ok(Publication { job, supervisor, folder, report, origin: Origin::Earlier }.finish())
+    let mut report = Report::read(&folder, settings)?;
+    summaries.iter().for_each(|summary| report.recall_sources(summary));
+    Ok(Publication { job, supervisor, folder, report, origin: Origin::Earlier }
+        .finish(|report| job.display.packages(report)))
 }
 
 impl Job {
@@ -89,20 +98,50 @@ struct Publication<'a> {
 }
 
 impl Publication<'_> {
-    fn finish(mut self) -> Exit {
+    /// `catch_up` prints what comes before the result.
+    fn finish(mut self, catch_up: impl FnOnce(&Report) -> Live) -> Exit {
         // How Go ended reaches the disk before any report is attempted.
         self.notice_signal();
         self.write_run_status();
-        if self.report.wants_coverage_page() {
-            let page = cover::publish(self.job, &self.supervisor, &self.folder, &mut self.report);
-            // A `go tool cover` that we ended has not failed.
-            if let (Err(cause), None) = (page, self.supervisor.signal()) {
-                self.report.give_up(BundleFile::CoveragePage, cause);
-            }
+        let mut sources = Sources::new(self.job);
+        let mut page = self.study_sources(&mut sources);
+        if self.origin == Origin::ThisRun {
+            self.report.record_gates();
+        }
+        if page.is_ok() && self.report.wants_coverage_page() {
+            page = cover::publish(self.job, &self.supervisor, &self.folder, &mut self.report);
+        }
+        // A `go tool cover` that we ended has not failed.
+        if let (Err(cause), None) = (page, self.supervisor.signal()) {
+            self.report.give_up(BundleFile::CoveragePage, cause);
         }
         // A failure or a signal changes the verdict, which every report tells. Each comes once.
         while !self.write_reports() {}
-        self.job.display.finish(&self.report, &self.job.output_dir)
+        let Self { job, supervisor, folder, report, .. } = self;
+        drop(folder);
+        printer::unless_stuck(&supervisor, || {
+            job.display.finish(&report, &catch_up(&report), &sources, &job.output_dir)
+        })
+    }
+
+    /// Tells the report what the tested sources are, and which of their statements changed.
+    fn study_sources(&mut self, sources: &mut Sources) -> Result<(), Diagnostic> {
+        let Self { job, supervisor, report, .. } = self;
+        let is_needed = report.wants_coverage_page()
+            || job.base.is_some()
+            || job.display.format == Format::Github;
+        if !is_needed || supervisor.signal().is_some() {
+            return Ok(());
+        }
+        // Only a comparison cannot do without the list.
+        let listed = sources.list(job, supervisor, report);
+        let digest = |name: &str| sources.digest(name);
+        match self.origin {
+            Origin::ThisRun => report.record_sources(digest, |name| sources.has_statements(name)),
+            Origin::Earlier => report.check_sources(digest),
+        }
+        let Some(base) = &job.base else { return Ok(()) };
+        listed.and_then(|()| base.compare(job, sources, report))
     }
 
     /// Gives false if something happened that the files written so far do not tell.

@@ -3,6 +3,7 @@
 mod bodies;
 mod comments;
 mod functions;
+mod go_statements;
 mod grammar;
 pub(crate) mod sites;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use self::bodies::Bodies;
 pub(crate) use self::comments::comment_lines;
+pub(crate) use self::go_statements::go_statements;
 use self::grammar::{Family, Grammar, Role};
 
 /// A source whose syntax nests deeper gets no outline.

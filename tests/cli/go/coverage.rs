@@ -10,6 +10,7 @@ fn arch_008_totals_weigh_statements_and_count_a_repeated_block_once() {
     let project = basket();
     let coverage =
         project.go("--format json ./... -coverpkg=./...").exits(0).json()["coverage"].take();
+    let digest = parity_core::Digest::of(project.read("tax/tax.go").as_bytes());
     // The mean of the two packages, 6 of 7 and 2 of 4, would be 67.86%.
     assert_eq!(
         json!([coverage["covered"], coverage["statements"], coverage["percent"]]),
@@ -17,7 +18,7 @@ fn arch_008_totals_weigh_statements_and_count_a_repeated_block_once() {
     );
     assert_eq!(
         coverage["files"][1],
-        json!({"name": "example.com/basket/tax/tax.go", "statements": 4, "covered": 2, "percent": 50.0})
+        json!({"name": "example.com/basket/tax/tax.go", "statements": 4, "covered": 2, "percent": 50.0, "sha256": digest})
     );
 }
 
@@ -46,7 +47,7 @@ fn the_diff_base_is_one_local_commit_and_finds_new_and_edited_lines() {
     project.go("--coverage-diff-base origin/absent").exits(2).says("no commit of this clone");
     assert!(!project.path(".coverage").exists());
 
-    project.edit("tax/tax.go", "return 19", "return 19 // standard");
+    project.edit("tax/tax.go", "return 19", "return 20 - 1");
     project.write("tax/new.go", "package tax\n\nfunc New() int {\n\treturn 1\n}\n");
     project
         .go("-C tax -o ../.coverage --coverage-diff-base HEAD")

@@ -1,13 +1,17 @@
 //! `parity go`. A test whose name starts `arch_` guards that invariant of docs/go.md.
 
+mod changes;
 mod console;
 mod coverage;
+mod github;
 mod imports;
 mod process;
 mod real;
 mod recorded;
 mod safety;
+mod unmeasured;
 mod validate;
+mod viewer;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -28,6 +32,25 @@ fn basket() -> Scratch {
     Scratch::copy_of(&fixture("projects/basket"))
 }
 
+const TOTAL: &str = "func Total(n int) int {\n\ta := n + 1\n\tb := a + 1\n\treturn b\n}\n";
+
+/// The module `shop`. Each package is a name and its tests, and has `TOTAL` as its one source.
+fn shop(packages: &[(&str, &str)]) -> Scratch {
+    let project = Scratch::new(&[("go.mod", "module shop\n\ngo 1.22\n")]);
+    for (name, tests) in packages {
+        let imports = if tests.contains("os.") { r#"("os"; "testing")"# } else { r#""testing""# };
+        project.write(format!("{name}/a.go"), format!("package {name}\n\n{TOTAL}"));
+        project.write(
+            format!("{name}/a_test.go"),
+            format!("package {name}\nimport {imports}\n{tests}\n"),
+        );
+    }
+    project
+}
+
+/// A package of `shop` whose test passes and covers all.
+const CART: (&str, &str) = ("cart", "func TestTotal(t *testing.T) { Total(1) }");
+
 /// A module in which `go test` is `script`.
 fn scripted(script: &str) -> Scratch {
     let source = "package m\n\nfunc A() { A(); A() }\nfunc B() { A() }\n";
@@ -46,6 +69,12 @@ impl Scratch {
 
     fn run_script(&self, flags: &[&str]) -> Run {
         Run::of(&mut self.scripted_command(flags))
+    }
+
+    fn committed(self) -> Self {
+        self.git(&["init"]);
+        self.commit();
+        self
     }
 
     fn summary(&self) -> Value {

@@ -202,3 +202,19 @@ func TestSlow(t *testing.T) { os.WriteFile("ready", nil, 0o600); time.Sleep(time
     assert_eq!(project.summary()["packages"][0]["status"], "failed");
     assert_eq!(std::fs::read_dir(project.path("_build")).unwrap().count(), 0);
 }
+
+#[test]
+fn arch_014_a_reader_that_has_stopped_holds_up_neither_go_nor_a_signal() {
+    // These lines are more than a pipe holds, and nothing reads ours until the process has ended.
+    let packages =
+        r#"seq 2000 | sed 's/.*/{"Action":"pass","Package":"&'"$(printf %0100d 0)"'"}/'"#;
+    let project = scripted(&format!("{packages}; : >ready; sleep 60"));
+    let mut child = start(&project);
+    assert!(project.path("ready").exists());
+    Run::of(&mut project.command("sh", &["-c", &format!("kill -INT {}", child.id())])).exits(0);
+    let unread = child.stdout.take();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    drop(unread);
+    project.assert_not_green("incomplete");
+    assert!(!project.path(".coverage/.parity-lock").exists());
+}

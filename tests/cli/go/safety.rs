@@ -130,3 +130,17 @@ fn a_pattern_that_is_unusable_is_refused_without_being_quoted() {
         assert!(!run.stderr.contains("s3cret"));
     }
 }
+
+#[test]
+fn a_control_sequence_inside_a_secret_does_not_hide_it() {
+    let codes =
+        [r"\u001b[0m", r"\u001b(B\u001b[m", r"\u001b]8;;x\u0007", r"\\x1b[1;31m", r"\u0000"];
+    let lines =
+        codes.map(|code| format!(r"event output TestA '\u001b[31mtok_Made{code}Secret77 end\n'"));
+    let project = scripted(&format!("{}; event fail TestA; event fail; exit 1", lines.join("; ")));
+    let run = project.run_script(&["--redact", r"tok_\w+"]).exits(1);
+    assert_eq!(run.stdout.matches(r"│ \u{1b}[31m[REDACTED] end").count(), codes.len(), "{run:?}");
+    for name in ["summary.json", "junit.xml", "index.html", "test_output.html"] {
+        assert!(!project.read(format!(".coverage/{name}")).contains("Secret77"), "{name}");
+    }
+}

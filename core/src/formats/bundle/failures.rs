@@ -14,6 +14,7 @@ use crate::formats::results::Status;
 const EXCERPT_HEAD: usize = 20;
 const EXCERPT_WIDTH: usize = 500;
 
+pub(crate) const BUILD_FAILED: &str = "the build failed";
 const TESTS_FAILED: &str = "not all of its tests passed";
 
 /// A test, package or build that did not end well.
@@ -52,8 +53,13 @@ impl Report {
         };
         let builds = self.run.builds.iter().filter(|build| build.status == Status::Failed);
         let builds = builds.map(move |build| {
-            let reason = "the build failed";
-            failure(Scope::Build, &*build.import_path, build.status, reason, &*build.output.stdout)
+            failure(
+                Scope::Build,
+                &*build.import_path,
+                build.status,
+                BUILD_FAILED,
+                &*build.output.stdout,
+            )
         });
         let suites = self.run.packages.iter().zip(&self.run.results.suites);
         builds.chain(suites.flat_map(move |(package, suite)| {

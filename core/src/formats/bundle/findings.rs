@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::verdict::{Events, Outcome};
+use super::verdict::{Events, Gate, Outcome};
 use super::{BundleFile, Report};
 use crate::Diagnostic;
-use crate::base::words::count;
+use crate::base::words::{count, some_of};
 use crate::formats::results::{Case, Counts, Time, TimeSource};
 
 /// In nanoseconds. Go gives the time of a test in hundredths of a second.
@@ -33,6 +33,14 @@ impl Report {
         if !has_passed && self.exit_status() == 0 {
             causes.push("--allow-failures makes the exit status 0".into());
         }
+        causes.extend(match self.facts().events {
+            _ if !self.settings.allow_failures => None,
+            Events::Crash => {
+                Some("--allow-failures does not excuse a panic or an early exit".into())
+            }
+            Events::FailedBuild => Some("--allow-failures does not excuse a failed build".into()),
+            Events::NoFailure | Events::FailedTest => None,
+        });
         causes
     }
 
@@ -73,23 +81,14 @@ impl Report {
                 find(Incomplete, format!("{} of {total} did not end", counts.incomplete), None);
             }
         }
-        let gate = Some("[coverage]");
-        match (self.minimum(), self.coverage()) {
-            (Some(minimum), Some(total)) => {
-                let said = |relation| {
-                    let percent = total.percent(Some(&minimum));
-                    format!("Coverage of {percent}% {relation} the minimum of {minimum}%")
-                };
-                match total.meets(&minimum) {
-                    true => find(Passed, said("meets"), None),
-                    false => find(Failed, said("is below"), gate),
+        for (gate, text) in self.gates() {
+            match gate {
+                Gate::Met => find(Passed, text, None),
+                Gate::Unmeasured if facts.child == Some(0) => {
+                    find(Incomplete, text, Some("[coverage]"));
                 }
+                Gate::Unmet | Gate::Unmeasured => find(Failed, text, Some("[coverage]")),
             }
-            (Some(minimum), None) => {
-                let text = format!("No statement was measured against the minimum of {minimum}%");
-                find(if facts.child == Some(0) { Incomplete } else { Failed }, text, gate);
-            }
-            (None, _) => {}
         }
         findings
     }
@@ -116,10 +115,38 @@ impl Report {
             all.extend(self.run.problems.iter().cloned());
         }
         all.extend(self.unwritten.iter().map(|(_, cause)| cause.clone()));
+        all.extend(self.coverage_warnings());
         if self.outcome() == Outcome::Passed {
             all.extend(self.cautions());
         }
         all.into_iter().map(|problem| self.settings.redactor.diagnostic(problem)).collect()
+    }
+
+    /// What the figures and the marks of coverage leave out.
+    fn coverage_warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let unmeasured = self.unmeasured_names();
+        let unmeasured = (!unmeasured.is_empty()).then(|| {
+            let message = format!("the total lacks the statements of {}", some_of(unmeasured));
+            Diagnostic::warning("unmeasured-packages", message).with_help(
+                "Go measures a package only if it builds, and its tests end with no panic or early exit",
+            )
+        });
+        let left_out = self.changed.iter().filter(|changed| !changed.left_out.is_empty());
+        let left_out = left_out.map(|changed| {
+            let files = some_of(&changed.left_out);
+            Diagnostic::warning(
+                "changes-left-out",
+                format!("the changes in {files} are not counted"),
+            )
+            .with_help("the run's packages, build tags or -coverpkg leave them out")
+        });
+        unmeasured.into_iter().chain(left_out).chain(self.sources.warnings())
+    }
+
+    /// The packages that the profile lacks, if there is a profile. Redacted.
+    pub(crate) fn unmeasured_names(&self) -> Vec<&str> {
+        let packages = self.statements.iter().flat_map(|_| self.unmeasured_packages());
+        packages.map(|package| &*package.name).collect()
     }
 
     /// What makes a pass worth less than it looks.

@@ -4,14 +4,18 @@
 //! give the same bytes. `verdict` alone judges it. That is done in this layer
 //! because a bundle is valid only if its summary agrees with its raw files.
 
+pub(crate) mod changed;
 pub(crate) mod failures;
 mod files;
 pub(crate) mod findings;
+mod gates;
 mod junit;
 mod manifest;
 mod report;
+mod sources;
 pub(crate) mod statements;
 mod status;
+mod stored;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -23,6 +27,7 @@ pub(crate) use self::manifest::Manifest;
 pub use self::report::{Report, Settings};
 pub use self::status::{Capture, Child, RunStatus, Stop};
 pub(crate) use self::status::{is_run_status, validate_run_status};
+pub use self::stored::StoredSummary;
 pub(crate) use self::summary::Summary;
 pub use self::summary::refusal;
 pub(crate) use self::verify::{is_bundle, read};

@@ -2,9 +2,11 @@
 
 use std::io::{BufReader, Read};
 
+use super::changed::Changed;
 use super::manifest::missing;
+use super::sources::Sources;
 use super::statements::Statements;
-use super::status::{Capture, Policy, RunStatus, Stop, cancelled_status};
+use super::status::{Capture, RunStatus, Stop, cancelled_status};
 use super::verdict::{Events, Facts, Gate, Outcome};
 use super::{Binding, BundleFile};
 use crate::base::json::Object;
@@ -22,6 +24,9 @@ pub struct Settings {
     pub redactor: Redactor,
     /// Holds beside any minimum that `run.json` records.
     pub minimum: Option<Threshold>,
+    /// For the statements that changed.
+    #[doc(hidden)]
+    pub changed_minimum: Option<Threshold>,
     pub allow_failures: bool,
     /// How many of the slowest tests are listed.
     pub slowest: usize,
@@ -37,8 +42,8 @@ pub struct Report {
     pub(crate) status: Option<RunStatus>,
     pub(crate) stderr: Output,
     pub(crate) statements: Option<Statements>,
-    /// The statements on changed lines, and the revision that they changed since.
-    pub(crate) changed: Option<(String, Option<Ratio>)>,
+    pub(crate) sources: Sources,
+    pub(crate) changed: Option<Changed>,
     /// What is wrong with the evidence.
     pub(crate) problems: Vec<Diagnostic>,
     /// The reports that could not be made.
@@ -76,7 +81,8 @@ impl Report {
         report.read_companions(folder);
         let recorded = report.status.as_ref().and_then(|status| status.coverage_policy.as_ref());
         if let (Some(Object(policy)), Some(total)) = (recorded, report.coverage())
-            && policy.coverage() != Some(total)
+            // A run that lacked statements recorded no figure.
+            && policy.coverage().is_some_and(|recorded| recorded != total)
         {
             let message = "the recorded coverage is not that of coverage.out";
             report
@@ -106,7 +112,6 @@ impl Report {
         // A test may have changed or removed what was captured. How Go ended is known all the same.
         report.is_bound_by(&status, folder);
         report.read_companions(folder);
-        let coverage = report.coverage();
         if let Some(problem) = report.run.problems.first() {
             status.note("parsing", problem);
         } else if !report.run.is_complete() {
@@ -116,13 +121,8 @@ impl Report {
             let is_profile = problem.file.as_deref() == Some(BundleFile::Profile.name());
             status.note(if is_profile { "coverage" } else { "capture" }, problem);
         }
-        if let Some(minimum) = &report.settings.minimum {
-            status.coverage_policy = Some(Object(Policy::of(minimum, coverage)));
-            if !coverage.is_some_and(|ratio| ratio.meets(minimum)) {
-                status.note("threshold", format!("the minimum coverage of {minimum}% is not met"));
-            }
-        }
         report.status = Some(status);
+        report.record_gates();
         report
     }
 
@@ -136,6 +136,7 @@ impl Report {
             status: None,
             stderr: Output::default(),
             statements: None,
+            sources: Sources::default(),
             changed: None,
             problems,
             unwritten: Vec::new(),
@@ -232,16 +233,16 @@ impl Report {
             is_whole: self.status.as_ref().is_some_and(is_captured)
                 && self.run.is_complete()
                 && !self.problems.iter().any(Diagnostic::is_error),
-            events: match (self.run.has_failed_build(), self.run.has_failure()) {
-                (true, _) => Events::FailedBuild,
-                (_, true) => Events::FailedTest,
-                _ => Events::NoFailure,
+            events: if self.run.has_failed_build() {
+                Events::FailedBuild
+            } else if self.run.packages.iter().any(|package| package.has_crashed) {
+                Events::Crash
+            } else if self.run.has_failure() {
+                Events::FailedTest
+            } else {
+                Events::NoFailure
             },
-            coverage: match (self.minimum(), self.coverage()) {
-                (Some(_), None) => Gate::Unmeasured,
-                (Some(minimum), Some(total)) if !total.meets(&minimum) => Gate::Unmet,
-                _ => Gate::Met,
-            },
+            coverage: self.gates().into_iter().map(|(gate, _)| gate).max().unwrap_or(Gate::Met),
             reports_written: self.unwritten.is_empty(),
             allow_failures: self.settings.allow_failures,
         }

@@ -57,8 +57,7 @@ impl Statements {
     pub(crate) fn by_package(&self) -> Vec<(&str, Ratio)> {
         let mut packages = BTreeMap::<_, Vec<_>>::new();
         for (name, blocks) in &self.files {
-            let package = name.rsplit_once('/').map_or(".", |(package, _)| package);
-            packages.entry(package).or_default().push(blocks);
+            packages.entry(package_of(name)).or_default().push(blocks);
         }
         let weighed =
             |(name, files): (_, Vec<_>)| Some((name, weigh(files.into_iter().flatten())?));
@@ -74,4 +73,13 @@ pub(crate) fn weigh<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Option<R
         (covered + if block.hits > 0 { weight } else { 0 }, total + weight)
     });
     Ratio::new(covered, total)
+}
+
+pub(crate) fn package_of(file: &str) -> &str {
+    file.rsplit_once('/').map_or(".", |(package, _)| package)
+}
+
+/// As `2 of 3`.
+pub(crate) fn fraction(ratio: Ratio) -> String {
+    format!("{} of {}", ratio.covered(), ratio.total())
 }

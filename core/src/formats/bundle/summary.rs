@@ -10,11 +10,11 @@ use serde::Serialize;
 use super::Report;
 use super::failures::Failure;
 use super::status::{Cancellation, Policy, RunStatus, Stop};
-use super::verdict::{Outcome, TROUBLE};
+use super::verdict::{Gate, Outcome, TROUBLE};
 use crate::base::json;
 use crate::formats::go_events::{ARTIFACTS, Package};
 use crate::formats::results::{Case, Counts, Status, Time, TimeSource};
-use crate::{Diagnostic, Ratio};
+use crate::{Diagnostic, Digest, Ratio, Threshold};
 
 const SCHEMA: &str = "tested/summary/v1";
 
@@ -37,6 +37,9 @@ pub(crate) struct Summary<'a> {
     coverage: Option<CoverageSummary<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage_policy: Option<Policy>,
+    /// With `--minimum-changed-coverage`. The figures are in `coverage.changed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed_coverage_policy: Option<ChangedPolicy>,
     packages: Vec<PackageSummary<'a>>,
     builds: Vec<BuildSummary<'a>>,
     failures: Vec<Failure<'a>>,
@@ -90,10 +93,35 @@ struct CoverageSummary<'a> {
     mode: &'static str,
     #[serde(flatten)]
     total: Weight,
-    /// Of the blocks that touch a line changed since `--coverage-diff-base`.
+    /// Whether the figures may lack statements. They then meet no minimum.
+    #[serde(skip_serializing_if = "<&bool>::not")]
+    incomplete: bool,
+    /// Those that did not build, panicked or exited early, and so wrote no profile.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unmeasured_packages: Vec<&'a str>,
+    /// Of the statements that changed since `--coverage-diff-base`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    changed: Option<Weight>,
+    changed: Option<ChangedSummary<'a>>,
     files: Vec<FileSummary<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChangedSummary<'a> {
+    revision: Cow<'a, str>,
+    #[serde(flatten)]
+    weight: Weight,
+    /// Changed files that the run should have measured. The figures then meet no minimum.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unmeasured_files: Vec<Cow<'a, str>>,
+    /// Changed files that the run's packages, build tags or `-coverpkg` leave out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out_files: Vec<Cow<'a, str>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChangedPolicy {
+    minimum: String,
+    satisfied: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -101,6 +129,9 @@ struct FileSummary<'a> {
     name: Cow<'a, str>,
     #[serde(flatten)]
     weight: Weight,
+    /// Of the source when the tests ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sha256: Option<Digest>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -120,6 +151,9 @@ struct PackageSummary<'a> {
     elapsed: Option<Elapsed>,
     cached: bool,
     no_tests: bool,
+    /// Only for a package that wrote no profile: it has no statement to measure.
+    #[serde(skip_serializing_if = "<&bool>::not")]
+    no_statements: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     failed_build: Option<&'a str>,
     tests: Vec<TestSummary<'a>>,
@@ -176,6 +210,7 @@ pub fn refusal(error: Diagnostic) -> impl Serialize {
         counts: AllCounts::default(),
         coverage: None,
         coverage_policy: None,
+        changed_coverage_policy: None,
         packages: Vec::new(),
         builds: Vec::new(),
         failures: Vec::new(),
@@ -207,7 +242,13 @@ impl Report {
                 builds: run.builds.iter().map(|build| build.status).collect(),
             },
             coverage: self.coverage_summary(),
-            coverage_policy: self.minimum().map(|minimum| Policy::of(&minimum, self.coverage())),
+            coverage_policy: self
+                .minimum()
+                .map(|minimum| Policy::of(&minimum, self.whole_coverage())),
+            changed_coverage_policy: self.settings.changed_minimum.as_ref().map(|minimum| {
+                let satisfied = matches!(self.changed_gate(), Some((Gate::Met, _)));
+                ChangedPolicy { minimum: minimum.to_string(), satisfied }
+            }),
             packages: run.packages.iter().map(|package| self.package_summary(package)).collect(),
             builds: builds
                 .map(|build| BuildSummary { import_path: &build.import_path, status: build.status })
@@ -238,19 +279,24 @@ impl Report {
 
     fn coverage_summary(&self) -> Option<CoverageSummary<'_>> {
         let (statements, minimum) = (self.statements.as_ref()?, self.minimum());
-        let weight = |ratio: Option<Ratio>| Weight {
-            statements: ratio.map_or(0, Ratio::total),
-            covered: ratio.map_or(0, Ratio::covered),
-            percent: ratio.map(|ratio| ratio.percent(minimum.as_ref())),
-        };
+        let redactor = &self.settings.redactor;
         let file = |(name, ratio)| FileSummary {
-            name: self.settings.redactor.text(name),
-            weight: weight(Some(ratio)),
+            name: redactor.text(name),
+            weight: Weight::of(Some(ratio), minimum.as_ref()),
+            sha256: self.sources.digests.get(name).copied(),
         };
+        let changed = self.changed.as_ref().map(|changed| ChangedSummary {
+            revision: redactor.text(&changed.revision),
+            weight: Weight::of(changed.ratio, self.settings.changed_minimum.as_ref()),
+            unmeasured_files: changed.unmeasured.iter().map(|name| redactor.text(name)).collect(),
+            left_out_files: changed.left_out.iter().map(|name| redactor.text(name)).collect(),
+        });
         Some(CoverageSummary {
             mode: statements.mode,
-            total: weight(statements.total()),
-            changed: self.changed.as_ref().map(|(_, ratio)| weight(*ratio)),
+            total: Weight::of(statements.total(), minimum.as_ref()),
+            incomplete: self.coverage_gap().is_some(),
+            unmeasured_packages: self.unmeasured_names(),
+            changed,
             files: statements.by_file().map(file).collect(),
         })
     }
@@ -263,6 +309,7 @@ impl Report {
             elapsed: package.time.map(Elapsed::from),
             cached: package.is_cached,
             no_tests: package.has_no_tests(),
+            no_statements: self.sources.without_statements.contains(&*package.import_path),
             failed_build: package.failed_build.as_deref(),
             tests: self.run.cases_of(package).iter().map(TestSummary::from).collect(),
         }
@@ -285,6 +332,16 @@ impl<'a> From<&'a Case> for TestSummary<'a> {
             attributes,
             artifacts: artifacts.into_iter().map(|artifact| artifact.value).collect(),
             output_clipped: case.output.clipped,
+        }
+    }
+}
+
+impl Weight {
+    fn of(ratio: Option<Ratio>, minimum: Option<&Threshold>) -> Self {
+        Self {
+            statements: ratio.map_or(0, Ratio::total),
+            covered: ratio.map_or(0, Ratio::covered),
+            percent: ratio.map(|ratio| ratio.percent(minimum)),
         }
     }
 }

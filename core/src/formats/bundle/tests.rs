@@ -44,6 +44,7 @@ fn arch_003_only_two_states_of_all_exit_zero() {
     vary(&[|f| Facts { is_whole: false, ..f }]);
     vary(&[
         |f| Facts { events: Events::FailedTest, ..f },
+        |f| Facts { events: Events::Crash, ..f },
         |f| Facts { events: Events::FailedBuild, ..f },
     ]);
     vary(&[

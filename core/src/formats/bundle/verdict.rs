@@ -27,16 +27,18 @@ pub(crate) struct Facts {
 pub(crate) enum Events {
     NoFailure,
     FailedTest,
+    /// A panic or an early exit, after which the later tests of a package did not run.
+    Crash,
     FailedBuild,
 }
 
-/// How coverage stands against a minimum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How coverage stands against a minimum. The worst comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Gate {
     /// Or there is no minimum.
     Met,
     Unmet,
-    /// There is a minimum, and no statement to hold against it.
+    /// There is a minimum, and some or all of the statements are not measured.
     Unmeasured,
 }
 

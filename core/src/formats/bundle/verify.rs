@@ -1,24 +1,12 @@
 //! Checks a bundle as one who did not make it: digests first, then the verdict from the raw files.
 
-use serde::Deserialize;
-
 use super::manifest::missing;
-use super::status::Policy;
+use super::stored::Policy;
 use super::verdict::Outcome;
-use super::{BundleFile, Manifest, Report, Settings};
-use crate::base::{json, text};
+use super::{BundleFile, Manifest, Report, Settings, StoredSummary};
 use crate::formats::go_events::{Limits, complete};
 use crate::formats::results::Results;
 use crate::{Code, Diagnostic, Folder, Problems};
-
-/// What `summary.json` knows and the raw files do not: the options that it was made with.
-#[derive(Default, Deserialize)]
-struct Claims {
-    #[serde(default)]
-    title: String,
-    outcome: String,
-    coverage_policy: Option<Policy>,
-}
 
 /// Whether a folder is a bundle, or what is left of one. A lone event log is not.
 pub(crate) fn is_bundle(folder: &dyn Folder) -> bool {
@@ -31,7 +19,7 @@ pub(crate) fn is_bundle(folder: &dyn Folder) -> bool {
 /// Lists everything that is wrong, and gives the results with every failure of the run itself.
 /// A whole bundle of failed tests is valid.
 pub(crate) fn read(folder: &dyn Folder, problems: &mut Problems) -> Option<Results> {
-    let report = verify(folder).map_err(|found| problems.extend(found)).ok()?;
+    let (report, _) = verify(folder).map_err(|found| problems.extend(found)).ok()?;
     problems.extend(report.diagnostics());
     let faults = report.faults();
     let mut results = report.run.results;
@@ -40,8 +28,9 @@ pub(crate) fn read(folder: &dyn Folder, problems: &mut Problems) -> Option<Resul
     Some(results)
 }
 
-/// The report that the raw files give, with every fault of the bundle among its problems.
-pub(crate) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
+/// The report that the raw files give, with every fault of the bundle among its problems,
+/// and what the summary claims.
+pub(crate) fn verify(folder: &dyn Folder) -> Result<(Report, StoredSummary), Vec<Diagnostic>> {
     let mut problems = Problems::default();
     match read_manifest(folder) {
         Ok(manifest) => manifest.check(folder, &mut problems),
@@ -50,10 +39,11 @@ pub(crate) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
     let claims = read_claims(folder).map_err(|error| problems.push(error)).unwrap_or_default();
 
     let settings = Settings {
-        title: claims.title,
+        title: claims.title.clone(),
         // The bundle may have been made with higher limits than the default ones.
         limits: Limits { event_bytes: 256 << 20, ..Limits::ample() },
-        minimum: claims.coverage_policy.and_then(|policy| policy.minimum.parse().ok()),
+        minimum: claims.coverage_policy.as_ref().and_then(Policy::minimum),
+        changed_minimum: claims.changed_coverage_policy.as_ref().and_then(Policy::minimum),
         ..Settings::default()
     };
     let mut problems = problems.into_vec();
@@ -64,6 +54,8 @@ pub(crate) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
             return Err(problems.into_iter().chain([error]).collect());
         }
     };
+    report.recall_sources(&claims);
+    report.changed = claims.changed();
     let outcome = report.outcome();
     let is_explained = report.diagnostics().iter().any(Diagnostic::is_error);
     if outcome == Outcome::Incomplete && !is_explained {
@@ -79,7 +71,7 @@ pub(crate) fn verify(folder: &dyn Folder) -> Result<Report, Vec<Diagnostic>> {
     }
     problems.retain(|problem| !report.problems.contains(problem));
     report.problems.extend(problems);
-    Ok(report)
+    Ok((report, claims))
 }
 
 fn read_manifest(folder: &dyn Folder) -> Result<Manifest, Diagnostic> {
@@ -92,8 +84,8 @@ fn read_manifest(folder: &dyn Folder) -> Result<Manifest, Diagnostic> {
 }
 
 /// The manifest's check tells of a summary that is missing.
-fn read_claims(folder: &dyn Folder) -> Result<Claims, Diagnostic> {
+fn read_claims(folder: &dyn Folder) -> Result<StoredSummary, Diagnostic> {
     let file = BundleFile::Summary;
-    let Some(input) = file.open(folder)? else { return Ok(Claims::default()) };
-    json::read(text::decode(input, None)).map_err(|error| error.in_file(file.name()))
+    let Some(input) = file.open(folder)? else { return Ok(StoredSummary::default()) };
+    StoredSummary::read(input).map_err(|error| error.in_file(file.name()))
 }

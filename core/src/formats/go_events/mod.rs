@@ -9,11 +9,13 @@ mod frame;
 mod limits;
 mod model;
 mod occurrences;
+mod reason;
 mod redact;
 mod settle;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod visible;
 
 use std::io::{self, BufRead};
 
@@ -21,9 +23,12 @@ use self::event::Line;
 use self::frame::{Framer, Record};
 pub use self::limits::Limits;
 pub(crate) use self::limits::{Budget, label_clipped};
-pub(crate) use self::model::{ARTIFACTS, add_run_output, complete, fault_of_damage};
+pub(crate) use self::model::{ARTIFACTS, Profile, add_run_output, complete, fault_of_damage};
 pub use self::model::{Package, TestRun};
+pub(crate) use self::reason::{place_of, starts_a_panic};
 pub use self::redact::Redactor;
+pub(crate) use self::redact::STAND_INS;
+pub(crate) use self::tally::NewFailure;
 use self::tally::Tally;
 use crate::base::text;
 use crate::formats::results::Results;
@@ -79,6 +84,11 @@ impl Reader {
     /// The packages that have ended since the last call, for a live display. Not yet redacted.
     pub fn newly_ended(&mut self) -> impl Iterator<Item = &Package> {
         self.tally.newly_ended()
+    }
+
+    /// The tests and builds that have failed since the last call. Not yet redacted.
+    pub(crate) fn newly_failed(&mut self) -> impl Iterator<Item = NewFailure<'_>> {
+        self.tally.newly_failed()
     }
 
     /// Ends the stream. Whatever is still running becomes incomplete.

@@ -32,6 +32,8 @@ pub struct TestRun {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Package {
     pub(crate) name: Arc<str>,
+    /// The name, never redacted.
+    pub(crate) import_path: Arc<str>,
     pub(crate) ordinal: u32,
     pub(crate) status: Status,
     pub(crate) time: Option<Time>,
@@ -40,9 +42,21 @@ pub struct Package {
     pub(crate) is_cached: bool,
     /// The import path of the build that kept it from running.
     pub(crate) failed_build: Option<Box<str>>,
+    /// Whether it failed by a panic, or by an exit before its tests were over.
+    pub(crate) has_crashed: bool,
+    pub(crate) profile: Profile,
     pub(crate) counts: Counts,
     /// Its part of [`Results::cases`].
     pub(crate) cases: Range<usize>,
+}
+
+/// What Go said of a package's part of the cover profile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Profile {
+    Unmentioned,
+    Written,
+    /// Its `ok` line has no coverage, as when `TestMain` exits without `m.Run`.
+    Omitted,
 }
 
 /// A build that printed something or failed. Go reports no other.
@@ -88,6 +102,11 @@ impl TestRun {
 }
 
 impl Package {
+    /// Whether it and all its tests have ended.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.status != Status::Incomplete && self.counts.incomplete == 0
+    }
+
     /// Whether it ended well with nothing to run.
     pub(crate) fn has_no_tests(&self) -> bool {
         self.counts.total == 0 && !self.status.is_failing()

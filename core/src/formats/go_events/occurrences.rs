@@ -109,6 +109,8 @@ impl Tally {
         (case.status, case.time) = (status, time);
         if status == Status::Passed {
             self.budget.spare(&mut case.output);
+        } else if status == Status::Failed {
+            self.failed_cases.push(index);
         }
         let running = &mut self.packages[case.suite];
         if let Some(namesake) = self.progress[index].namesake

@@ -4,11 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::visible::Visible;
 use crate::Diagnostic;
 use crate::formats::results::Output;
 
 const MASK: &str = "[REDACTED]";
 const WITHHELD: &str = "[Withheld, since a secret that is cut in two cannot be redacted.]\n";
+/// What a report has in the place of a secret.
+pub(crate) const STAND_INS: [&str; 2] = [MASK, WITHHELD.trim_ascii_end()];
 
 type Find = dyn Fn(&str) -> Vec<Range<usize>>;
 
@@ -69,8 +72,15 @@ impl Redactor {
         problem
     }
 
+    /// A colour code inside a secret hides it from a pattern, and not from a reader.
     fn secrets(&self, text: &str) -> Vec<Range<usize>> {
-        self.0.as_ref().map(|find| merged(find(text))).unwrap_or_default()
+        let Some(find) = &self.0 else { return Vec::new() };
+        let mut places = find(text);
+        if let Some(visible) = Visible::of(text) {
+            let found = merged(find(&visible.text));
+            places.extend(found.into_iter().map(|place| visible.origin(place)));
+        }
+        merged(places)
     }
 }
 

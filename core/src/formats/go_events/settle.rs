@@ -5,15 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Redactor;
 use super::limits::label_clipped;
 use super::model::{Build, Package, TestRun, add_run_faults, run_suite};
+use super::reason::{why_failed, why_skipped};
 use super::tally::Tally;
 use crate::Code;
 
 use crate::formats::results::{
     Case, Fault, Note, NoteKind, Output, Results, Status, Suite, timestamp,
 };
-
-/// The longest message, in characters. The whole text stands beside it.
-const MESSAGE_LIMIT: usize = 200;
 
 impl Tally {
     pub(super) fn settle(mut self, redactor: &Redactor) -> TestRun {
@@ -90,22 +88,15 @@ fn settle_case(case: &mut Case, package: &Package, redactor: &Redactor) {
     }
     present(&mut case.output, redactor);
     let output = &case.output.stdout;
-    let (kind, message) = match case.status {
-        Status::Failed => (NoteKind::Failure, headline(output).unwrap_or("the test failed")),
-        Status::Skipped => (NoteKind::Skipped, headline(output).unwrap_or("the test was skipped")),
-        Status::Incomplete => (NoteKind::Error, why_incomplete(output, package.status)),
+    let (kind, reason, otherwise) = match case.status {
+        Status::Failed => (NoteKind::Failure, why_failed(output), "the test failed"),
+        Status::Skipped => (NoteKind::Skipped, why_skipped(output), "the test was skipped"),
+        Status::Incomplete => (NoteKind::Error, None, why_incomplete(output, package.status)),
         _ => return,
     };
-    let mut note = Note::new(kind, Some(message), "");
+    let mut note = Note::new(kind, Some(reason.as_deref().unwrap_or(otherwise)), "");
     note.text = std::mem::take(&mut case.output.stdout);
     case.notes = vec![note];
-}
-
-/// A panic's own line, or else the first.
-fn headline(output: &str) -> Option<&str> {
-    let panic = output.lines().find(|line| line.starts_with("panic: "));
-    let line = panic.or_else(|| output.lines().map(str::trim).find(|line| !line.is_empty()))?;
-    Some(line.char_indices().nth(MESSAGE_LIMIT).map_or(line, |(end, _)| &line[..end]))
 }
 
 fn why_incomplete(output: &str, package: Status) -> &'static str {

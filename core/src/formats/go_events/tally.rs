@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::benchmark::{self, Benchmarks};
 use super::event::{Action, Event, Fields, estimate, instant};
 use super::limits::{Budget, Limits};
-use super::model::{Build, Package};
+use super::model::{Build, Package, Profile};
 use super::occurrences::{Occurrences, Progress};
+use super::reason::starts_a_panic;
 use crate::Problems;
 use crate::formats::results::{Case, Counts, Output, Status, Time};
 
@@ -28,6 +29,17 @@ pub(super) struct Tally {
     /// The package of the last event, which is mostly that of the next.
     current: usize,
     ended: Vec<usize>,
+    /// The cases and the builds that a live display has yet to show.
+    pub(super) failed_cases: Vec<usize>,
+    failed_builds: Vec<Box<str>>,
+}
+
+/// A test or a build that has just failed.
+pub(crate) struct NewFailure<'a> {
+    /// For a build, its import path.
+    pub(crate) package: &'a str,
+    pub(crate) test: Option<&'a Case>,
+    pub(crate) output: &'a Output,
 }
 
 /// A package, and what is needed to place its further events.
@@ -38,6 +50,8 @@ pub(super) struct Running {
     pub(super) is_ended: bool,
     /// Whether the test binary printed its closing `PASS` or `FAIL`, and so did not exit halfway.
     has_closed: bool,
+    /// Whether a line that starts a panic has come since the closing line, or with none.
+    has_panicked: bool,
     /// Whether the last event was the package's own `ok` line.
     has_said_ok: bool,
     pub(super) cases: Vec<usize>,
@@ -50,6 +64,21 @@ pub(super) struct Running {
 }
 
 impl Running {
+    /// Notes what a line outside any test says of how the test binary ended.
+    fn hear(&mut self, text: &str) {
+        let package = &mut self.package;
+        if text == "PASS\n" || text == "FAIL\n" {
+            (self.has_closed, self.has_panicked) = (true, false);
+        } else if text.starts_with("coverage: ") || text.contains("\tcoverage: ") {
+            package.profile = Profile::Written;
+        } else if text.starts_with("ok  \t") && package.profile == Profile::Unmentioned {
+            package.profile = Profile::Omitted;
+        } else if text.starts_with("FAIL\t") {
+            package.has_crashed = !self.has_closed;
+        }
+        package.is_cached |= text.starts_with("ok ") && text.contains("\t(cached)");
+    }
+
     /// When a test ends the process with status 0, Go credits it with the package's `ok` line and
     /// the `pass` that follows. That test has not passed.
     fn is_own_end(&mut self, action: Action, Fields { test, output, .. }: &Fields<'_>) -> bool {
@@ -73,6 +102,8 @@ impl Tally {
             latest: BTreeMap::new(),
             current: 0,
             ended: Vec::new(),
+            failed_cases: Vec::new(),
+            failed_builds: Vec::new(),
         }
     }
 
@@ -105,6 +136,21 @@ impl Tally {
         self.ended.drain(..).map(|index| &self.packages[index].package)
     }
 
+    pub(super) fn newly_failed(&mut self) -> impl Iterator<Item = NewFailure<'_>> {
+        let builds = self.failed_builds.drain(..).filter_map(|path| self.builds.get(&path));
+        let builds = builds.map(|build| NewFailure {
+            package: &build.import_path,
+            test: None,
+            output: &build.output,
+        });
+        let cases = self.failed_cases.drain(..).map(|index| &self.cases[index]);
+        builds.chain(cases.map(|case| NewFailure {
+            package: &case.classname,
+            test: Some(case),
+            output: &case.output,
+        }))
+    }
+
     fn add_to_build(&mut self, Event { action, fields }: &Event<'_>) -> Option<()> {
         let path = &*fields.import_path;
         if !self.builds.contains_key(path) {
@@ -114,8 +160,9 @@ impl Tally {
         }
         let build = self.builds.get_mut(path)?;
         self.budget.keep(&mut build.output, &fields.output);
-        if *action == Action::BuildFail {
+        if *action == Action::BuildFail && build.status != Status::Failed {
             build.status = Status::Failed;
+            self.failed_builds.push(path.into());
         }
         Some(())
     }
@@ -131,6 +178,7 @@ impl Tally {
             running.last_seen.clear();
             running.last_seen.push_str(&fields.time);
         }
+        running.has_panicked |= starts_a_panic(&fields.output);
         if !running.is_own_end(*action, fields) {
             if *action == Action::Output && self.add_benchmark_output(package, fields) {
                 return Some(());
@@ -142,10 +190,8 @@ impl Tally {
         let running = &mut self.packages[package];
         match *action {
             Action::Output => {
-                let text = &fields.output;
-                running.package.is_cached |= text.starts_with("ok ") && text.contains("\t(cached)");
-                running.has_closed |= text == "PASS\n" || text == "FAIL\n";
-                self.budget.keep(&mut running.output, text);
+                running.hear(&fields.output);
+                self.budget.keep(&mut running.output, &fields.output);
             }
             Action::End(status) => {
                 if !fields.failed_build.is_empty() {
@@ -185,14 +231,18 @@ impl Tally {
             ordinal += self.packages[earlier].package.ordinal;
             tests = std::mem::take(&mut self.packages[earlier].tests);
         }
+        let name: Arc<str> = name.into();
         let package = Package {
-            name: name.into(),
+            import_path: name.clone(),
+            name,
             ordinal,
             status: Status::Incomplete,
             time: None,
             started: None,
             is_cached: false,
             failed_build: None,
+            has_crashed: false,
+            profile: Profile::Unmentioned,
             counts: Counts::default(),
             cases: 0..0,
         };
@@ -204,6 +254,7 @@ impl Tally {
             benchmarks: Benchmarks::default(),
             is_ended: false,
             has_closed: false,
+            has_panicked: false,
             has_said_ok: false,
             cases: Vec::new(),
             tests,
@@ -225,6 +276,9 @@ impl Tally {
     fn end_package(&mut self, package: usize, status: Status, time: Option<Time>) {
         let running = &mut self.packages[package];
         (running.package.status, running.package.time, running.is_ended) = (status, time, true);
+        running.package.has_crashed = status == Status::Failed
+            && running.package.failed_build.is_none()
+            && (running.package.has_crashed || running.has_panicked);
         let now = instant(&running.last_seen);
         for index in std::mem::take(&mut running.cases) {
             let (case, progress) = (&mut self.cases[index], &mut self.progress[index]);

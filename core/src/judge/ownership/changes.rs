@@ -39,6 +39,8 @@ pub(crate) struct Since {
 #[derive(Debug)]
 pub struct ChangedLines {
     added: Vec<RangeInclusive<u32>>,
+    /// For each stretch of `added`, the lines that it replaces.
+    replaced: Vec<Vec<String>>,
     /// Each line before which others were deleted, with nothing in their place.
     after_deletions: Vec<u32>,
     /// The stretches of `added` that hide no more code from coverage than what they replace.
@@ -124,6 +126,7 @@ impl ChangedLines {
     pub fn whole() -> Self {
         Self {
             added: vec![1..=u32::MAX],
+            replaced: vec![Vec::new()],
             after_deletions: Vec::new(),
             with_old_pragmas: Vec::new(),
             weakenings: Vec::new(),
@@ -152,7 +155,11 @@ impl ChangedLines {
             }
         }
         let kept = added.iter().zip(gains).filter(|(_, gain)| *gain <= 0);
+        let removed = |hunk: &str| {
+            hunk.lines().skip(1).filter_map(|line| line.strip_prefix('-')).map(Into::into).collect()
+        };
         Self {
+            replaced: format!("\n{patch}").split("\n@@ ").skip(1).map(removed).collect(),
             after_deletions: deletions.map(|range| range.start().saturating_add(1)).collect(),
             with_old_pragmas: kept.map(|(range, _)| range.clone()).collect(),
             weakenings: weakenings(patch, &added),
@@ -172,6 +179,12 @@ impl ChangedLines {
 
     pub fn contains(&self, line: u32) -> bool {
         self.added.iter().any(|range| range.contains(&line))
+    }
+
+    /// The new lines of each hunk, and those that they replace. A deletion has an empty range,
+    /// which starts at the line before it.
+    pub(crate) fn hunks(&self) -> impl Iterator<Item = (&RangeInclusive<u32>, &Vec<String>)> {
+        self.added.iter().zip(&self.replaced)
     }
 
     /// Whether a pragma on this line would be a new one.

@@ -1,9 +1,10 @@
 //! A run as Markdown, for a job summary or a comment on a pull request.
 
-use super::console::{FAILURE_LIMIT, PACKAGE_LIMIT, fraction};
+use super::console::{FAILURE_LIMIT, PACKAGE_LIMIT};
 use crate::base::words::count;
 use crate::formats::bundle::Report;
 use crate::formats::bundle::findings::{numbered, seconds};
+use crate::formats::bundle::statements::fraction;
 use crate::formats::bundle::verdict::Outcome;
 use crate::show::markdown::{escape, table};
 use crate::show::table::Align::{Left, Right};
@@ -33,6 +34,7 @@ impl Report {
         parts.extend(
             self.side_outputs().map(|(title, text)| format!("### {title}\n\n{}", fenced(&text))),
         );
+        parts.extend(self.skipped_section());
         parts.extend(self.slowest_section());
         parts.extend(self.coverage_section());
         parts.join("\n")
@@ -53,6 +55,13 @@ impl Report {
             sections.push(format!("### {title} ({status})\n\n{body}"));
         }
         sections
+    }
+
+    fn skipped_section(&self) -> Option<String> {
+        let (skipped, more) = self.skipped();
+        let lines = skipped.iter().map(|(title, reason)| format!("{title}: {reason}"));
+        let more = (more > 0).then(|| format!("and {more} more"));
+        (!skipped.is_empty()).then(|| format!("### Skipped tests\n\n{}", list(lines.chain(more))))
     }
 
     fn slowest_section(&self) -> Option<String> {

@@ -2,14 +2,19 @@
 
 mod console;
 mod coverage_page;
+mod github;
+mod live;
 mod markdown;
 mod pages;
+mod viewer;
 
 use std::io::{self, Write};
 
 pub use self::console::package_line;
 pub use self::coverage_page::Comparison;
-pub(crate) use self::pages::page;
+pub use self::github::SourceRoot;
+pub use self::live::Live;
+pub(crate) use self::viewer::page;
 use crate::formats::bundle::{BundleFile, Report};
 
 impl Report {

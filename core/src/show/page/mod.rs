@@ -20,7 +20,8 @@ use serde::Serialize;
 use self::coverage::PageCoverage;
 pub(crate) use self::html::{THEME, hash};
 use self::requirements::PageRequirements;
-use self::results::PageResults;
+use self::results::{PageLinkedFailures, PageResults};
+pub(crate) use self::statements::FileStatements;
 use self::statements::PageStatements;
 use crate::base::words::count;
 use crate::formats::results::Results;
@@ -44,6 +45,7 @@ pub struct Page {
     pub(crate) coverage: Option<PageCoverage>,
     pub(crate) statements: Option<PageStatements>,
     pub(crate) results: Option<PageResults>,
+    linked_failures: Option<PageLinkedFailures>,
     requirements: Option<PageRequirements>,
     /// Whether `results` are just the failures of the last run, which lead the page.
     is_failed_run: bool,
@@ -87,6 +89,7 @@ impl Page {
             coverage: None,
             statements: None,
             results: None,
+            linked_failures: None,
             requirements: None,
             is_failed_run: false,
         }

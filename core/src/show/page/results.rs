@@ -1,6 +1,6 @@
 //! Test results on a page: each case with its status, time and output.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,6 +12,8 @@ use crate::formats::results::{Case, Note, NoteKind, Output, Results, Status, Sui
 pub(crate) const CASE_LIMIT: usize = 50_000;
 /// The most bytes of output on a page. The worst cases get theirs first.
 const OUTPUT_LIMIT: usize = 64 << 20;
+/// The most failures on a page that links to them.
+const LINKED_LIMIT: usize = 20;
 const WORST_FIRST: [Status; 6] = [
     Status::Error,
     Status::Failed,
@@ -39,6 +41,15 @@ pub(crate) struct PageResults {
     output: Vec<PageText>,
 }
 
+/// The first failures of results that another page shows.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct PageLinkedFailures {
+    /// The name of that page, which is in the same folder.
+    file: String,
+    /// Only those failures, without their output.
+    results: PageResults,
+}
+
 #[derive(Debug, Serialize, JsonSchema)]
 struct PageCount {
     status: Status,
@@ -52,6 +63,10 @@ struct PageCase {
     suite: usize,
     name: String,
     status: Status,
+    /// Whether it is a failure outside any case, such as a build.
+    outside: bool,
+    /// Whether it failed only because a subtest did. Such a case comes after the other failures.
+    by_subtest: bool,
     duration_ms: Option<f64>,
     /// Whether the time is inferred from timestamps.
     estimated: bool,
@@ -71,6 +86,16 @@ impl Page {
         }
         self.results = Some(shown);
     }
+
+    /// Lists the first failures, with links to `file`, to which the same results were added.
+    pub(crate) fn link_failures(&mut self, results: &Results, file: &str) {
+        let mut results = PageResults::new(results);
+        results.cases.truncate(results.failures.min(LINKED_LIMIT));
+        results.cases.iter_mut().for_each(|case| case.output.clear());
+        results.output.clear();
+        self.linked_failures =
+            (results.failures > 0).then(|| PageLinkedFailures { file: file.into(), results });
+    }
 }
 
 impl PageResults {
@@ -82,10 +107,19 @@ impl PageResults {
             builder.add_suite_failures(suite, &mut cases);
         }
         let outside = cases.len();
-        let numbered = WORST_FIRST.iter().flat_map(|status| {
-            results.cases.iter().zip(1..).filter(move |(case, _)| case.status == *status)
+        let parents = parents_of_failures(results);
+        let mut numbered: Vec<_> = (results.cases.iter().zip(1..))
+            .map(|(case, number)| (case, number, has_failed_by_subtest(case, &parents)))
+            .collect();
+        numbered.sort_by_key(|(case, _, by_subtest)| {
+            let rank = WORST_FIRST.iter().position(|status| *status == case.status);
+            (!case.status.is_failing(), *by_subtest, rank)
         });
-        cases.extend(numbered.take(CASE_LIMIT).map(|(case, number)| builder.case(case, number)));
+        for (case, number, by_subtest) in numbered.into_iter().take(CASE_LIMIT) {
+            let row = builder.case(case, number);
+            let message = if by_subtest { Some("a subtest failed".into()) } else { row.message };
+            cases.push(PageCase { by_subtest, message, ..row });
+        }
 
         let mut output = Vec::new();
         for suite in &results.suites {
@@ -110,6 +144,29 @@ impl PageResults {
             output,
         }
     }
+}
+
+/// The class and the name of each test that has a failing subtest, as Go names them.
+fn parents_of_failures(results: &Results) -> BTreeSet<(&str, &str)> {
+    let mut parents = BTreeSet::new();
+    for case in results.cases.iter().filter(|case| case.status.is_failing()) {
+        let names = case.name.match_indices('/').map(|(at, _)| &case.name[..at]);
+        parents.extend(names.map(|name| (&*case.classname, name)));
+    }
+    parents
+}
+
+fn has_failed_by_subtest(case: &Case, parents: &BTreeSet<(&str, &str)>) -> bool {
+    // gotestsum keeps Go's `=== RUN` and `--- FAIL` lines as the text of a failure.
+    let says_nothing = |text: &str| {
+        let mut lines = text.lines().map(str::trim);
+        lines
+            .all(|line| line.is_empty() || line.starts_with("=== ") || line.starts_with("--- FAIL"))
+    };
+    case.status == Status::Failed
+        && parents.contains(&(&*case.classname, &*case.name))
+        && case.notes.iter().all(|note| says_nothing(&note.text))
+        && says_nothing(&case.output.stdout)
 }
 
 struct Builder<'a> {
@@ -156,6 +213,7 @@ impl<'a> Builder<'a> {
         for (name, message, trace) in faults.chain(notes) {
             let number = self.results.cases.len() + rows.len() + 1;
             rows.push(PageCase {
+                outside: true,
                 message: message.map(|message| self.kept(message)),
                 output: self.text("Details", trace).into_iter().collect(),
                 ..self.row(number, &suite.name, name.into(), Status::Error)
@@ -170,6 +228,8 @@ impl<'a> Builder<'a> {
             suite: *self.suites.entry(suite).or_insert(next),
             name,
             status,
+            outside: false,
+            by_subtest: false,
             duration_ms: None,
             estimated: false,
             file: None,

@@ -9,6 +9,8 @@ use crate::{Ratio, Threshold};
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct PageStatements {
     total: PageStatementCount,
+    /// Why the total may lack statements.
+    gap: Option<String>,
     /// Least covered first.
     files: Vec<PageStatementCount>,
 }
@@ -16,9 +18,17 @@ pub(crate) struct PageStatements {
 #[derive(Debug, Serialize, JsonSchema)]
 struct PageStatementCount {
     name: String,
+    /// Where its source is shown.
+    href: Option<String>,
     covered: u64,
     total: u64,
     percent: f64,
+}
+
+pub(crate) struct FileStatements {
+    pub(crate) name: String,
+    pub(crate) ratio: Ratio,
+    pub(crate) href: Option<String>,
 }
 
 impl Page {
@@ -27,19 +37,25 @@ impl Page {
         &mut self,
         total: Ratio,
         minimum: Option<&Threshold>,
-        files: impl IntoIterator<Item = (String, Ratio)>,
+        gap: Option<String>,
+        files: impl IntoIterator<Item = FileStatements>,
     ) {
-        let counted = |name, ratio: Ratio, minimum| PageStatementCount {
+        let counted = |FileStatements { name, ratio, href }, minimum| PageStatementCount {
             name,
+            href,
             covered: ratio.covered(),
             total: ratio.total(),
             percent: ratio.percent(minimum),
         };
         let mut files: Vec<_> = files.into_iter().collect();
-        files.sort_by(|one, other| one.1.compare(other.1).then_with(|| one.0.cmp(&other.0)));
+        files.sort_by(|one, other| one.ratio.compare(other.ratio).then(one.name.cmp(&other.name)));
         self.statements = Some(PageStatements {
-            total: counted(String::new(), total, minimum),
-            files: files.into_iter().map(|(name, ratio)| counted(name, ratio, None)).collect(),
+            total: counted(
+                FileStatements { name: String::new(), ratio: total, href: None },
+                minimum,
+            ),
+            gap,
+            files: files.into_iter().map(|file| counted(file, None)).collect(),
         });
     }
 }

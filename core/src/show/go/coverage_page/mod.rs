@@ -9,12 +9,14 @@ use std::ops::Range;
 use memchr::memmem;
 use serde::Serialize;
 
-use crate::Diagnostic;
-use crate::formats::bundle::statements::weigh;
+use crate::base::words::first_of;
+use crate::formats::bundle::changed::Changed;
+use crate::formats::bundle::statements::{fraction, package_of};
 use crate::formats::bundle::{BundleFile, Report};
-use crate::formats::coverage::model::Block;
+use crate::judge::go_changes::ChangedSource;
 use crate::judge::ownership::ChangedLines;
 use crate::show::page::{THEME, hash};
+use crate::{Diagnostic, Ratio};
 
 const BEGIN: &str = "<!--parity:begin-->";
 const END: &str = "<!--parity:end-->";
@@ -39,37 +41,51 @@ pub struct Comparison {
 struct Model<'a> {
     /// A browser drops a line feed that follows `<pre>`, which would shift these files' lines.
     blank_first: Vec<usize>,
+    /// Go's page has only each file's percentage, from which no total can be worked out.
+    total: Option<String>,
+    packages: BTreeMap<&'a str, String>,
+    /// The first few packages that wrote no profile.
+    unmeasured: String,
+    /// The files that are no longer as they were tested, on which Go's marks are wrong.
+    edited: Vec<usize>,
     changes: Option<Changes<'a>>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Changes<'a> {
     revision: &'a str,
     commit: &'a str,
     covered: u64,
     statements: u64,
+    unmeasured: &'a [String],
+    left_out: &'a [String],
     /// The first and last line of each run of changed lines.
     files: BTreeMap<usize, Vec<(u32, u32)>>,
+    /// The changed lines that hold code, and whether that code ran.
+    marks: BTreeMap<usize, &'a BTreeMap<u32, bool>>,
 }
 
 impl Report {
-    /// The files of the profile, as it names them.
-    pub fn measured_files(&self) -> impl Iterator<Item = &str> {
-        self.statements.iter().flat_map(|statements| statements.files.keys()).map(String::as_str)
-    }
-
     /// Decorates the page that `go tool cover -html` made of this run's profile.
     pub fn coverage_page(
         &mut self,
         page: &[u8],
         comparison: Option<&Comparison>,
     ) -> Result<Vec<u8>, Diagnostic> {
-        let sources = bodies(page, "<pre class=\"file\"", "</pre>");
-        let starts_blank = |index: &usize| matches!(page[sources[*index].start], b'\n' | b'\r');
-        let blank_first = (0..sources.len()).filter(starts_blank).collect();
-        let changes = comparison.map(|base| self.compare(page, &sources, base)).transpose()?;
+        if let Some(Comparison { revision, commit, files }) = comparison {
+            let sources = files.iter().map(|(name, lines)| ChangedSource {
+                path: name,
+                name: Some(name),
+                package: Some(package_of(name)),
+                is_always_built: false,
+                lines,
+                syntax: None,
+            });
+            self.compare(revision, commit, sources);
+        }
         // With no `<`, the data can neither end its element nor open a comment in it.
-        let model = serde_json::to_string(&Model { blank_first, changes })
+        let model = serde_json::to_string(&self.model(page)?)
             .map_err(|cause| unexpected(&cause.to_string()))?
             .replace('<', "\\u003c");
         // A browser hashes a script after it has made every line end a line feed.
@@ -114,41 +130,60 @@ impl Report {
     }
 
     /// Go lists the files by name, as the profile's model does.
-    fn compare<'c>(
-        &mut self,
+    fn model(&self, page: &[u8]) -> Result<Model<'_>, Diagnostic> {
+        let sources = bodies(page, "<pre class=\"file\"", "</pre>");
+        let starts_blank = |index: &usize| matches!(page[sources[*index].start], b'\n' | b'\r');
+        let packages = self.statements.iter().flat_map(|statements| statements.by_package());
+        let figure = |ratio| format!("{ratio}, {} statements", fraction(ratio));
+        let edited = self.measured_files().enumerate();
+        let edited = edited.filter(|(_, name)| self.sources.edited.contains(*name));
+        let changes = self.changed.as_ref().map(|changed| self.changes(page, &sources, changed));
+        Ok(Model {
+            blank_first: (0..sources.len()).filter(starts_blank).collect(),
+            total: self.coverage_text(),
+            packages: packages.map(|(name, ratio)| (name, figure(ratio))).collect(),
+            unmeasured: first_of(self.unmeasured_names(), 10),
+            edited: edited.map(|(index, _)| index).collect(),
+            changes: changes.transpose()?,
+        })
+    }
+
+    fn changes<'c>(
+        &self,
         page: &[u8],
         sources: &[Range<usize>],
-        base: &'c Comparison,
+        changed: &'c Changed,
     ) -> Result<Changes<'c>, Diagnostic> {
         if sources.len() != self.measured_files().count() {
             return Err(unexpected("<pre> for each file"));
         }
-        let (mut files, mut touched) = (BTreeMap::new(), Vec::<&Block>::new());
-        let measured = self.statements.iter().flat_map(|statements| &statements.files);
-        for (index, ((name, blocks), source)) in measured.zip(sources).enumerate() {
-            let Some(changed) = base.files.get(name) else { continue };
+        let (mut files, mut marks) = (BTreeMap::new(), BTreeMap::new());
+        for (index, (name, source)) in self.measured_files().zip(sources).enumerate() {
+            let Some(file) = changed.files.get(name) else { continue };
             let length = page[source.clone()].split_inclusive(|&byte| byte == b'\n').count();
-            let mut runs: Vec<(u32, u32)> = Vec::new();
-            for line in (1..).take(length).filter(|&line| changed.contains(line)) {
-                match runs.last_mut() {
-                    Some((_, last)) if *last + 1 == line => *last = line,
-                    _ => runs.push((line, line)),
-                }
+            let length = u32::try_from(length).unwrap_or(u32::MAX);
+            let runs = file.stretches.iter().filter(|(first, _)| *first <= length);
+            let runs: Vec<_> = runs.map(|&(first, last)| (first, last.min(length))).collect();
+            if !runs.is_empty() {
+                files.insert(index, runs);
+                marks.insert(index, &file.marks);
             }
-            touched.extend(blocks.iter().filter(|block| {
-                runs.iter().any(|&(first, last)| first <= block.end.0 && block.start.0 <= last)
-            }));
-            files.extend((!runs.is_empty()).then_some((index, runs)));
         }
         if files.values().map(Vec::len).sum::<usize>() > RANGE_LIMIT {
             let message =
                 format!("there are more separate changes than the limit of {RANGE_LIMIT}");
             return Err(Diagnostic::error("too-large", message).with_help("choose a later base"));
         }
-        let ratio = weigh(touched);
-        self.changed = Some((base.revision.clone(), ratio));
-        let (covered, statements) = ratio.map_or((0, 0), |ratio| (ratio.covered(), ratio.total()));
-        Ok(Changes { revision: &base.revision, commit: &base.commit, covered, statements, files })
+        Ok(Changes {
+            revision: &changed.revision,
+            commit: &changed.commit,
+            covered: changed.ratio.map_or(0, Ratio::covered),
+            statements: changed.ratio.map_or(0, Ratio::total),
+            unmeasured: &changed.unmeasured,
+            left_out: &changed.left_out,
+            files,
+            marks,
+        })
     }
 }
 

@@ -128,20 +128,25 @@ export function changedTile(changed, byOwnTests, since) {
  * Go's coverage, which weighs statements and not lines.
  * @param {PageStatements} statements
  */
-export function statementsView({ files }) {
+export function statementsView({ files, gap }) {
   const table = dataTable({
     noun: "file",
     rows: files,
     text: (file) => file.name,
     columns: [
-      { title: "File", kind: "main", key: (file) => file.name, cell: (file) => pathText(file.name) },
+      { title: "File", kind: "main", key: (file) => file.name, cell: statementFile },
       { title: "Statements", kind: "number wide", key: (file) => file.total, cell: (file) => grouped(file.total) },
       { title: "Missed", kind: "number", key: (file) => file.total - file.covered, cell: (file) => grouped(file.total - file.covered) },
       { title: "Coverage", kind: "wider", cell: statementBar },
       { title: "Covered", kind: "number", key: (file) => file.percent, cell: (file) => percent(file.percent) },
     ],
   });
-  return { title: "Statements", content: [heading("Statement coverage"), table] };
+  return { title: "Statements", content: [heading("Statement coverage"), gap && html("p", "note", `Incomplete: ${gap}.`), table] };
+}
+
+/** @param {PageStatements["total"]} file */
+export function statementFile({ name, href }) {
+  return href ? link(href, pathText(name)) : pathText(name);
 }
 
 /** @param {{ covered: number, total: number }} file */

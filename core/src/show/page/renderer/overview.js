@@ -3,14 +3,14 @@
 /** @import { Page, PageCoverage, PageRequirements, PageResults, PageStatements } from "parity-evidence" */
 /** @import { Status } from "./parts.js" */
 import { html } from "./dom.js";
-import { changedTile, statementBar } from "./files.js";
+import { changedTile, statementBar, statementFile } from "./files.js";
 import { count, grouped, percent } from "./format.js";
 import { barLegend, coverageBar, fileName } from "./lines.js";
-import { badge, card, definitions, icon, link, pathText, prose, rowList, statusTone, statusWord, tile, verdictWord } from "./parts.js";
+import { badge, card, definitions, icon, link, prose, rowList, statusTone, statusWord, tile, verdictWord } from "./parts.js";
 import { plot } from "./plot.js";
 import { problemsCard } from "./problems.js";
 import { requirementName } from "./requirements.js";
-import { outputBlock, resultRow } from "./results.js";
+import { linkedFailuresCard, outputBlock, resultRow, tellingFailures } from "./results.js";
 import { address } from "./route.js";
 
 const ROWS_IN_CARD = 6;
@@ -38,6 +38,7 @@ export function overview(page, status, evidence) {
     failedRun && failedRunCard(failedRun),
     page.status === "error" && problems.length > 0 && problemsCard(problems),
     evidence,
+    page.linked_failures && linkedFailuresCard(page.linked_failures),
     tiles.some(Boolean) && html("div", "tiles", tiles),
     results && !failedRun && results.failures > 0 && failuresCard(results),
     coverage && html("div", "pair", worstFilesCard(coverage), coverage.tells_own && coverage.files.length > 0 && card("Own tests against all tests", null, plot(coverage))),
@@ -64,7 +65,8 @@ function coverageTiles({ files, global, own, review, tells_own, looks_covered_ga
 }
 
 /** @param {PageStatements} statements */
-function statementsTile({ total }) {
+function statementsTile({ total, gap }) {
+  if (gap) return tile("Statements covered", "Incomplete", gap, { href: "#/statements", tone: "warn" });
   return tile("Statements covered", percent(total.percent), `${grouped(total.covered)} of ${grouped(total.total)}`, { href: "#/statements" });
 }
 
@@ -113,7 +115,7 @@ function failedRunCard(results) {
 
 /** @param {PageResults} results The worst come first. */
 function failuresCard(results) {
-  const rows = results.cases.slice(0, Math.min(results.failures, ROWS_IN_CARD)).map((one) => resultRow(results, one));
+  const rows = tellingFailures(results).slice(0, ROWS_IN_CARD).map((one) => resultRow(results, one));
   return card("Failures", link("#/results", results.failures > rows.length ? `All ${grouped(results.failures)}` : "All results"), rowList(rows));
 }
 
@@ -132,6 +134,6 @@ function requirementsCard({ list }) {
 
 /** @param {PageStatements} statements */
 function statementsCard({ files }) {
-  const rows = files.slice(0, ROWS_IN_CARD).map((file) => [html("span", "main", pathText(file.name)), html("span", "wide", statementBar(file)), html("span", "number", percent(file.percent))]);
+  const rows = files.slice(0, ROWS_IN_CARD).map((file) => [html("span", "main", statementFile(file)), html("span", "wide", statementBar(file)), html("span", "number", percent(file.percent))]);
   return rows.length > 0 && card("Least covered files", link("#/statements", `All ${count(files.length, "file")}`), rowList(rows));
 }
