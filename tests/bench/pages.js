@@ -6,7 +6,7 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ROOT, scratch } from "../package/support.js";
-import { launch } from "../pages/chromium.js";
+import { launch } from "../pages/launch.js";
 
 const RUNS = 5;
 /** Milliseconds. */

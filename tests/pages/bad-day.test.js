@@ -41,7 +41,7 @@ test("a failed run leads with its failures and their output, and nothing is gree
     const page = await open(t, report(root, args, status));
     await heading(page, word);
     const [banner, first] = await page.locator(".view > *").allInnerTexts();
-    assert.match(banner, args.length ? /The last run failed.*older reports, used although/s : /The last run failed/);
+    assert.match(banner, args.length ? /The last run failed: 1 test did.*older reports, used although/s : /The last run failed: 1 test did/);
     assert.match(first, /^Failures of the last run.*totals.*3 is not 4.*at cart.js:2/s);
     assert.equal(await page.locator(args.length ? ":is(header, .verdict, .failures) .good" : ".good").count(), 0);
     await accessible(page);

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import axe from "axe-core";
-import { launch } from "./chromium.js";
+import { launch } from "./launch.js";
 
 const browser = await launch();
 after(() => browser.close());

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { FIXTURES, onDisk } from "../package/support.js";
 import { accessible, fitsItsWidth, focusedText, heading, open, shows, tabTo } from "./browser.js";
+import { IS_FIREFOX } from "./launch.js";
 import { report } from "./projects.js";
 
 const SAMPLE = report(join(FIXTURES, "sample"), ["--requirements", "requirements.yaml"]);
@@ -140,6 +141,8 @@ test("markup in test names, paths, source and output stays text", async (t) => {
   await heading(page, own);
   await inert();
 
+  // Playwright cannot switch scripts off in a stock Firefox.
+  if (IS_FIREFOX) return;
   const withoutScript = await open(t, url, { javaScriptEnabled: false });
   await heading(withoutScript, source);
   await shows(withoutScript, "Failed: 1 of 1 test did not pass");
@@ -148,7 +151,7 @@ test("markup in test names, paths, source and output stays text", async (t) => {
 test("the policy stops any other script, and any request", async (t) => {
   const page = await open(t, SAMPLE);
   page.removeAllListeners("console");
-  await assert.rejects(page.addScriptTag({ content: "document.title = 'ran'" }), /Trusted|Content Security Policy/);
+  await assert.rejects(page.addScriptTag({ content: "document.title = 'ran'" }), /Trusted|Content Security Policy|blocked by CSP/);
   assert.notEqual(await page.title(), "ran");
   assert.equal(await page.evaluate(() => fetch("data:,x").then(() => "loaded", () => "refused")), "refused");
 });

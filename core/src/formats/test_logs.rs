@@ -25,12 +25,18 @@ pub fn log_path(test: &ProjectPath, ending: &str) -> String {
 /// machine that ran the tests, so elsewhere each file is one case with the outcome's message.
 pub(crate) fn failures(outcome: &RunOutcome, project: &dyn Folder) -> Results {
     let mut all = Results::default();
-    for (test, failure) in outcome.failures() {
-        let open = |ending| project.open(&ProjectPath::parse(&log_path(test, ending))?).ok();
+    // A failure stops the run, and the tests that it kept from starting say nothing more.
+    let has_failure = outcome.failed().next().is_some();
+    for (test, failure) in
+        outcome.failures().filter(|(_, failure)| failure.is_some() == has_failure)
+    {
+        // The logs of a test that did not end may be those of an earlier run.
+        let open =
+            |ending| failure.and(project.open(&ProjectPath::parse(&log_path(test, ending))?).ok());
         let printed = |ending| open(ending).and_then(|log| log_ends(log).ok()).unwrap_or_default();
         let output =
             Output { stdout: printed("stdout.log"), stderr: printed("stderr.log"), clipped: false };
-        let kept = open(RESULTS_LOG).filter(|_| failure.is_some()).and_then(|log| {
+        let kept = open(RESULTS_LOG).and_then(|log| {
             let mut decoded = io::BufReader::new(text::decode(log, None));
             read_junit(&mut decoded, Strictness::default(), &mut Problems::default()).ok()
         });

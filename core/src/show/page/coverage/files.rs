@@ -80,11 +80,20 @@ impl<'a> Builder<'a> {
                 }
             });
         let file = self.file(&source, measure.own.map(|_| &*measure.missed));
+        let is_changed =
+            |line: &u32| measure.changed_lines.iter().any(|lines| lines.contains(line));
         let changed = match self.tells_own {
+            // With no coverage to tell which lines are executable, any that is not blank may be.
+            _ if !file.measured => {
+                let lines = file.source.iter().flat_map(|source| source.lines().zip(1..));
+                Ratio::new(
+                    0,
+                    lines.filter(|(text, line)| !text.trim().is_empty() && is_changed(line)).count()
+                        as u64,
+                )
+            }
             true => measure.changed.as_ref().map(|changed| changed.ratio),
             false => {
-                let is_changed =
-                    |line: &u32| measure.changed_lines.iter().any(|lines| lines.contains(line));
                 let marks = || {
                     file.lines.iter().zip(file.marks.chars()).filter(|(line, _)| is_changed(line))
                 };
