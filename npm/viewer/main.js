@@ -2,156 +2,124 @@
 
 /** @import { Inspection } from "../src/index.js" */
 /** @import { Picked } from "./picking.js" */
+/** @import { Progress } from "./working.js" */
 import { mount } from "../dist/renderer/app.js";
 import { html } from "../dist/renderer/dom.js";
-import { badge, card, logo, rowList } from "../dist/renderer/parts.js";
-import { chosenFiles, droppedFiles } from "./picking.js";
+import { logo } from "../dist/renderer/parts.js";
+import { unpacked } from "./archives.js";
+import { evidenceCard, unreadCard } from "./cards.js";
+import { button, menu } from "./controls.js";
+import { chosenFiles, droppedFiles, joined } from "./picking.js";
+import { sampleCard, sampleFiles } from "./sample.js";
 import { formatLabel, save } from "./saving.js";
+import { ask, clearFailure, working } from "./working.js";
 
-const [welcome, report, message, brand, choices] = ["welcome", "report", "message", "brand", "choices"].map(
-  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
-);
+const [welcome, report, brand, choices] = ["welcome", "report", "brand", "choices"].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+const TITLE = document.title;
+
 /** Ends all that belongs to the files that are open: their page, and any work on them. */
 let opened = new AbortController();
+/** @type {Promise<Picked> | undefined} The user's files that are shown or being read. A drop adds to them. */
+let current;
+/** Whether the dialog that is open adds to them too. */
+let dialogAdds = false;
 
+const [folderInput, filesInput] = [fileInput({ webkitdirectory: true }), fileInput({ multiple: true })];
 brand.prepend(logo());
-choices.replaceChildren(...chooser("Choose a folder", { webkitdirectory: true }), ...chooser("Choose files", { multiple: true }), button("Load a sample", "button primary", () => open(sample())));
+choices.replaceChildren(
+  button("Choose a folder", "button", () => choose(folderInput, false)),
+  button("Choose files", "button", () => choose(filesInput, false)),
+  button("Load a sample", "button primary", () => open(sampleFiles, { isSample: true })),
+);
+document.body.append(folderInput, filesInput);
 addEventListener("hashchange", showWelcomeOrReport);
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   document.body.classList.add("dragging");
+  document.body.classList.toggle("adding", dropAdds());
 });
 addEventListener("dragleave", () => document.body.classList.remove("dragging"));
 addEventListener("drop", (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
+  const { dataTransfer } = event;
+  if (!dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   document.body.classList.remove("dragging");
-  open(droppedFiles(event.dataTransfer));
+  open((progress) => droppedFiles(dataTransfer, progress), { adds: dropAdds() });
 });
 
-/** @param {Promise<Picked>} picking */
-async function open(picking) {
+/** A drop starts anew only on the welcome page, and there not while earlier files are being read. */
+function dropAdds() {
+  return current !== undefined && (welcome.hidden || !report.hasChildNodes());
+}
+
+/**
+ * @param {(progress: Progress) => Promise<Picked>} pick Is called at once, while a drop still has its files.
+ * @param {{ adds?: boolean, isSample?: boolean }} options
+ */
+async function open(pick, { adds = false, isSample = false }) {
   opened.abort();
   const { signal } = (opened = new AbortController());
   // The last verdict goes first, so that it is never taken for that of the new files.
   report.replaceChildren();
   showWelcomeOrReport();
-  await working("Checking…", "These files cannot be opened", signal, async () => {
-    const picked = await picking;
-    /** @type {Inspection} */
-    const { headline: status, page, artifacts, downloads } = await ask({ picked }, signal);
-    const another = html("a", { class: "button", href: "#" }, "Open…");
-    const actions = html("div", "actions", downloads.length > 0 && downloadMenu(picked, downloads, signal), another);
-    history.pushState(null, "", "#/overview");
-    mount(report, page, { status, evidence: artifacts.length ? evidenceCard(artifacts) : undefined, actions, signal });
-    showWelcomeOrReport();
-    report.querySelector("h1")?.focus();
+  document.title = `Checking… · ${TITLE}`;
+  await working("Checking…", "These files cannot be opened", signal, async (progress) => {
+    const given = pick(progress).then((picked) => unpacked(picked, progress));
+    const all = adds && current ? Promise.all([current, given]).then(([first, second]) => joined(first, second)) : given;
+    current = isSample ? undefined : all;
+    const picked = await all;
+    show(await ask({ files: picked.files }, progress, signal), picked, isSample, signal);
   });
+  if (signal.aborted || report.hasChildNodes()) return;
+  current = undefined;
+  document.title = TITLE;
+}
+
+/**
+ * @param {Inspection} inspection
+ * @param {Picked} picked
+ * @param {boolean} isSample
+ * @param {AbortSignal} signal
+ */
+function show({ headline, page, artifacts, unread, downloads }, { files, skipped }, isSample, signal) {
+  const download = (/** @type {string} */ to) => working("Converting…", "It cannot be converted", signal, async (progress) => save(to, await ask({ files, to }, progress, signal)));
+  const additions = [button("Add files", "", () => choose(filesInput, true)), button("Add a folder", "", () => choose(folderInput, true))];
+  const formats = downloads.map((to) => button(formatLabel(to), "", () => download(to)));
+  const another = html("a", { class: "button", href: "#" }, "Open…");
+  const actions = html("div", "actions", formats.length > 0 && menu("Download", formats, signal), !isSample && menu("Add", additions, signal), another);
+  const evidence = html("div", "notes", isSample && sampleCard(), unreadCard([...unread, ...skipped]), evidenceCard(artifacts, headline));
+  history.pushState(null, "", "#/overview");
+  mount(report, isSample ? { ...page, title: `Sample: ${page.title}` } : page, { status: headline, evidence, actions, signal });
+  // The report sets its title on every change of address, so this must come after it.
+  addEventListener("hashchange", () => welcome.hidden || (document.title = TITLE), { signal });
+  showWelcomeOrReport();
+  report.querySelector("h1")?.focus();
 }
 
 function showWelcomeOrReport() {
   welcome.hidden = report.hasChildNodes() && location.hash.startsWith("#/");
   report.hidden = !welcome.hidden;
-  message.textContent = "";
-}
-
-/** @param {Inspection["artifacts"]} artifacts */
-function evidenceCard(artifacts) {
-  const rows = artifacts.map(({ path, format, valid, verified }) => {
-    const digests = verified ? "Untouched: every file matches its recorded digest." : "It records no digests, so an edit that keeps it valid cannot be seen.";
-    const name = html("p", "name", html("span", "path", path.replace(/^\.?$/, "The files given")), format && html("span", "tag", format));
-    return [html("div", "main", name, valid && html("p", "muted small", digests)), badge(valid ? "valid" : "invalid")];
-  });
-  return card("Evidence", null, rowList(rows));
+  clearFailure();
 }
 
 /**
- * @param {Picked} picked
- * @param {string[]} formats
- * @param {AbortSignal} signal
+ * @param {HTMLInputElement} input
+ * @param {boolean} adds
  */
-function downloadMenu(picked, formats, signal) {
-  const summary = html("summary", "button", "Download");
-  const items = formats.map((to) =>
-    button(formatLabel(to), "", () => {
-      menu.open = false;
-      summary.focus();
-      working("Converting…", "It cannot be converted", signal, async () => save(to, await ask({ picked, to }, signal)));
-    }),
-  );
-  const menu = html("details", {}, summary, html("div", "menu", items));
-  addEventListener("click", ({ target }) => (menu.open &&= target instanceof Node && menu.contains(target)), { signal });
-  addEventListener("keydown", ({ key }) => (menu.open &&= key !== "Escape"), { signal });
-  return menu;
+function choose(input, adds) {
+  dialogAdds = adds;
+  input.click();
 }
 
-/**
- * Says what is going on, and then why it failed, if it did.
- * @param {string} activity
- * @param {string} failure
- * @param {AbortSignal} signal
- * @param {() => Promise<void>} work
- */
-async function working(activity, failure, signal, work) {
-  message.textContent = activity;
-  const outcome = await work().then(
-    () => "",
-    (error) => `${failure}: ${error.message}`,
-  );
-  if (!signal.aborted) message.textContent = outcome;
-}
-
-/**
- * Each question has a worker of its own, which gives its memory back when it ends.
- * @template Answer
- * @param {{ picked: Picked, to?: string }} question
- * @param {AbortSignal} signal
- * @returns {Promise<Answer>}
- */
-async function ask(question, signal) {
-  signal.throwIfAborted();
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  try {
-    return await new Promise((resolve, reject) => {
-      worker.onmessage = ({ data }) => ("answer" in data ? resolve(data.answer) : reject(new Error(data.failure)));
-      worker.onerror = () => reject(new Error("the viewer's own files did not load; is its server still running?"));
-      signal.addEventListener("abort", () => reject(signal.reason));
-      worker.postMessage(question);
-    });
-  } finally {
-    worker.terminate();
-  }
-}
-
-/** @returns {Promise<Picked>} */
-async function sample() {
-  const texts = await (await fetch(new URL("../dist/sample.json", import.meta.url))).json();
-  return Object.entries(texts).map(([path, text]) => [path, new Blob([text])]);
-}
-
-/**
- * A button, and the hidden input that it opens.
- * @param {string} label
- * @param {Record<string, boolean>} attributes
- */
-function chooser(label, attributes) {
+/** @param {Record<string, boolean>} attributes */
+function fileInput(attributes) {
   const input = html("input", { type: "file", hidden: true, ...attributes });
   input.addEventListener("change", () => {
-    open(Promise.resolve([...(input.files ?? [])]).then(chosenFiles));
+    open(async () => chosenFiles(input.files ?? []), { adds: dialogAdds });
+    dialogAdds = false;
     // The same folder can then be chosen again, after an edit.
     input.value = "";
   });
-  return [button(label, "button", () => input.click()), input];
-}
-
-/**
- * @param {string} label
- * @param {string} kind
- * @param {() => void} act
- */
-function button(label, kind, act) {
-  const element = html("button", kind, label);
-  element.addEventListener("click", act);
-  return element;
+  return input;
 }

@@ -1,34 +1,67 @@
-// Runs the core off the page's thread: one question, one answer.
+// Runs the core off the page's thread: one question, news of its progress, and one answer.
 
-/** @import { Picked } from "./picking.js" */
-import { download, init, inspect } from "../src/index.js";
+/** @import { Entry } from "./picking.js" */
+import { download, init, inspect, ParityError } from "../src/index.js";
 
-/** @typedef {{ picked: Picked, to?: Parameters<typeof download>[1]["to"] }} Question With `to`, a download. */
+/** @typedef {{ files: Entry[], to?: Parameters<typeof download>[1]["to"] }} Question With `to`, a download. */
 
 /** @type {new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer }} Only a worker has it. */
 const SyncReader = Reflect.get(globalThis, "FileReaderSync");
+const NEWS_EVERY_MS = 100;
+/** A file of this many bytes takes long enough to be named whenever it is opened. */
+const LARGE = 1 << 20;
 
-addEventListener("message", async (/** @type {MessageEvent<Question>} */ { data: { picked, to } }) => {
+addEventListener("message", async (/** @type {MessageEvent<Question>} */ { data: { files, to } }) => {
   try {
     await init();
-    const files = lazyFolder(picked);
-    postMessage({ answer: to ? download(files, { to }) : inspect(files) });
+    const folder = lazyFolder(files);
+    postMessage({ answer: to ? download(folder, { to }) : inspect(folder) });
   } catch (error) {
-    postMessage({ failure: error instanceof Error ? error.message : String(error) });
+    postMessage({ failure: describe(error) });
   }
 });
 
 /**
+ * The package words these for a programmer who calls it.
+ * @param {unknown} error
+ */
+function describe(error) {
+  const code = error instanceof ParityError && error.code;
+  if (code === "load-failed") return "the viewer's own files did not load; is its server still running?";
+  if (code === "internal") return "the browser could not finish, most likely for lack of memory; use the command line";
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
  * A file is read only when the core opens it, so a project's build output costs nothing.
- * @param {Picked} picked
+ * @param {Entry[]} files
  * @returns {Record<string, Uint8Array>}
  */
-function lazyFolder(picked) {
+function lazyFolder(files) {
   /** @type {Record<string, Uint8Array>} */
   const folder = {};
-  for (const [path, content] of picked) {
+  const opened = new Set();
+  let told = -Infinity;
+  for (const [path, content] of files) {
     if (Object.hasOwn(folder, path)) throw new Error(`two files are called ${path}; put them in folders of their own`);
-    Object.defineProperty(folder, path, { enumerable: true, get: () => new Uint8Array(new SyncReader().readAsArrayBuffer(content)) });
+    const get = () => {
+      opened.add(path);
+      if (content.size >= LARGE || performance.now() - told >= NEWS_EVERY_MS) {
+        postMessage({ reading: path, opened: opened.size });
+        told = performance.now();
+      }
+      return read(content);
+    };
+    Object.defineProperty(folder, path, { enumerable: true, get });
   }
   return folder;
+}
+
+/** @param {Blob} content */
+function read(content) {
+  try {
+    return new Uint8Array(new SyncReader().readAsArrayBuffer(content));
+  } catch (cause) {
+    throw new Error("it has changed or moved since it was chosen, or is too large for the browser; open it again", { cause });
+  }
 }

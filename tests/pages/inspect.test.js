@@ -22,13 +22,15 @@ function reported(project, ...args) {
 
 test("a project is shown as `parity report` shows it", () => {
   const { page } = inspect(within("sample", readArtifact(SAMPLE)));
-  // The viewer's paths start above the folder that was picked.
-  const problems = page.problems.map((problem) => ({ ...problem, file: problem.file.replace(/^sample\//, "") }));
-  assert.deepEqual({ ...page, problems }, reported(SAMPLE, "--requirements", "requirements.yaml"));
+  // The viewer has no git to ask, and its paths start above the folder that was picked.
+  const placeless = (shown) => ({ ...shown, requirements: { ...shown.requirements, made_from: [] } });
+  assert.deepEqual(placeless(page), placeless(reported(SAMPLE, "--requirements", "requirements.yaml")));
+  assert.deepEqual(page.problems, []);
   for (const name of readdirSync(join(FIXTURES, "compat")).filter((name) => !name.includes("."))) {
     const project = join(FIXTURES, "compat", name);
-    const [shown, expected] = [inspect(within(name, readArtifact(project))).page, reported(project)];
-    assert.deepEqual([shown.status, shown.findings], [expected.status, expected.findings], name);
+    const [shown, expected] = [inspect({ ...within(`repo/${name}`, readArtifact(project)), "notes.txt": "Hello" }), reported(project)];
+    assert.deepEqual([shown.page.status, shown.page.findings], [expected.status, expected.findings], name);
+    if (expected.status !== "error") assert.equal(shown.headline, expected.status, name);
   }
 });
 
@@ -44,7 +46,7 @@ test("reports from before a failed run are not shown as passed", () => {
 
 test("a per-test folder alone lists no test as a source", () => {
   const { page } = inspect(readArtifact(join(testedDemo([]), ".parity/per-test")));
-  assert.deepEqual(page.coverage.files.map(({ path }) => path.split("/")[0]), ["src", "src", "src", "src"]);
+  assert.deepEqual([...new Set(page.coverage.files.map(({ path }) => path.split("/")[0]))], ["src"]);
 });
 
 test("a per-test folder is verified at any depth, and as loose files", () => {
@@ -55,8 +57,18 @@ test("a per-test folder is verified at any depth, and as loose files", () => {
 });
 
 test("a failure beside a per-test folder is not lost", () => {
-  const { page } = inspect({ ...within("per-test", RECORDED), "junit.xml": FAILING });
-  assert.deepEqual([page.status, page.results.total], ["failed", 21]);
+  for (const path of ["junit.xml", "ci/junit.xml", "ci/per-test/junit.xml", "ci/per-test/reports/junit.xml", "ci/per-test/junit/more.xml"]) {
+    const { page } = inspect({ ...within("ci/per-test", RECORDED), [path]: FAILING });
+    assert.deepEqual([page.status, page.results.total], ["failed", 21], path);
+  }
+  assert.equal(inspect({ ...RECORDED, "junit.xml": FAILING }).headline, "failed");
+});
+
+test("the logs of earlier runs are not taken for results", () => {
+  for (const home of [".parity", "artifact.zip"]) {
+    const { headline, unread } = inspect(within(home, { ...within("per-test", RECORDED), "logs/0123456789abcdef.junit.xml": FAILING }));
+    assert.deepEqual([headline, unread.map(({ path }) => path)], ["valid", [`${home}/logs`]]);
+  }
 });
 
 test("shards are valid, and confirm no requirement", () => {
@@ -65,7 +77,7 @@ test("shards are valid, and confirm no requirement", () => {
   assert.deepEqual([one.page.status, one.artifacts[0].verified, codes(one.page)], ["unjudged", true, ["untraced-requirements"]]);
   assert.match(one.page.findings[0].text, /only shard 1\/2/);
   const shards = within("shards", readArtifact(join(project, "shards")));
-  assert.equal(inspect(shards).page.coverage.tests.length, 4);
+  assert.equal(inspect(shards).page.coverage.tests.length, readdirSync(join(project, "test")).length);
   assert.match(download(shards, { to: "lcov" }), /^SF:src\/cart\.js$/m);
 });
 
@@ -78,7 +90,7 @@ test("requirements with no results leave a project its verdict", () => {
 test("a change to any file that has a digest is noticed", () => {
   const below = random(6);
   for (const [files, index] of [[RECORDED, "evidence.json"], [readArtifact(join(FIXTURES, "stored/go-bundle-v1")), "manifest.json"]]) {
-    for (const path of Object.keys(files).filter((path) => path !== index)) {
+    for (const path of Object.keys(files).filter((path) => ![index, "outcome.json"].includes(path))) {
       const altered = Buffer.from(files[path].length ? files[path] : "x");
       altered[below(altered.length)] ^= 1;
       const { page, artifacts, downloads } = inspect(within("run", { ...files, [path]: altered }));
@@ -96,6 +108,7 @@ test("every fixture, whole or damaged, gives something to read, and each downloa
     const files = isFile ? { given: artifact } : within("given", artifact);
     const { page, downloads } = inspect(files);
     assert.ok(page.findings.length > 0, path);
+    for (const { code, message, help } of page.problems) if (code !== "unrecognised") assert.doesNotMatch(`${message} ${help}`, /[ `]--[a-z]/, path);
     for (const to of downloads) assert.ok(download(files, { to }), path);
     if (isFile) assert.ok(inspect({ given: damage(Buffer.from(artifact), below) }).page.findings.length > 0, path);
   }

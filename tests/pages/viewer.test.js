@@ -1,34 +1,20 @@
 // The viewer, served by the package's own command.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { binary, cases, FIXTURES, ROOT, run, scratch } from "../package/support.js";
+import { test } from "node:test";
+import { binary, cases, FIXTURES, onDisk, run, scratch } from "../package/support.js";
 import { accessible, fitsItsWidth, heading, open, shows, tabTo } from "./browser.js";
 import { copyOf, testedDemo } from "./projects.js";
+import { chooseFiles, chooseFolder, COMMAND, downloaded, VIEWER } from "./viewing.js";
 
-const COMMAND = join(ROOT, "npm/bin/parity-evidence.js");
 const SAMPLE = join(FIXTURES, "sample");
-const server = spawn(process.execPath, [COMMAND, "view"], { stdio: ["ignore", "pipe", "inherit"] });
-after(() => server.kill());
-const [VIEWER] = /http:\S+/.exec(await once(server.stdout, "data"));
-
-const chooseFolder = (page, folder) => page.locator("input[webkitdirectory]").setInputFiles(folder);
-const chooseFiles = (page, files) => page.locator("input[multiple]").setInputFiles(files);
 
 function edit(file, from, to) {
   const text = readFileSync(file, "utf8");
   assert.notEqual(text.replace(from, to), text);
   writeFileSync(file, text.replace(from, to));
-}
-
-async function downloaded(page, label) {
-  await page.getByText("Download", { exact: true }).click();
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: label }).click()]);
-  return download.path();
 }
 
 test("it serves only its own files, on loopback", async () => {
@@ -50,6 +36,9 @@ test("it explains itself, and loads the sample by keyboard", async (t) => {
   await heading(page, "Failed");
   await shows(page, "3 of 11 files fail");
   await shows(page, "5 of 6 requirements confirmed");
+  for (const text of ["This is a sample", "fails on purpose", "own test is the one that was written for it"]) await shows(page, text);
+  assert.equal(await page.getByText(/^(Problems|Not read)/).count(), 0);
+  assert.equal(await page.title(), "Failed · Sample: rail-tickets · Parity");
   await accessible(page);
   await fitsItsWidth(page);
   await page.getByRole("link", { name: "src/booking/seats.js" }).click();
@@ -57,6 +46,10 @@ test("it explains itself, and loads the sample by keyboard", async (t) => {
   await page.goBack();
   await page.goBack();
   await shows(page, "Nothing is uploaded");
+  assert.equal(await page.title(), "Parity viewer");
+  await page.goForward();
+  await heading(page, "Failed");
+  assert.match(await page.title(), /^Failed/);
 });
 
 test("it accepts a real per-test folder, and names the report in which one byte changed", async (t) => {
@@ -73,13 +66,14 @@ test("it accepts a real per-test folder, and names the report in which one byte 
   await chooseFolder(page, project);
   await heading(page, "No verdict");
   await shows(page, "src/cart.js has changed");
+  assert.doesNotMatch(await page.locator("#report").innerText(), /--[a-z]|\d%/);
 
   const [name] = readdirSync(join(folder, "reports"));
   edit(join(folder, "reports", name), /\n$/, " ");
   await chooseFolder(page, folder);
   await heading(page, "Invalid");
   await shows(page, `per-test/reports/${name}`);
-  assert.equal(await page.getByText("Download").count(), 0);
+  assert.equal(await page.getByText(/Download|\d%/).count(), 0);
   await accessible(page);
 });
 
@@ -135,7 +129,7 @@ test("a damaged or unrelated file shows what is wrong, and where", async (t) => 
     ["junit.xml", '<testsuite name="s">\n<testcase name="a">', "cut off"],
     ["<b>notes.txt", "Dear diary", "<b>notes.txt"],
     ["empty.xml", "", "the file is empty"],
-    ["artifact.zip", "PK\x03\x04", "unpack it first"],
+    ["logo.png", "\x01PNG\0\0", "bytes that are not text"],
   ];
   for (const [name, text, expected] of files) {
     await chooseFiles(page, { name, mimeType: "text/plain", buffer: Buffer.from(text) });
@@ -153,7 +147,8 @@ test("a Go bundle is verified in the browser", async (t) => {
   await shows(page, "every file matches its recorded digest");
   await shows(page, `${coverage.covered} of ${coverage.statements}`);
   await accessible(page);
-  assert.match(readFileSync(await downloaded(page, "LCOV"), "utf8"), /^SF:.*\.go$/m);
+  const module = onDisk({ "go.mod": "module example.com/basket\n" });
+  assert.equal(readFileSync(await downloaded(page, "LCOV"), "utf8"), binary(["convert", bundle, "--to", "lcov"], module).stdout);
 
   edit(join(bundle, "coverage.out"), / 0\n/, " 1\n");
   await chooseFolder(page, bundle);

@@ -30,7 +30,6 @@ impl CoverageChoice<'_> {
 
 pub(super) struct LoadedCoverage<'a> {
     pub(super) reading: Reading,
-    pub(super) name: String,
     /// The artifact, if it is a folder. It may hold test results too.
     pub(super) folder: Option<Artifact<'a>>,
     /// Of its files, if they were asked for.
@@ -77,7 +76,7 @@ impl<'a> Workspace<'a> {
                 Some(reading.require_passed_run().and_then(|()| self.require_passed_run()));
         }
         let digests = digests.map_or(Ok(Vec::new()), |digests| digests.finish())?;
-        Ok(LoadedCoverage { reading, name, folder, digests })
+        Ok(LoadedCoverage { reading, folder, digests })
     }
 
     /// Reads the functions and branches of the own tests, where a rule needs them.

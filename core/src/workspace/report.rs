@@ -25,9 +25,22 @@ impl Workspace<'_> {
         trace: TraceOptions<'_>,
         problems: &mut Problems,
     ) -> Result<(), Diagnostic> {
+        let load = |problems: &mut Problems| self.load(coverage.with_digests(), problems);
+        self.report_on(page, load, check, trace, problems)
+    }
+
+    /// As [`Self::report`], for the viewer, which also lists what `load` has read.
+    pub(super) fn report_on<'c>(
+        &self,
+        page: &mut Page,
+        load: impl FnOnce(&mut Problems) -> Result<LoadedCoverage<'c>, Diagnostic>,
+        check: &CheckOptions,
+        trace: TraceOptions<'_>,
+        problems: &mut Problems,
+    ) -> Result<(), Diagnostic> {
         if trace.results.is_empty() {
             let has_failed = self.add_failed_run(page);
-            let loaded = self.load(coverage.with_digests(), problems)?;
+            let loaded = load(problems)?;
             self.add_check(page, &loaded, check, problems)?;
             // The results that were kept are those of an earlier run, in which all passed.
             return if has_failed {
@@ -38,8 +51,7 @@ impl Workspace<'_> {
         } else if self.layout().is_err() {
             return self.add_trace(page, None, check, trace, problems);
         }
-        let checked = self
-            .load(coverage.with_digests(), problems)
+        let checked = load(problems)
             .and_then(|loaded| self.add_check(page, &loaded, check, problems).map(|()| loaded));
         match &checked {
             Err(error) if error.is_any(&UNUSABLE) => {
@@ -60,13 +72,13 @@ impl Workspace<'_> {
     }
 
     /// Shows the tests that did not pass in the last `parity test`. Returns whether there are any.
-    pub(super) fn add_failed_run(&self, page: &mut Page) -> bool {
+    fn add_failed_run(&self, page: &mut Page) -> bool {
         // Reading the coverage reports an outcome that is damaged.
         let Ok(Some(outcome)) = self.outcome() else { return false };
         page.add_failed_run(&test_logs::failures(&outcome, self.folder))
     }
 
-    pub(super) fn add_check(
+    fn add_check(
         &self,
         page: &mut Page,
         loaded: &LoadedCoverage<'_>,
@@ -79,7 +91,7 @@ impl Workspace<'_> {
     }
 
     /// The check has refused stale reports by now, or has been told to accept them.
-    pub(super) fn add_trace(
+    fn add_trace(
         &self,
         page: &mut Page,
         checked: Option<&LoadedCoverage<'_>>,

@@ -27,6 +27,7 @@ pub use read::{Reading, read_coverage};
 pub(crate) use recorded::guess_roots;
 pub(crate) use results::{ResultsReading, read_results};
 pub(crate) use run_reader::RunReader;
+pub(crate) use search::{may_be_report, survey};
 pub use validate::{Validated, Validation, validate};
 
 use crate::formats::coverage::Coverage;

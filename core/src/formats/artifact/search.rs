@@ -88,6 +88,18 @@ pub(super) fn reports(
     Ok(found)
 }
 
+/// Every report of a folder by its path, and what is wrong with the files that only look like one.
+pub(crate) fn survey(folder: &dyn Folder) -> (BTreeMap<ProjectPath, Format>, Vec<Diagnostic>) {
+    let mut problems = Problems::default();
+    let found = reports(folder, Subject::Anything, &mut problems);
+    (found.map_err(|error| problems.push(error)).unwrap_or_default(), problems.into_vec())
+}
+
+/// Whether a file's name is one that reports have.
+pub(crate) fn may_be_report(path: &ProjectPath) -> bool {
+    is_report_name(path.file_name(), Subject::Anything)
+}
+
 /// What to say of a file that may have been meant as a report.
 fn complaint(path: &ProjectPath, kind: Kind, subject: Subject) -> Option<Diagnostic> {
     let name = path.file_name();

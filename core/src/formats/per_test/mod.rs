@@ -36,7 +36,7 @@ pub(crate) const EVIDENCE: &str = "evidence.json";
 const OUTCOME: &str = "outcome.json";
 const REPORTS: &str = "reports";
 const DETAILS: &str = "details";
-const JUNIT: &str = "junit";
+pub(crate) const JUNIT: &str = "junit";
 
 /// The largest file of a set. Each is held in memory whole.
 const FILE_LIMIT: u64 = 256 << 20;
@@ -44,6 +44,16 @@ const FILE_LIMIT: u64 = 256 << 20;
 /// Whether Parity has written reports to a per-test folder.
 pub(crate) fn has_evidence(folder: &dyn Folder) -> bool {
     folder.open(&named(EVIDENCE)).is_ok()
+}
+
+/// Whether a path in a per-test folder is of a kind that Parity writes there.
+pub(crate) fn is_own_file(path: &str) -> bool {
+    match path.split_once('/') {
+        Some((REPORTS | DETAILS, name)) => name.ends_with(".json"),
+        Some((JUNIT, name)) => name.strip_suffix(".xml").is_some_and(recognise::is_slug),
+        Some(_) => false,
+        None => [INDEX, EVIDENCE, OUTCOME].contains(&path),
+    }
 }
 
 /// The path of one of a set's own files.

@@ -31,6 +31,11 @@ pub fn find_report_sets<'f>(
     found
 }
 
+/// Whether this is how a test's files are named.
+pub(super) fn is_slug(stem: &str) -> bool {
+    stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// Whether a folder holds only what Parity or the PHP tool writes, so that replacing it deletes
 /// nothing of the user's. Damaged reports do not matter; an empty folder is no set.
 pub fn is_report_set(folder: &dyn Folder) -> bool {
@@ -44,8 +49,6 @@ pub fn is_report_set(folder: &dyn Folder) -> bool {
         None => matches!(RunOutcome::read(folder), Ok(Some(_))),
     };
     let index = index.unwrap_or_default();
-    let is_slug =
-        |stem: &str| stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_ours = |path: &ProjectPath| match (path.parent().as_str(), path.file_name()) {
         // Finder leaves this in every folder that it has shown.
         ("" | REPORTS | JUNIT | DETAILS, ".DS_Store") | ("", INDEX | EVIDENCE | OUTCOME) => true,

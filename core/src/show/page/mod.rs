@@ -178,6 +178,16 @@ impl Page {
         }
     }
 
+    /// Changes each problem, and the advice on requirements.
+    pub(crate) fn reword(
+        &mut self,
+        problem: fn(&mut Diagnostic),
+        advice: fn(&'static str) -> &'static str,
+    ) {
+        self.problems.iter_mut().for_each(problem);
+        self.requirements.iter_mut().for_each(|shown| shown.advice = shown.advice.map(advice));
+    }
+
     pub(crate) fn add_fact(&mut self, label: impl Into<String>, text: impl Into<String>) {
         self.facts.push(PageText::new(label, text));
     }

@@ -19,7 +19,7 @@ pub(crate) struct PageRequirements {
     /// The worst come first, and otherwise a parent comes right before its descendants.
     list: Vec<PageRequirement>,
     headline: String,
-    advice: Option<&'static str>,
+    pub(super) advice: Option<&'static str>,
     /// The ids that tests name and the requirements files lack.
     unknown: Vec<PageUnknownId>,
     removed: Vec<String>,

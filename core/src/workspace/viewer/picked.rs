@@ -1,33 +1,28 @@
-//! The files that someone gave the viewer, sorted into a project and its artifacts.
+//! The files that someone gave the viewer, and the project among them.
 
 use std::collections::BTreeSet;
-use std::io::BufRead;
+use std::io::{self, BufRead};
 
 use crate::base::folder::Subfolder;
 use crate::base::project::is_staged_name;
 use crate::base::text;
-use crate::base::words::some_of;
+use crate::base::words::{count, some_of};
 use crate::config::Config;
 use crate::formats::artifact::Artifact;
 use crate::formats::requirements::accepted::ACCEPTED;
 use crate::formats::requirements::{self, REQUIREMENTS_LIMIT};
-use crate::formats::{bundle, per_test};
+use crate::formats::test_logs::LOGS;
 use crate::workspace::CONFIG;
-use crate::{Code, Diagnostic, Folder, Problems, ProjectPath};
-
-/// At the top, one of these shows that the files are the contents of one folder artifact,
-/// as do the files of a per-test folder.
-const INDEXES: [&str; 3] = ["index.xml", "manifest.json", "run.json"];
+use crate::{Code, Diagnostic, FOREIGN_FOLDERS, Folder, Problems, ProjectPath};
 
 pub(super) struct Picked<'a> {
     whole: &'a dyn Folder,
-    files: BTreeSet<ProjectPath>,
-    /// The per-test folders, at any depth.
-    sets: BTreeSet<ProjectPath>,
+    pub(super) files: BTreeSet<ProjectPath>,
     /// The project's `parity.yaml`, unless that is all there is.
     config: Option<ProjectPath>,
-    /// Where the project starts.
-    root: ProjectPath,
+    /// Where the project starts. With no config, that is the folder that was given, if there is just one.
+    pub(super) root: ProjectPath,
+    pub(super) requirements: Vec<ProjectPath>,
 }
 
 impl<'a> Picked<'a> {
@@ -38,22 +33,24 @@ impl<'a> Picked<'a> {
         if files.is_empty() {
             return Err(Code::Empty.error("there is no file in what was given"));
         }
-        let sets = per_test::find_report_sets(whole, &files);
-        let files = files.into_iter().collect();
-        let mut picked = Self { whole, files, sets, config: None, root: ProjectPath::default() };
-        if let [only] = &*picked.entries()
-            && !picked.files.contains(only)
-        {
-            picked.root = only.clone();
-        }
-        picked.config = picked.find(CONFIG).filter(|_| picked.files.len() > 1);
+        let files = BTreeSet::from_iter(files);
+        let config = find_config(&files)?.filter(|_| files.len() > 1);
+        let root = match (&config, &*Vec::from_iter(tops(&files))) {
+            (Some(config), _) => config.parent(),
+            (None, [only]) if !files.contains(only) => only.clone(),
+            (None, _) => ProjectPath::default(),
+        };
+        let mut picked = Self { whole, files, config, root, requirements: Vec::new() };
+        picked.requirements = picked.find_requirements();
         Ok(picked)
     }
 
     pub(super) fn title(&self) -> String {
-        match &*self.entries() {
-            [only] if !only.is_root() => only.to_string(),
-            _ => format!("{} files", self.files.len()),
+        match &*Vec::from_iter(tops(&self.files)) {
+            _ if !self.root.is_root() => self.root.file_name().into(),
+            [only] => only.to_string(),
+            [one, other] => format!("{one} and {other}"),
+            _ => count(self.files.len(), "file"),
         }
     }
 
@@ -61,108 +58,139 @@ impl<'a> Picked<'a> {
         self.config.is_some()
     }
 
+    pub(super) fn is_in_project(&self, path: &ProjectPath) -> bool {
+        self.is_project() && self.root.holds(path)
+    }
+
     pub(super) fn config(&self, problems: &mut Problems) -> Result<Option<Config>, Diagnostic> {
         let parse = |path: &ProjectPath| Config::parse(path.as_str(), self.open(path)?, problems);
         self.config.as_ref().map(parse).transpose()
-    }
-
-    /// The Go bundle, at any depth, of one folder that is no project.
-    pub(super) fn bundle(&self) -> Result<Option<ProjectPath>, Diagnostic> {
-        if self.is_project() || self.entries().len() > 1 {
-            return Ok(None);
-        }
-        let is_sign = |path: &&ProjectPath| path.file_name().starts_with("test_output.");
-        let mut folders: BTreeSet<_> =
-            self.files.iter().filter(is_sign).map(ProjectPath::parent).collect();
-        folders.retain(|folder| bundle::is_bundle(&self.beneath(folder)));
-        if folders.len() > 1 {
-            let message = format!("there are several Go bundles: {}", some_of(&folders));
-            return Err(Diagnostic::error("several-sets", message).with_help("give one at a time"));
-        }
-        Ok(folders.pop_first())
-    }
-
-    /// The per-test folders in `path`, at any depth, or else `path` itself.
-    pub(super) fn sets(&self, path: ProjectPath) -> Vec<ProjectPath> {
-        let sets: Vec<_> = self.sets.iter().filter(|set| path.holds(set)).cloned().collect();
-        if sets.is_empty() { vec![path] } else { sets }
-    }
-
-    pub(super) fn is_set(&self, path: &ProjectPath) -> bool {
-        self.sets.contains(path)
-    }
-
-    pub(super) fn is_file(&self, path: &ProjectPath) -> bool {
-        self.files.contains(path)
-    }
-
-    /// The files and folders that were given. The contents of a folder artifact count as one.
-    pub(super) fn entries(&self) -> Vec<ProjectPath> {
-        let is_one = self.is_set(&ProjectPath::default())
-            || INDEXES.iter().any(|name| self.files.contains(*name));
-        let is_lone_outcome =
-            self.files.len() == 1 && self.files.contains(per_test::RunOutcome::FILE);
-        if is_one && (self.files.len() > 1 || is_lone_outcome) {
-            return vec![ProjectPath::default()];
-        }
-        let names = self.files.iter().filter_map(|path| path.as_str().split('/').next());
-        names.collect::<BTreeSet<_>>().into_iter().filter_map(ProjectPath::parse).collect()
-    }
-
-    /// Finds a file or folder by its path in the project.
-    pub(super) fn find(&self, path: &str) -> Option<ProjectPath> {
-        let path = self.root.join(&ProjectPath::parse(path)?);
-        self.files.iter().any(|file| path.holds(file)).then_some(path)
     }
 
     pub(super) fn open(&self, path: &ProjectPath) -> Result<Box<dyn BufRead + 'a>, Diagnostic> {
         self.whole.open(path).map_err(|cause| Diagnostic::unreadable(path, &cause))
     }
 
-    pub(super) fn artifact(&self, path: &ProjectPath) -> Result<Artifact<'a>, Diagnostic> {
-        let artifact = match self.files.contains(path) {
-            true => Artifact::file(path.to_string(), self.open(path)?),
-            false => Artifact::folder(path.to_string(), self.beneath(path)),
-        };
-        Ok(artifact.lying_at(path.beneath(&self.root).unwrap_or_default()))
+    pub(super) fn file(&self, path: &ProjectPath) -> Result<Artifact<'a>, Diagnostic> {
+        Ok(self.placed(Artifact::file(path.to_string(), self.open(path)?), path))
     }
 
-    pub(super) fn artifacts(&self, paths: &[ProjectPath]) -> Result<Vec<Artifact<'a>>, Diagnostic> {
-        paths.iter().map(|path| self.artifact(path)).collect()
+    /// The folder at `path`, as if it held only `files`.
+    pub(super) fn folder(&self, path: &ProjectPath, files: &[ProjectPath]) -> Artifact<'a> {
+        self.placed(Artifact::folder(path.to_string(), self.selection(path, files)), path)
     }
 
-    /// The requirements files at the top. In a project, where much else lies there, the name must say so too.
-    pub(super) fn requirements(&self) -> Vec<ProjectPath> {
+    fn placed(&self, artifact: Artifact<'a>, path: &ProjectPath) -> Artifact<'a> {
+        artifact.lying_at(path.beneath(&self.root).unwrap_or_default())
+    }
+
+    pub(super) fn selection(&self, path: &ProjectPath, files: &[ProjectPath]) -> Selection<'a> {
+        let files = files.iter().filter_map(|file| ProjectPath::parse(file.beneath(path)?));
+        Selection { folder: self.beneath(path), files: files.collect() }
+    }
+
+    /// The logs of `parity test` lie beside its per-test folder, also when CI has renamed `.parity`.
+    pub(super) fn logs_beside(&self, set: &ProjectPath) -> Logs<'a> {
+        Logs(self.beneath(&join(&set.parent(), "logs")))
+    }
+
+    pub(super) fn requirement_files(&self) -> Result<Vec<Artifact<'a>>, Diagnostic> {
+        self.requirements.iter().map(|path| self.file(path)).collect()
+    }
+
+    /// The requirements files at the top. Where much else lies beside one, its name must say so too.
+    fn find_requirements(&self) -> Vec<ProjectPath> {
         let may_be = |path: &&ProjectPath| {
-            let name = path.file_name().to_lowercase();
+            let (name, folder) = (path.file_name().to_lowercase(), path.parent());
             let is_named_so = name.starts_with("requirements.")
                 || name == "needs.json"
                 || name.ends_with(".reqif");
-            path.parent() == self.root
-                && requirements::has_known_extension(&name)
-                && (is_named_so || !self.is_project())
+            requirements::has_known_extension(&name)
+                && match self.is_in_project(path) {
+                    true => is_named_so && folder == self.root,
+                    false if folder.is_root() || folder == self.root => true,
+                    false => is_named_so && folder.parent().is_root(),
+                }
         };
         let is_one = |path: &&ProjectPath| {
-            let read = self.artifact(path).and_then(|file| file.into_bytes(REQUIREMENTS_LIMIT));
+            let read = self.file(path).and_then(|file| file.into_bytes(REQUIREMENTS_LIMIT));
             read.is_ok_and(|(_, bytes)| requirements::recognises(path.file_name(), &bytes))
         };
         self.files.iter().filter(may_be).filter(is_one).cloned().collect()
     }
 
     pub(super) fn accepted(&self) -> Option<ProjectPath> {
-        self.find(ACCEPTED)
+        let folders = self.requirements.iter().map(ProjectPath::parent);
+        let folders = [self.root.clone()].into_iter().chain(folders);
+        folders.map(|folder| join(&folder, ACCEPTED)).find(|path| self.files.contains(path))
     }
 
     pub(super) fn project_folder(&self) -> Subfolder<'a> {
         self.beneath(&self.root)
     }
 
-    /// A path from the project root, as a path among the files given.
-    pub(super) fn in_project(&self, name: &str) -> ProjectPath {
-        self.root.join(&ProjectPath::parse(name).unwrap_or_default())
-    }
-
     pub(super) fn beneath(&self, path: &ProjectPath) -> Subfolder<'a> {
         Subfolder::new(self.whole, path)
+    }
+}
+
+/// The outermost `parity.yaml`. One inside a project is just a file of that project.
+fn find_config(files: &BTreeSet<ProjectPath>) -> Result<Option<ProjectPath>, Diagnostic> {
+    let is_foreign =
+        |root: &ProjectPath| root.as_str().split('/').any(|name| FOREIGN_FOLDERS.contains(&name));
+    let configs = files.iter().filter(|path| path.file_name() == CONFIG);
+    let roots: BTreeSet<_> =
+        configs.map(ProjectPath::parent).filter(|root| !is_foreign(root)).collect();
+    let is_outermost = |root: &&ProjectPath| !root.ancestors().any(|above| roots.contains(&above));
+    match &*Vec::from_iter(roots.iter().filter(is_outermost)) {
+        [] => Ok(None),
+        [only] => Ok(Some(join(only, CONFIG))),
+        several => {
+            let message = format!("there are several projects: {}", some_of(several));
+            Err(Diagnostic::error("several-projects", message).with_help("open one at a time"))
+        }
+    }
+}
+
+fn tops(files: &BTreeSet<ProjectPath>) -> BTreeSet<ProjectPath> {
+    files.iter().map(top).collect()
+}
+
+/// The file or folder that was given, of which `path` is a part.
+pub(super) fn top(path: &ProjectPath) -> ProjectPath {
+    path.as_str().split('/').next().and_then(ProjectPath::parse).unwrap_or_default()
+}
+
+pub(super) fn join(folder: &ProjectPath, name: &str) -> ProjectPath {
+    folder.join(&ProjectPath::parse(name).unwrap_or_default())
+}
+
+/// A folder that lists only some of its files.
+pub(super) struct Selection<'a> {
+    folder: Subfolder<'a>,
+    files: Vec<ProjectPath>,
+}
+
+impl Folder for Selection<'_> {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.folder.open(path)
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        Ok(self.files.clone())
+    }
+}
+
+/// A folder of logs, under the paths that they have in a project.
+pub(super) struct Logs<'a>(Subfolder<'a>);
+
+impl Folder for Logs<'_> {
+    fn open(&self, path: &ProjectPath) -> io::Result<Box<dyn BufRead + '_>> {
+        self.0.open(&ProjectPath::parse(path.file_name()).ok_or(io::ErrorKind::NotFound)?)
+    }
+
+    fn files(&self) -> io::Result<Vec<ProjectPath>> {
+        let logs = join(&ProjectPath::default(), LOGS);
+        Ok(self.0.files()?.iter().map(|file| logs.join(file)).collect())
     }
 }
