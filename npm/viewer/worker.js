@@ -7,6 +7,7 @@ import { download, init, inspect, ParityError } from "../src/index.js";
 
 /** @type {new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer }} Only a worker has it. */
 const SyncReader = Reflect.get(globalThis, "FileReaderSync");
+const UNREADABLE = "it has changed or moved since it was chosen, or is too large for the browser; open it again";
 const NEWS_EVERY_MS = 100;
 /** A file of this many bytes takes long enough to be named whenever it is opened. */
 const LARGE = 1 << 20;
@@ -14,7 +15,8 @@ const LARGE = 1 << 20;
 addEventListener("message", async (/** @type {MessageEvent<Question>} */ { data: { files, to } }) => {
   try {
     await init();
-    const folder = lazyFolder(files);
+    // The core may pass over a file that it cannot read, and a download must not lack what the page showed.
+    const folder = lazyFolder(files, (path) => to && postMessage({ failure: `${path}: ${UNREADABLE}` }));
     postMessage({ answer: to ? download(folder, { to }) : inspect(folder) });
   } catch (error) {
     postMessage({ failure: describe(error) });
@@ -35,9 +37,10 @@ function describe(error) {
 /**
  * A file is read only when the core opens it, so a project's build output costs nothing.
  * @param {Entry[]} files
+ * @param {(path: string) => void} onUnreadable
  * @returns {Record<string, Uint8Array>}
  */
-function lazyFolder(files) {
+function lazyFolder(files, onUnreadable) {
   /** @type {Record<string, Uint8Array>} */
   const folder = {};
   const opened = new Set();
@@ -50,18 +53,14 @@ function lazyFolder(files) {
         postMessage({ reading: path, opened: opened.size });
         told = performance.now();
       }
-      return read(content);
+      try {
+        return new Uint8Array(new SyncReader().readAsArrayBuffer(content));
+      } catch (cause) {
+        onUnreadable(path);
+        throw new Error(UNREADABLE, { cause });
+      }
     };
     Object.defineProperty(folder, path, { enumerable: true, get });
   }
   return folder;
-}
-
-/** @param {Blob} content */
-function read(content) {
-  try {
-    return new Uint8Array(new SyncReader().readAsArrayBuffer(content));
-  } catch (cause) {
-    throw new Error("it has changed or moved since it was chosen, or is too large for the browser; open it again", { cause });
-  }
 }

@@ -1,7 +1,7 @@
 // The viewer's verdict when it is given more than one thing, or a project that lies deeper.
 
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { binary, FIXTURES, onDisk } from "../package/support.js";
@@ -112,7 +112,7 @@ test("advice names no flag and no function of the browser", async (t) => {
   await shows(page, "add the project's folder");
   assert.doesNotMatch(await page.locator("#report").innerText(), /--[a-z]/);
 
-  writeFileSync(profile, "changed since it was chosen");
+  rmSync(profile);
   await page.getByText("Download", { exact: true }).click();
   await page.getByRole("button", { name: "LCOV" }).click();
   await shows(page, "it has changed or moved since it was chosen");
