@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { binary, FIXTURES, onDisk } from "../package/support.js";
 import { accessible, fitsItsWidth, heading, open, shows } from "./browser.js";
 import { copyOf } from "./projects.js";
-import { add, card, chooseFiles, chooseFolder, downloaded, drop, VIEWER } from "./viewing.js";
+import { addFolder, card, chooseFiles, chooseFolder, downloaded, drop, VIEWER } from "./viewing.js";
 
 const LCOV = "SF:src/a.js\nDA:1,1\nDA:2,0\nend_of_record\n";
 const PASSING = '<testsuite name="s"><testcase name="adds"/></testsuite>';
@@ -80,7 +80,7 @@ test("a second drop is added to the first, until the viewer is opened anew", asy
   await drop(page, { "junit.xml": PASSING, "lcov.info": LCOV });
   await shows(page, "1 of 2 tests did not pass");
   await shows(page, "junit (2).xml");
-  await add(page, "Add a folder", join(onDisk({ "src/a.js": "first();\nsecond();\n" }), "src"));
+  await addFolder(page, join(onDisk({ "src/a.js": "first();\nsecond();\n" }), "src"));
   await page.getByRole("link", { name: "src/a.js" }).click();
   await shows(page, "second");
 
@@ -98,7 +98,7 @@ test("coverage that is added to a project with none is judged", async (t) => {
   await chooseFolder(page, project);
   await heading(page, "No verdict");
   await shows(page, "add the coverage that CI kept");
-  await add(page, "Add a folder", join(FIXTURES, "compat/file-map/reports/per-test"));
+  await addFolder(page, join(FIXTURES, "compat/file-map/reports/per-test"));
   await heading(page, "Passed");
 });
 

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { binary, cases, FIXTURES, onDisk, run, scratch } from "../package/support.js";
 import { accessible, fitsItsWidth, heading, open, shows, tabTo } from "./browser.js";
+import { IS_FIREFOX } from "./launch.js";
 import { copyOf, testedDemo } from "./projects.js";
 import { chooseFiles, chooseFolder, COMMAND, downloaded, VIEWER } from "./viewing.js";
 
@@ -85,7 +86,7 @@ test("a folder without its digests is not called untouched", async (t) => {
   await shows(page, "It records no digests");
 });
 
-test("a dropped folder is read", async (t) => {
+test("a dropped folder is read", { skip: IS_FIREFOX && "only Chromium lets a test drop a folder" }, async (t) => {
   const page = await open(t, VIEWER);
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: [join(SAMPLE, "recorded")], dragOperationsMask: 1 };

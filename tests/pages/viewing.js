@@ -2,23 +2,37 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { after } from "node:test";
-import { ROOT } from "../package/support.js";
+import { everything, onDisk, ROOT } from "../package/support.js";
+import { IS_FIREFOX } from "./launch.js";
 
 export const COMMAND = join(ROOT, "npm/bin/parity-evidence.js");
 const server = spawn(process.execPath, [COMMAND, "view"], { stdio: ["ignore", "pipe", "inherit"] });
 after(() => server.kill());
 export const [VIEWER] = /http:\S+/.exec(await once(server.stdout, "data"));
 
-export const chooseFolder = (page, folder) => page.locator("input[webkitdirectory]").setInputFiles(folder);
 export const chooseFiles = (page, files) => page.locator("input[multiple]").setInputFiles(files);
 
-/** Gives a file or a folder by the Add menu. */
-export async function add(page, label, path) {
+export function chooseFolder(page, folder) {
+  const input = page.locator("input[webkitdirectory]");
+  if (!IS_FIREFOX) return input.setInputFiles(folder);
+  // Firefox lets no test choose a folder, so a script gives the input its files, named by their paths.
+  const files = everything(folder).filter((path) => statSync(path).isFile());
+  const entries = files.map((path) => [relative(dirname(folder), path), readFileSync(path, "latin1")]);
+  return input.evaluate((element, entries) => {
+    const transfer = new DataTransfer();
+    for (const [path, bytes] of entries) transfer.items.add(new File([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], path));
+    element.files = transfer.files;
+    element.dispatchEvent(new Event("change"));
+  }, entries);
+}
+
+export async function addFolder(page, folder) {
   await page.getByText("Add", { exact: true }).click();
-  const [dialog] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: label }).click()]);
-  await dialog.setFiles(path);
+  await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: "Add a folder" }).click()]);
+  await chooseFolder(page, folder);
 }
 
 /** Drops files from a script, as every browser allows. */
@@ -32,8 +46,21 @@ export function drop(page, texts) {
 
 export async function downloaded(page, label) {
   await page.getByText("Download", { exact: true }).click();
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: label }).click()]);
-  return download.path();
+  const [file] = await Promise.all([nextDownload(page), page.getByRole("button", { name: label }).click()]);
+  return file;
+}
+
+async function nextDownload(page) {
+  if (!IS_FIREFOX) return (await page.waitForEvent("download")).path();
+  // Playwright hears of no download in a stock Firefox, so this takes the content that the link would get.
+  const bytes = await page.evaluate(async () => {
+    const content = await new Promise((resolve) => {
+      URL.createObjectURL = resolve;
+      HTMLAnchorElement.prototype.click = () => {};
+    });
+    return [...new Uint8Array(await content.arrayBuffer())];
+  });
+  return join(onDisk({ download: Buffer.from(bytes) }), "download");
 }
 
 /** The card of the overview that has this heading. */
