@@ -30,7 +30,7 @@ const module = cargo(
 const binder = cargo(["build", "--workspace", "--example", "bindings"], "bindings", process.env);
 
 rmSync("dist", { recursive: true, force: true });
-const schemas = JSON.parse(run(binder, [module, "dist"]));
+const schemas = JSON.parse(run(binder, flags.quick ? [module, "dist"] : [module, "dist", "--reorder"]));
 writeFileSync("dist/types.d.ts", await declarations(schemas));
 // An empty module, through which the entry point exports every type.
 writeFileSync("dist/types.js", "export {};\n");

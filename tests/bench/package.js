@@ -3,7 +3,7 @@
 // Usage: node tests/bench/package.js target/release/parity
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,6 +20,9 @@ const data = mkdtempSync(join(tmpdir(), "parity-bench-"));
 process.once("exit", () => rmSync(data, { recursive: true }));
 execFileSync("python3", [fileURLToPath(new URL("generate.py", import.meta.url)), data]);
 
+// The package is given no project either.
+mkdirSync(join(data, "empty"));
+
 console.log("| Measure | Result | Target |\n| --- | --: | --: |");
 const module = readFileSync(new URL("../../npm/dist/parity_bg.wasm", import.meta.url));
 row("Module, gzipped, KB", gzipSync(module).length / 1000, 1000);
@@ -35,7 +38,7 @@ for (const input of ["lcov.info", "cobertura.xml"]) {
   const conversion = `import { writeFileSync } from "node:fs";
     import { convert, readArtifact } from ${ENTRY};
     writeFileSync("package.out", convert(readArtifact("${input}"), { to: "lcov" }));`;
-  const native = median(7, () => cpuSeconds(binary, ["convert", input, "--to", "lcov", "-o", "native.out"]));
+  const native = median(7, () => cpuSeconds(binary, ["convert", input, "--root", "empty", "--to", "lcov", "-o", "native.out"]));
   const wasm = median(7, () => cpuSeconds(process.execPath, script(conversion))) - start;
   if (!readFileSync(join(data, "native.out")).equals(readFileSync(join(data, "package.out")))) {
     throw new Error(`the two conversions of ${input} differ`);

@@ -82,8 +82,8 @@ fn stream(array: Uint8Array) -> impl BufRead {
 
 /// The allocator grows the module's memory 64 KiB at a time, and each step costs the engine far more
 /// than the page does. After a large block is asked for and freed, it has that much to hand out.
-fn make_room() {
-    std::hint::black_box(Vec::<u8>::with_capacity(4 << 20));
+fn make_room(input_length: u32) {
+    std::hint::black_box(Vec::<u8>::with_capacity(input_length.clamp(1 << 20, 16 << 20) as usize));
 }
 
 struct Bytes {
@@ -96,7 +96,7 @@ impl Read for Bytes {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = buffer.len().min((self.length - self.position) as usize);
         if count > 0 {
-            make_room();
+            make_room(self.length);
             let end = self.position + count as u32;
             self.array.subarray(self.position, end).copy_to(&mut buffer[..count]);
             self.position = end;

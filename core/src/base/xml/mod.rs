@@ -149,6 +149,8 @@ enum Tag<'a> {
     Plain(&'a str, &'a Layout),
 }
 
+type Other<'a, 'f> = dyn FnMut(&'a str, Value<'a>) -> Result<(), Diagnostic> + 'f;
+
 /// A start tag.
 pub(crate) struct Element<'a> {
     name: &'a str,
@@ -173,7 +175,9 @@ impl<'a> Element<'a> {
         &self,
         names: [&str; N],
     ) -> Result<[Option<Cow<'a, str>>; N], Diagnostic> {
-        self.attributes_and_others(names, |_, _| Ok(()))
+        let mut values = [const { None }; N];
+        self.find_attributes(&names, &mut values, None)?;
+        Ok(values)
     }
 
     /// As [`Self::attributes`], and each of the others goes to `other`, which may ask for its value.
@@ -184,7 +188,7 @@ impl<'a> Element<'a> {
         mut other: impl FnMut(&'a str, Value<'a>) -> Result<(), Diagnostic>,
     ) -> Result<[Option<Cow<'a, str>>; N], Diagnostic> {
         let mut values = [const { None }; N];
-        self.find_attributes(&names, &mut values, &mut other)?;
+        self.find_attributes(&names, &mut values, Some(&mut other))?;
         Ok(values)
     }
 
@@ -192,19 +196,20 @@ impl<'a> Element<'a> {
         &self,
         names: &[&str],
         values: &mut [Option<Cow<'a, str>>],
-        other: &mut dyn FnMut(&'a str, Value<'a>) -> Result<(), Diagnostic>,
+        mut other: Option<&mut Other<'a, '_>>,
     ) -> Result<(), Diagnostic> {
         let value = |raw| Value { raw, has_pictures: self.has_pictures };
         match self.tag {
             Tag::Plain(text, layout) => {
                 for &[start, equals, quote] in layout.attributes() {
-                    let raw = Cow::Borrowed(&text[equals + 2..quote]);
-                    match position(names, &text.as_bytes()[start..equals]) {
-                        Some(index) if values[index].is_some() => {
+                    let raw = || Cow::Borrowed(&text[equals + 2..quote]);
+                    match (position(names, text.as_bytes(), start, equals), &mut other) {
+                        (Some(index), _) if values[index].is_some() => {
                             return Err(repeated(names[index]));
                         }
-                        Some(index) => values[index] = Some(raw),
-                        None => other(&text[start..equals], value(raw))?,
+                        (Some(index), _) => values[index] = Some(raw()),
+                        (None, Some(other)) => other(&text[start..equals], value(raw()))?,
+                        (None, None) => {}
                     }
                 }
             }
@@ -212,10 +217,11 @@ impl<'a> Element<'a> {
                 for attribute in tag.attributes().with_checks(false) {
                     let attribute = attribute.map_err(malformed)?;
                     let key = attribute.key.into_inner();
-                    match position(names, key.as_bytes()) {
-                        Some(index) if values[index].is_some() => return Err(repeated(key)),
-                        Some(index) => values[index] = Some(value(attribute.value).text()?),
-                        None => other(key, value(attribute.value))?,
+                    match (position(names, key.as_bytes(), 0, key.len()), &mut other) {
+                        (Some(index), _) if values[index].is_some() => return Err(repeated(key)),
+                        (Some(index), _) => values[index] = Some(value(attribute.value).text()?),
+                        (None, Some(other)) => other(key, value(attribute.value))?,
+                        (None, None) => {}
                     }
                 }
             }
@@ -236,13 +242,23 @@ impl<'a> Element<'a> {
     }
 }
 
+/// Which of `names` stands in `text` from `start` to `end`. Names are too short to be worth a call.
 #[inline(always)]
-fn position(names: &[&str], key: &[u8]) -> Option<usize> {
+fn position(names: &[&str], text: &[u8], start: usize, end: usize) -> Option<usize> {
     let mut index = 0;
-    while index < names.len() && names[index].as_bytes() != key {
+    while index < names.len() {
+        let (name, mut same) = (names[index].as_bytes(), 0);
+        if name.len() == end - start {
+            while same < name.len() && name[same] == text[start + same] {
+                same += 1;
+            }
+            if same == name.len() {
+                return Some(index);
+            }
+        }
         index += 1;
     }
-    if index < names.len() { Some(index) } else { None }
+    None
 }
 
 /// An attribute's value, which is decoded only on demand.

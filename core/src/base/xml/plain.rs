@@ -20,7 +20,7 @@ impl Layout {
     }
 
     /// Finds the start and the end of a plain, empty tag, if only white space comes before it.
-    // Indexes and patterns need no call where the build is optimised for size, unlike iterators.
+    // Indexes and patterns need no call where the build is optimised for size, unlike iterators and ranges.
     pub(super) fn find(&mut self, text: &[u8]) -> Option<(usize, usize)> {
         let mut tag = text;
         while let [b' ' | b'\n' | b'\t' | b'\r', rest @ ..] = tag {
@@ -31,16 +31,20 @@ impl Layout {
         let mut at = name_end(tag, 1)?;
         (self.name_end, self.count) = (at, 0);
         loop {
-            match tag[at..] {
-                [b'/', b'>', ..] => return Some((start, start + at + 2)),
-                [b' ', b'/', b'>', ..] => return Some((start, start + at + 3)),
-                [b' ', ..] if self.count < ATTRIBUTE_LIMIT => {}
+            match (byte(tag, at), byte(tag, at + 1)) {
+                (b'/', b'>') => return Some((start, start + at + 2)),
+                (b' ', b'/') if byte(tag, at + 2) == b'>' => return Some((start, start + at + 3)),
+                (b' ', _) if self.count < ATTRIBUTE_LIMIT => {}
                 _ => return None,
             }
             let equals = name_end(tag, at + 1)?;
-            let [b'=', b'"', ..] = tag[equals..] else { return None };
             let quote = run_end(tag, equals + 2, IN_VALUE);
-            let [b'"', ..] = tag[quote..] else { return None };
+            if byte(tag, equals) != b'='
+                || byte(tag, equals + 1) != b'"'
+                || byte(tag, quote) != b'"'
+            {
+                return None;
+            }
             self.attributes[self.count] = [at + 1, equals, quote];
             (at, self.count) = (quote + 1, self.count + 1);
         }
@@ -63,6 +67,12 @@ static ALLOWED: [u8; 256] = {
     }
     table
 };
+
+/// 0 past the end.
+#[inline(always)]
+fn byte(tag: &[u8], at: usize) -> u8 {
+    if at < tag.len() { tag[at] } else { 0 }
+}
 
 #[inline(always)]
 fn name_end(tag: &[u8], start: usize) -> Option<usize> {

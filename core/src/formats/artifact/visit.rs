@@ -93,7 +93,10 @@ pub(super) fn visit(
                 .iter()
                 .map(|(path, format)| (inside(&name, path.as_str()), path, *format))
                 .collect();
-            let parsed = side_by_side(&*folder, &reports, BATCH, |folder, (name, path, format)| {
+            // LCOV is merged in the time that it is parsed in, and quickest while it is in the cache.
+            let batch =
+                if reports.iter().all(|(.., format)| *format == Format::Lcov) { 1 } else { BATCH };
+            let parsed = side_by_side(&*folder, &reports, batch, |folder, (name, path, format)| {
                 let mut found = Problems::default();
                 (
                     within(name, &mut found, |found| {

@@ -73,6 +73,7 @@ impl FileCoverage {
     }
 
     /// Adds another record of the same file. Both must be normalized.
+    #[inline(never)]
     pub(crate) fn merge(&mut self, mut other: FileCoverage) {
         let totals = self.totals().into_iter().chain(other.totals()).max_by(by_value);
         join(&mut self.lines, other.lines);
@@ -120,7 +121,14 @@ pub(super) trait Counted {
 
 /// Sorts `items` and adds up their repeats.
 pub(super) fn tidy<T: Counted>(items: &mut Vec<T>) {
-    if (1..items.len()).all(|next| items[next - 1].order(&items[next]).is_lt()) {
+    let mut rest = &items[..];
+    while let [one, after @ ..] = rest
+        && let [next, ..] = after
+        && one.order(next).is_lt()
+    {
+        rest = after;
+    }
+    if rest.len() < 2 {
         return;
     }
     // The stable sort finds sorted runs, so joining two lists takes linear time.
@@ -179,7 +187,8 @@ impl Counted for Line {
 impl Counted for Branch {
     #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
-        (self.line, self.block, self.index).cmp(&(other.line, other.block, other.index))
+        let key = |one: &Self| u64::from(one.line) << 32 | u64::from(one.block);
+        key(self).cmp(&key(other)).then(self.index.cmp(&other.index))
     }
 
     #[inline(always)]
@@ -192,7 +201,7 @@ impl Counted for Branch {
 impl Counted for Function {
     #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
-        (self.line, &self.name).cmp(&(other.line, &other.name))
+        self.line.cmp(&other.line).then_with(|| self.name.cmp(&other.name))
     }
 
     #[inline(always)]

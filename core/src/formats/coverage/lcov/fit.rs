@@ -18,6 +18,11 @@ pub(super) fn functions(file: &FileCoverage) -> Cow<'_, [Function]> {
     if !with_namesakes(&file.functions).any(is_unfit) {
         return Cow::Borrowed(&file.functions);
     }
+    Cow::Owned(fitted_functions(file))
+}
+
+#[inline(never)]
+fn fitted_functions(file: &FileCoverage) -> Vec<Function> {
     // On a line where another function starts, a call would be credited to that one too.
     let is_start = |line: &u32| file.functions.binary_search_by_key(line, |one| one.line).is_ok();
     let free: Vec<_> =
@@ -36,7 +41,7 @@ pub(super) fn functions(file: &FileCoverage) -> Cow<'_, [Function]> {
     };
     let mut fitted: Vec<_> = with_namesakes(&file.functions).filter_map(fit).collect();
     fitted.sort_by_key(|function| function.line);
-    Cow::Owned(fitted)
+    fitted
 }
 
 /// Whether LCOV 2 takes a function of this file to last until the next one starts.
@@ -64,6 +69,11 @@ pub(super) fn branches(file: &FileCoverage) -> Cow<'_, [Branch]> {
     if file.branches.iter().all(|branch| lines.has(branch.line)) {
         return Cow::Borrowed(&file.branches);
     }
+    Cow::Owned(fitted_branches(file))
+}
+
+#[inline(never)]
+fn fitted_branches(file: &FileCoverage) -> Vec<Branch> {
     let mut fitted = Vec::<Branch>::new();
     for decision in
         file.branches.chunk_by(|one, next| (one.line, one.block) == (next.line, next.block))
@@ -75,7 +85,7 @@ pub(super) fn branches(file: &FileCoverage) -> Cow<'_, [Branch]> {
         let block = previous.map_or(block, |previous| block.max(previous.block.saturating_add(1)));
         fitted.extend(decision.iter().map(|branch| Branch { line, block, ..*branch }));
     }
-    Cow::Owned(fitted)
+    fitted
 }
 
 /// Executable lines, which are asked about in ascending order.

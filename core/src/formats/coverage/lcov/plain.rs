@@ -8,7 +8,6 @@ use crate::base::text::Skimmed;
 use crate::formats::coverage::count;
 use crate::formats::coverage::model::{Branch, Function, Line};
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
 /// A longer name takes the long way, where the limit on lines is checked.
 const NAME_LIMIT: usize = 4096;
 
@@ -54,14 +53,8 @@ fn repeat<'a, T>(
 #[inline(always)]
 fn line(text: &[u8]) -> Option<(Line, &[u8])> {
     let [b'D', b'A', b':', rest @ ..] = text else { return None };
-    let (number, hits, rest) = match short_pair(rest) {
-        Some(pair) => pair,
-        None => {
-            let (number, rest) = field(rest, b',')?;
-            let (hits, rest) = field(rest, b'\n')?;
-            (number, hits, rest)
-        }
-    };
+    let (number, rest) = field(rest, b',')?;
+    let (hits, rest) = field(rest, b'\n')?;
     (number > 0).then_some((Line { number, hits: hits.into() }, rest))
 }
 
@@ -69,8 +62,8 @@ fn line(text: &[u8]) -> Option<(Line, &[u8])> {
 fn branch(text: &[u8]) -> Option<(Branch, &[u8])> {
     let [b'B', b'R', b'D', b'A', b':', rest @ ..] = text else { return None };
     let (line, rest) = field(rest, b',')?;
-    let (block, rest) = small_field(rest)?;
-    let (index, rest) = small_field(rest)?;
+    let (block, rest) = field(rest, b',')?;
+    let (index, rest) = field(rest, b',')?;
     let (taken, rest) = match rest {
         [b'-', b'\n', rest @ ..] => (None, rest),
         _ => field(rest, b'\n').map(|(taken, rest)| (Some(taken.into()), rest))?,
@@ -116,62 +109,46 @@ fn other<'a>(text: &'a [u8], section: &mut Section) -> Option<&'a [u8]> {
     }
 }
 
-/// The next eight bytes, each less `0`, and a top bit for each that is no digit.
-#[inline(always)]
-fn word(text: &[u8]) -> Option<(u64, u64)> {
-    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (ONES * u64::from(b'0'));
-    Some((digits, (digits | digits.wrapping_add(ONES * (0x80 - 10))) & (ONES * 0x80)))
-}
-
-/// `number,number` and a line break, if they fit one word and each has at most four digits.
-#[inline(always)]
-fn short_pair(text: &[u8]) -> Option<(u32, u32, &[u8])> {
-    let (digits, others) = word(text)?;
-    let comma = (others.trailing_zeros() / 8) as usize;
-    let end = ((others & others.wrapping_sub(1)).trailing_zeros() / 8) as usize;
-    let length = end.wrapping_sub(comma + 1);
-    if end > 7
-        || (comma.wrapping_sub(1) | length.wrapping_sub(1)) > 3
-        || text[comma] != b','
-        || text[end] != b'\n'
-    {
-        return None;
-    }
-    // Each half of the word gets one number with leading zeros, and both are joined at once.
-    let first = u64::from((digits as u32) << (8 * (4 - comma)));
-    let both = first | digits >> (8 * (comma + 1)) << (8 * (8 - length));
-    let fours = fours(both);
-    Some((fours as u32, (fours >> 32) as u32, &text[end + 1..]))
-}
-
-/// Joins digits with their neighbours into pairs, and those into fours.
-#[inline(always)]
-fn fours(digits: u64) -> u64 {
-    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff
-}
-
-/// As [`field`] before a comma, for a number that mostly has one digit.
-#[inline(always)]
-fn small_field(text: &[u8]) -> Option<(u32, &[u8])> {
-    match text {
-        [digit @ b'0'..=b'9', b',', rest @ ..] => Some((u32::from(digit - b'0'), rest)),
-        _ => field(text, b','),
-    }
-}
-
 /// One to seven digits before `end`, and what follows it.
 ///
-/// Eight bytes are handled as one word, since a loop would guess the length of every other count wrong.
+/// Neighbouring records mostly have numbers of one length, so the processor guesses these branches.
 #[inline(always)]
 fn field(text: &[u8], end: u8) -> Option<(u32, &[u8])> {
-    let (digits, others) = word(text)?;
+    let [first, second, third, fourth, ..] = *text else { return None };
+    let digit = |byte: u8| u32::from(byte).wrapping_sub(b'0'.into());
+    let (one, two, three) = (digit(first), digit(second), digit(third));
+    if one > 9 {
+        None
+    } else if second == end {
+        Some((one, &text[2..]))
+    } else if two > 9 {
+        None
+    } else if third == end {
+        Some((one * 10 + two, &text[3..]))
+    } else if three > 9 {
+        None
+    } else if fourth == end {
+        Some((one * 100 + two * 10 + three, &text[4..]))
+    } else {
+        long_field(text, end)
+    }
+}
+
+/// Eight bytes are handled as one word, since large counts vary in length.
+#[inline(always)]
+fn long_field(text: &[u8], end: u8) -> Option<(u32, &[u8])> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (ONES * u64::from(b'0'));
+    // A byte's top bit is set where it is ten or more.
+    let others = (digits | digits.wrapping_add(ONES * (0x80 - 10))) & (ONES * 0x80);
     let length = (others.trailing_zeros() / 8) as usize;
-    if !(1..8).contains(&length) || text[length] != end {
+    if length == 8 || text[length] != end {
         return None;
     }
-    // Leading zeros are shifted in.
-    let fours = fours(digits << (8 * (8 - length)));
+    // Leading zeros are shifted in, and neighbours are joined into pairs, fours and the whole.
+    let digits = digits << (8 * (8 - length));
+    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
     Some(((fours.wrapping_mul(10_000) + (fours >> 32)) as u32, &text[length + 1..]))
 }
 
@@ -180,23 +157,15 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::testing::seeded())]
 
-        #[test]
-        fn a_field_is_what_the_standard_parser_reads(head in "[0-9]{0,9}[,/:é\u{7f}]?", tail in "[0-9,é]{8}") {
-            let text = format!("{head}{tail}");
-            let split = text.split_once(',').filter(|(digits, _)| digits.len() < 8);
-            let expected = split.and_then(|(digits, rest)| Some((digits.parse().ok()?, rest.as_bytes())));
-            prop_assert_eq!(super::field(text.as_bytes(), b','), expected);
-        }
-
-        #[test]
-        fn a_pair_is_two_fields(text in "[0-9]{0,5}[,,,/][0-9]{0,5}[\n\n\n,][0-9é\n]{8}") {
-            let fields = super::field(text.as_bytes(), b',').and_then(|(number, rest)| {
-                super::field(rest, b'\n').map(|(hits, rest)| (number, hits, rest))
-            });
-            let is_short = text.find('\n').is_some_and(|end| end < 8 && text[..end].split(',').all(|field| field.len() < 5));
-            prop_assert_eq!(super::short_pair(text.as_bytes()), fields.filter(|_| is_short));
-        }
+    #[test]
+    fn a_field_is_what_the_standard_parser_reads(head in "[0-9]{0,9}[,/:é\u{7f}]?", tail in "[0-9,é]{8}") {
+        let text = format!("{head}{tail}");
+        let split = text.split_once(',').filter(|(digits, _)| digits.len() < 8);
+        let expected = split.and_then(|(digits, rest)| Some((digits.parse().ok()?, rest.as_bytes())));
+        prop_assert_eq!(super::field(text.as_bytes(), b','), expected);
     }
+
+        }
 }

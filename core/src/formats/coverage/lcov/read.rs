@@ -138,6 +138,7 @@ impl Reader {
         outcome.unwrap_or_else(|| Err(invalid("is not a valid LCOV record")))
     }
 
+    #[inline(never)]
     fn close_section(&mut self) -> Result<(), Diagnostic> {
         // Some tools close a section twice, or close one that they left out.
         let Some(path) = self.path.take() else { return Ok(()) };
@@ -156,6 +157,7 @@ impl Reader {
 }
 
 /// Whether a line that is no record may be more of this path. After a whole file name it is damage.
+#[inline(never)]
 fn may_go_on(path: &str) -> bool {
     let is_extension = |end: &str| !end.is_empty() && end.chars().all(char::is_alphanumeric);
     ["data:", "javascript:"].iter().any(|scheme| path.starts_with(scheme))
@@ -167,6 +169,7 @@ fn may_go_on(path: &str) -> bool {
 type Outcome = Option<Result<(), Diagnostic>>;
 
 /// The records of one section. Its buffers serve every section in turn.
+// Its methods are not inlined, since a JavaScript engine is slow to optimise one large function.
 #[derive(Default)]
 pub(super) struct Section {
     pub(super) lines: Vec<Line>,
@@ -204,6 +207,7 @@ impl Section {
     }
 
     /// `BRDA:line,[e]block,branch,taken`, where the branch may be any text.
+    #[inline(never)]
     fn branch(&mut self, fields: &[u8]) -> Outcome {
         // Node writes this for code that a source map does not lead back to a line.
         if fields.starts_with(b"undefined,") {
@@ -236,6 +240,7 @@ impl Section {
     }
 
     /// `FN:line,[end,]name`
+    #[inline(never)]
     fn function(&mut self, fields: &[u8]) -> Outcome {
         if !fields.starts_with(b"undefined,") {
             let (line, rest) = leading_number(fields)?;
@@ -246,6 +251,7 @@ impl Section {
     }
 
     /// `FNDA:count,name`
+    #[inline(never)]
     fn calls(&mut self, fields: &[u8]) -> Outcome {
         let (count, name) = split_at(fields, b',')?;
         with_hits(count, |hits| match self.next_to_be_called() {
@@ -258,6 +264,7 @@ impl Section {
     }
 
     /// `FNL:index,line[,end]`
+    #[inline(never)]
     fn leader(&mut self, fields: &[u8]) -> Outcome {
         let (index, rest) = leading_number(fields)?;
         self.leaders
@@ -266,12 +273,14 @@ impl Section {
     }
 
     /// `FNA:index,count,name`
+    #[inline(never)]
     fn alias(&mut self, fields: &[u8]) -> Outcome {
         let (index, rest) = leading_number(fields)?;
         let (line, (count, name)) = (*self.leaders.get(&index)?, split_at(rest, b',')?);
         with_hits(count, |hits| self.functions.push(Function { line, name: owned(name), hits }))
     }
 
+    #[inline(never)]
     fn finish(&mut self) -> FileCoverage {
         self.match_calls();
         // Appending gives each list its exact size and keeps the buffer.
@@ -291,6 +300,7 @@ impl Section {
     }
 
     /// Gives the calls that came out of order to their functions. Namesakes take them in turn.
+    #[inline(never)]
     fn match_calls(&mut self) {
         if self.other_calls.is_empty() {
             return;

@@ -65,6 +65,8 @@ fn unnamed_lines(file: &FileCoverage) -> Option<Vec<Line>> {
     Some(lines)
 }
 
+// These are not inlined, since a JavaScript engine is slow to optimise one large function.
+#[inline(never)]
 fn write_functions(output: &mut Output, path: &ProjectPath, file: &FileCoverage) {
     let (functions, guesses_ends) = (fit::functions(file), fit::guesses_ends(path));
     let mut starts = functions.chunk_by(|one, next| one.line == next.line).peekable();
@@ -88,6 +90,7 @@ fn write_functions(output: &mut Output, path: &ProjectPath, file: &FileCoverage)
     }
 }
 
+#[inline(never)]
 fn write_branches(output: &mut Output, branches: &[Branch]) {
     for branch in branches {
         output.text("BRDA:").number(branch.line).number_between(",", branch.block, ",");
@@ -102,6 +105,7 @@ fn write_branches(output: &mut Output, branches: &[Branch]) {
     }
 }
 
+#[inline(never)]
 fn write_lines(output: &mut Output, lines: &[Line]) {
     for line in lines {
         output.number_between("DA:", line.number, ",").number_between("", line.hits, "\n");
@@ -109,6 +113,7 @@ fn write_lines(output: &mut Output, lines: &[Line]) {
     write_tally(output, "L", Tally::of(lines.iter().map(|line| line.hits)));
 }
 
+#[inline(never)]
 fn write_tally(output: &mut Output, kind: &str, tally: Tally) {
     output.text(kind).text("F:").number(tally.total).text("\n");
     output.text(kind).text("H:").number(tally.covered).text("\n");

@@ -33,6 +33,7 @@ pub(super) struct Anchor {
 }
 
 impl Anchor {
+    #[inline(never)]
     pub(super) fn find(records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
         let Site { project, recorded_root, .. } = *site;
         let local = project.root().map_or_else(|| join("/", UNKNOWN), clean);

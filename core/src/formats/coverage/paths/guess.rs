@@ -56,7 +56,7 @@ impl<'a> RootGuesser<'a> {
             }
             // The deepest folder that holds all such reports of one machine loses no file.
             let machine = records.iter().flatten().next().map(|path| machine(path));
-            for path in records.iter().flatten() {
+            for path in records.iter().flat_map(|record| own_readings(record)) {
                 let mut folder: Vec<_> = path.split('/').skip(1).collect();
                 folder.pop();
                 let common = common.entry(machine).or_insert_with(|| folder.clone());
@@ -77,6 +77,7 @@ impl<'a> RootGuesser<'a> {
 }
 
 /// The first of the project's guessed roots that holds most of a report's paths.
+#[inline(never)]
 pub(super) fn root_for<'p>(
     names: &[&str],
     kind: &PathKind,
@@ -89,6 +90,12 @@ pub(super) fn root_for<'p>(
         paths.iter().filter(|path| beneath(path, &root).is_some()).count()
     };
     roots.iter().rev().max_by_key(held).map(String::as_str)
+}
+
+/// Among several sources, one where dependencies are installed is not the project's.
+fn own_readings(record: &[String]) -> impl Iterator<Item = &String> {
+    let has_own = record.iter().any(|path| !written::is_dependency(path));
+    record.iter().filter(move |path| !has_own || !written::is_dependency(path))
 }
 
 fn absolute_paths(names: &[&str], kind: &PathKind) -> Vec<Vec<String>> {

@@ -44,6 +44,7 @@ impl<'a> Site<'a> {
         Self { project, recorded_root, homes }
     }
 
+    #[inline(never)]
     fn places(
         &self,
         names: &[&str],
@@ -60,6 +61,7 @@ impl<'a> Site<'a> {
 }
 
 /// Places each record of a report in the project, and merges those of one file.
+#[inline(never)]
 pub(crate) fn place(
     recording: Recording,
     project: &Project,
@@ -192,6 +194,7 @@ fn repeated<'a>(names: &[&'a str]) -> BTreeSet<&'a str> {
     names.iter().copied().filter(|name| !seen.insert(*name)).collect()
 }
 
+#[cold]
 fn ambiguous(name: &str, choices: &[ProjectPath]) -> Diagnostic {
     let choices = match choices {
         [one, other, ..] => format!("`{one}` or `{other}`"),
@@ -203,6 +206,7 @@ fn ambiguous(name: &str, choices: &[ProjectPath]) -> Diagnostic {
         .with_help("have the coverage tool write whole paths, or one report for each source folder")
 }
 
+#[cold]
 fn undecodable(name: &str) -> Diagnostic {
     let message = format!("`{name}` is left out: the path is not valid in the file's encoding");
     Code::UndecodablePath

@@ -40,6 +40,7 @@ pub(super) fn place(names: &[&str], site: &Site) -> Vec<Place> {
 }
 
 /// Converters from JaCoCo keep its names. Looks by package for those that lead to no file.
+#[inline(never)]
 pub(super) fn find_missing(names: &[&str], places: &mut [Place], site: &Site) {
     let is_missing = |(name, place): &(&&str, &mut Place)| {
         jvm_package::has_packages(name)

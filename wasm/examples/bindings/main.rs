@@ -1,9 +1,13 @@
-//! A step of the npm package's build: `bindings MODULE FOLDER` writes the module and its
+//! A step of the npm package's build: `bindings MODULE FOLDER [--reorder]` writes the module and its
 //! JavaScript bindings to the folder, and prints the schemas from which the types are made.
 //!
 //! It is an example so that `parity` stays the only binary, and only this step builds the binder.
 
+mod order;
+
 use std::error::Error;
+use std::fs;
+use std::path::Path;
 
 use parity_core::artifact::{Format, Validated};
 use parity_core::ownership::Verdict;
@@ -19,8 +23,8 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    let [module, folder] = arguments.as_slice() else {
-        return Err("usage: bindings MODULE FOLDER".into());
+    let [module, folder, flags @ ..] = arguments.as_slice() else {
+        return Err("usage: bindings MODULE FOLDER [--reorder]".into());
     };
     Bindgen::new()
         .input_path(module)
@@ -32,6 +36,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(folder)?;
+    if flags == ["--reorder"] {
+        let bound = Path::new(folder).join("parity_bg.wasm");
+        fs::write(&bound, order::reorder(&fs::read(&bound)?)?)?;
+    }
     println!("{}", json!({"results": results(), "options": options(), "written": written()}));
     Ok(())
 }
