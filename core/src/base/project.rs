@@ -29,6 +29,8 @@ pub struct Project<'a> {
     tracked: BTreeSet<ProjectPath>,
     /// The files of each name, with accents composed. Only placing a report needs it.
     by_name: OnceCell<FxHashMap<String, Vec<ProjectPath>>>,
+    /// The folders of each name, likewise.
+    folders: OnceCell<FxHashMap<String, Vec<ProjectPath>>>,
     /// Recorded roots to try for a report that cannot be placed. Only the viewer guesses any.
     guessed_roots: Vec<String>,
 }
@@ -52,6 +54,7 @@ impl<'a> Project<'a> {
             files,
             tracked: BTreeSet::new(),
             by_name: OnceCell::new(),
+            folders: OnceCell::new(),
             guessed_roots: Vec::new(),
         }
     }
@@ -67,6 +70,7 @@ impl<'a> Project<'a> {
     /// Adds files that git tracks though a `.gitignore` names them.
     pub(crate) fn track(&mut self, files: impl IntoIterator<Item = ProjectPath>) {
         self.by_name.take();
+        self.folders.take();
         self.tracked.extend(files);
         self.files.extend(self.tracked.iter().cloned());
     }
@@ -103,6 +107,23 @@ impl<'a> Project<'a> {
         let files =
             if name.is_ascii() { by_name.get(name) } else { by_name.get(&charset::composed(name)) };
         files.map_or(&[], Vec::as_slice)
+    }
+
+    /// The folders with this name that hold any file, at any depth.
+    pub(crate) fn folders_named(&self, name: &str) -> &[ProjectPath] {
+        let folders = self.folders.get_or_init(|| {
+            let (mut folders, mut previous) = (FxHashMap::<_, Vec<_>>::default(), None);
+            for file in &self.files {
+                // The files are sorted, so those of one folder follow each other.
+                let is_new = |folder: &ProjectPath| previous.is_none_or(|seen| !folder.holds(seen));
+                for folder in file.ancestors().take_while(is_new) {
+                    folders.entry(folder.file_name().to_owned()).or_default().push(folder);
+                }
+                previous = Some(file);
+            }
+            folders
+        });
+        folders.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The files at any depth beneath `folder`, each with the rest of its path.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::written::{
     self, beneath, clean, is_absolute, is_dependency, is_web_address, join, splits,
 };
-use super::{ROOT_HELP, Site};
+use super::{ROOT_HELP, Site, homes};
 use crate::{Code, Diagnostic, Project, ProjectPath};
 
 /// Stands for a folder whose name nobody knows. No real path holds it.
@@ -35,8 +35,28 @@ pub(super) struct Anchor {
 impl Anchor {
     #[inline(never)]
     pub(super) fn find(records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
+        let Site { project, recorded_root, location, .. } = *site;
+        let local = local_root(project);
+        let paths = records.iter().flatten().map(String::as_str);
+        let unlisted = homes::unlisted(
+            paths.filter(|path| beneath(path, &local).is_none()),
+            &site.homes,
+            project,
+        );
+        if unlisted.is_empty() {
+            return Self::among_listed(records, site);
+        }
+        let files = project.files().iter().cloned().chain(unlisted).collect();
+        let project = &Project::of_files(project.root(), project.folder(), files);
+        Self::among_listed(
+            records,
+            &Site { project, recorded_root, location, homes: site.homes.clone() },
+        )
+    }
+
+    fn among_listed(records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
         let Site { project, recorded_root, .. } = *site;
-        let local = project.root().map_or_else(|| join("/", UNKNOWN), clean);
+        let local = local_root(project);
         let only = |absolute: bool| -> Cow<[Record]> {
             if records
                 .iter()
@@ -50,7 +70,8 @@ impl Anchor {
             records.iter().map(kept).filter(|record: &Record| !record.is_empty()).collect()
         };
         let anchor = match recorded_root.map(clean) {
-            Some(root) if is_absolute(&root) => Self::at(root),
+            Some(root) if root == local || is_web_address(&root) => Self::at(root),
+            Some(root) if is_absolute(&root) => Self::at(root).mount_at_home(&only(true), site),
             Some(root) => return Ok(Self { root: join(&local, &root), ..Self::at(local) }),
             None => Self::at(local).root_of(&only(true), site)?,
         };
@@ -61,6 +82,15 @@ impl Anchor {
     /// The project's name for a clean path, unless it lies outside.
     pub(super) fn locate(&self, path: &str, project: &Project) -> Option<ProjectPath> {
         self.with_rest(path, |rest| written::in_project(rest, project))
+    }
+
+    /// Whether paths start at the root though none of them says where the project is here.
+    pub(super) fn assumes_root(&self, records: &[Record], project: &Project) -> bool {
+        let is_local = self.root == local_root(project);
+        self.mount.is_none()
+            && self.base == self.root
+            && !(is_local
+                && records.iter().flatten().any(|path| beneath(path, &self.root).is_some()))
     }
 
     /// The root, if it was inferred for a project that has no place of its own.
@@ -148,27 +178,43 @@ impl Anchor {
         best(roots.chain(mounts), records, project).map(|(_, anchor)| anchor)
     }
 
+    /// Takes a recorded root for the report's own package, unless the project explains more paths.
+    /// Each package's container may have had it at `/app`.
+    fn mount_at_home(self, records: &[Record], site: &Site) -> Self {
+        let mounted = |home: &ProjectPath| Self {
+            mount: Some((self.root.clone(), home.clone())),
+            ..self.clone()
+        };
+        // The user named this root, so it stands in doubt.
+        self.or_at_home(mounted, records, site).unwrap_or_else(|_| self.clone())
+    }
+
     /// Starts relative paths in the report's own package, unless the root explains more of them.
     fn base_at_home(self, records: &[Record], site: &Site) -> Result<Self, Diagnostic> {
+        self.or_at_home(|home| self.with_base(join(&self.root, home.as_str())), records, site)
+    }
+
+    /// Chooses between this anchor and those that `moved` gives for the report's homes.
+    fn or_at_home(
+        &self,
+        moved: impl Fn(&ProjectPath) -> Self,
+        records: &[Record],
+        site: &Site,
+    ) -> Result<Self, Diagnostic> {
         let project = site.project;
-        let homes = site.homes.iter().map(|home| self.with_base(join(&self.root, home.as_str())));
-        let Some((found, at_home)) =
-            best(homes, records, project).filter(|(found, _)| count(found) > 0)
-        else {
-            return Ok(self);
+        let homes =
+            site.homes.iter().map(|home| (count(&moved(home).matches(records, project)), home));
+        let Some((found @ 1.., home)) = homes.min_by_key(|(found, _)| Reverse(*found)) else {
+            return Ok(self.clone());
         };
         let own = self.matches(records, project);
-        let home =
-            beneath(&at_home.base, &self.root).and_then(ProjectPath::parse).unwrap_or_default();
         let starts_at_root = own.iter().flatten().any(|file| home.holds(file));
-        match (count(&found), count(&own)) {
+        match count(&own) {
             // One name can be chance.
-            (found, 0) if 2 * found < count_own(records, Some) => Ok(self),
-            (found, own) if found > own || (found == own && !starts_at_root) => Ok(at_home),
-            (found, own) if 2 * found > own && !starts_at_root => {
-                Err(at_home.tie_with(&self, records))
-            }
-            _ => Ok(self),
+            0 if 2 * found < count_own(records, Some) => Ok(self.clone()),
+            own if found > own || (found == own && !starts_at_root) => Ok(moved(home)),
+            own if 2 * found > own && !starts_at_root => Err(moved(home).tie_with(self, records)),
+            _ => Ok(self.clone()),
         }
     }
 
@@ -334,6 +380,10 @@ impl<'a> Votes<'a> {
         counts.sort_by_key(|(_, count)| Reverse(*count));
         counts.into_iter().take(SHORTLIST)
     }
+}
+
+fn local_root(project: &Project) -> String {
+    project.root().map_or_else(|| join("/", UNKNOWN), clean)
 }
 
 fn has_name(path: &str, project: &Project) -> bool {

@@ -24,10 +24,10 @@ pub(super) fn place(
             problems.push(Diagnostic::warning("no-go-module", message).with_help(help));
         }
         let paths: Vec<_> = names.iter().map(|name| file_path(name).unwrap_or(name)).collect();
-        return by_anchor(&paths, &[], site);
+        return by_anchor(&paths, &[], site, problems);
     }
     let paths: Vec<_> = names.iter().filter_map(|name| file_path(name)).collect();
-    let mut placed = by_anchor(&paths, &[], site)?.into_iter();
+    let mut placed = by_anchor(&paths, &[], site, problems)?.into_iter();
     let place = |name: &&str| match file_path(name) {
         Some(_) => placed.next().unwrap_or(Place::Outside),
         None => modules.place(name, site),

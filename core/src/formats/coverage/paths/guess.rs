@@ -31,7 +31,7 @@ impl<'a> RootGuesser<'a> {
             recording.files.iter().map(|(name, _)| name.as_str()),
             self.project,
         );
-        let site = Site::new(self.project, Origin { recorded_root: None, location });
+        let site = Site::new(self.project, &names, Origin { recorded_root: None, location });
         let Ok(places) = site.places(&names, &recording.paths, &mut Problems::default()) else {
             return;
         };
@@ -49,7 +49,7 @@ impl<'a> RootGuesser<'a> {
         let known = Project::of_files(None, self.project.folder(), self.known);
         let (mut roots, mut common) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for records in &self.unplaced {
-            let anchor = Anchor::find(records, &Site::new(&known, Origin::default()));
+            let anchor = Anchor::find(records, &Site::new(&known, &[], Origin::default()));
             if let Some(root) = anchor.ok().and_then(Anchor::into_recorded_root) {
                 roots.extend(Some(root).filter(|root| !roots.contains(root)));
                 continue;

@@ -34,14 +34,20 @@ pub(crate) struct Origin<'a> {
 struct Site<'a> {
     project: &'a Project<'a>,
     recorded_root: Option<&'a str>,
+    location: Option<&'a ProjectPath>,
     /// The folders that the report may be about, the likeliest first.
     homes: Vec<ProjectPath>,
 }
 
 impl<'a> Site<'a> {
-    fn new(project: &'a Project<'a>, Origin { recorded_root, location }: Origin<'a>) -> Self {
-        let homes = location.map(|location| homes::of(location, project)).unwrap_or_default();
-        Self { project, recorded_root, homes }
+    fn new(
+        project: &'a Project<'a>,
+        names: &[&str],
+        Origin { recorded_root, location }: Origin<'a>,
+    ) -> Self {
+        let homes =
+            location.map(|location| homes::of(location, names, project)).unwrap_or_default();
+        Self { project, recorded_root, location, homes }
     }
 
     #[inline(never)]
@@ -52,8 +58,8 @@ impl<'a> Site<'a> {
         problems: &mut Problems,
     ) -> Result<Vec<Place>, Diagnostic> {
         match paths {
-            PathKind::Plain => by_anchor(names, &[], self),
-            PathKind::Sources(sources) => by_anchor(names, sources, self),
+            PathKind::Plain => by_anchor(names, &[], self, problems),
+            PathKind::Sources(sources) => by_anchor(names, sources, self, problems),
             PathKind::GoImports => go_modules::place(names, self, problems),
             PathKind::Packages => Ok(packages::place(names, self)),
         }
@@ -68,19 +74,22 @@ pub(crate) fn place(
     origin: Origin<'_>,
     problems: &mut Problems,
 ) -> Result<Coverage, Diagnostic> {
-    let Recording { paths, files, tests, attribution, stated } = recording;
+    let Recording { paths, mut files, tests, attribution, mut stated } = recording;
+    let count = files.len();
+    files.retain(|(name, _)| !written::is_imported_as_data(name, project));
+    stated = stated.filter(|_| files.len() == count);
     let names = written::without_queries(files.iter().map(|(name, _)| name.as_str()), project);
     let Some(sample) = names.first().map(|name| name.to_string()) else {
         return Err(Code::NoCoverage
             .error("the coverage data lists no file")
             .with_help("check that the coverage tool measures the project's source folders"));
     };
-    let mut places = Site::new(project, origin).places(&names, &paths, problems)?;
+    let mut places = Site::new(project, &names, origin).places(&names, &paths, problems)?;
     if !places.iter().any(Place::is_found)
         && let Some(root) = guess::root_for(&names, &paths, project)
     {
         let guessed = Origin { recorded_root: Some(root), ..origin };
-        places = Site::new(project, guessed).places(&names, &paths, problems)?;
+        places = Site::new(project, &names, guessed).places(&names, &paths, problems)?;
     }
 
     let mut coverage = Coverage { tests, attribution, stated, ..Coverage::default() };
@@ -97,6 +106,7 @@ pub(crate) fn place(
             _ if !dropped.insert(name.clone()) => {}
             Place::At(_) => problems.push(undecodable(&name)),
             Place::Ambiguous(choices) => problems.push(ambiguous(&name, &choices)),
+            Place::InOtherModule(file) => problems.push(in_other_module(&name, &file)),
             Place::Outside => outside.push(name),
         }
     }
@@ -134,6 +144,8 @@ enum Place {
     Outside,
     /// With the project files that it could be.
     Ambiguous(Vec<ProjectPath>),
+    /// Only a module that the report is not about has a file of its name.
+    InOtherModule(ProjectPath),
 }
 
 impl Place {
@@ -156,7 +168,12 @@ impl Place {
 }
 
 /// Places file system paths, each relative to any of `sources` if there are some.
-fn by_anchor(names: &[&str], sources: &[String], site: &Site) -> Result<Vec<Place>, Diagnostic> {
+fn by_anchor(
+    names: &[&str],
+    sources: &[String],
+    site: &Site,
+    problems: &mut Problems,
+) -> Result<Vec<Place>, Diagnostic> {
     let project = site.project;
     let records: Vec<_> = names.iter().map(|name| written::readings(name, sources)).collect();
     let anchor = Anchor::find(&records, site)?;
@@ -185,8 +202,48 @@ fn by_anchor(names: &[&str], sources: &[String], site: &Site) -> Result<Vec<Plac
         }
     };
     let mut places: Vec<_> = names.iter().zip(&records).map(place).collect();
+    if site.recorded_root.is_none() && anchor.assumes_root(&records, project) {
+        problems.extend(doubt_root(&places, site)?);
+    }
     packages::find_missing(names, &mut places, site);
     Ok(places)
+}
+
+/// Warns if a folder has a namesake of every file that was placed from the root. That is an error
+/// if the report's path names the folder, since the root is then the least likely place.
+fn doubt_root(places: &[Place], site: &Site) -> Result<Option<Diagnostic>, Diagnostic> {
+    let Site { project, location, .. } = *site;
+    let files = places.iter().filter_map(|place| match place {
+        Place::At(file) if project.contains(file.as_str()) => Some(file),
+        _ => None,
+    });
+    // `parity test` runs its commands in the root.
+    let Some(first) = files.clone().next().filter(|_| !location.is_some_and(homes::is_foreign))
+    else {
+        return Ok(None);
+    };
+    let is_twin = |folder: &ProjectPath| {
+        !folder.is_root()
+            && files.clone().all(|file| project.contains(folder.join(file).as_str()))
+            // A package that has its own report in the same place did not write this one.
+            && location.is_none_or(|report| project.folder().open(&folder.join(report)).is_err())
+    };
+    let folders = written::ending_in([first.as_str()].into_iter(), project).into_iter();
+    let twins: Vec<_> =
+        folders.filter_map(|(folder, _)| ProjectPath::parse(folder)).filter(is_twin).collect();
+    let named =
+        twins.iter().find(|twin| location.is_some_and(|report| homes::is_named(twin, report)));
+    let Some(twin) = named.or(twins.first()) else { return Ok(None) };
+    let fits = format!("paths such as `{first}` fit the project from both `.` and `{twin}`");
+    let help = "keep the report in the folder that it is about, or have the coverage tool write \
+        absolute paths; `--recorded-root` with `.`, or with the prefix of absolute paths, chooses the root";
+    match named {
+        Some(_) => Err(Code::AmbiguousRoot.error(fits).with_help(help)),
+        None => {
+            let message = format!("{fits}, and are taken to start at `.`");
+            Ok(Some(Diagnostic::warning("assumed-root", message).with_help(help)))
+        }
+    }
 }
 
 fn repeated<'a>(names: &[&'a str]) -> BTreeSet<&'a str> {
@@ -212,4 +269,13 @@ fn undecodable(name: &str) -> Diagnostic {
     Code::UndecodablePath
         .warning(message)
         .with_help("have the coverage tool write UTF-8, or give the source file an ASCII name")
+}
+
+fn in_other_module(name: &str, file: &ProjectPath) -> Diagnostic {
+    let message = format!(
+        "`{name}` is left out: it could be `{file}`, or a generated file of the module that the report lies in"
+    );
+    Code::AmbiguousPath
+        .warning(message)
+        .with_help("if the report is on several modules, keep it outside them all")
 }

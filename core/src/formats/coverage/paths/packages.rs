@@ -23,8 +23,13 @@ pub(super) fn place(names: &[&str], site: &Site) -> Vec<Place> {
     let certain: BTreeSet<_> =
         only.map(|(name, choices)| root_of(&choices[0], name).to_owned()).collect();
     let is_unknown_project = choices.iter().all(Vec::is_empty);
+    let module = only_module(names, &choices, site);
     let place = |(name, mut choices): (&&str, Vec<ProjectPath>)| {
         let under = |root: &str| written::in_project(&written::join(root, name), site.project);
+        // The module's own file of this name may be generated, and so not be listed.
+        if module.is_some_and(|module| is_elsewhere(&choices, module)) {
+            return Place::InOtherModule(choices.swap_remove(0));
+        }
         if is_unknown_project {
             choices.extend(under(""));
         } else if choices.is_empty() && certain.len() == 1 {
@@ -37,6 +42,51 @@ pub(super) fn place(names: &[&str], site: &Site) -> Vec<Place> {
         Place::among(choices, site.project)
     };
     names.iter().zip(choices).map(place).collect()
+}
+
+/// The module that a report lies in, unless the report shows that it spans others.
+fn only_module<'s>(
+    names: &[&str],
+    choices: &[Vec<ProjectPath>],
+    site: &'s Site,
+) -> Option<&'s ProjectPath> {
+    const BUILD_FILES: [&str; 4] = ["pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"];
+    // Maven and Gradle put these in the path of a report on several modules.
+    const AGGREGATES: [&str; 2] = ["aggregate", "CodeCoverageReport"];
+    let files = || {
+        names
+            .iter()
+            .zip(choices)
+            .flat_map(|(name, choices)| choices.iter().map(move |file| (name, file, choices)))
+    };
+    let is_module = |home: &&ProjectPath| {
+        BUILD_FILES.iter().any(|file| site.project.contains(&format!("{home}/{file}")))
+            || files().any(|(name, file, _)| {
+                home.holds(file) && root_of(file, name).len() >= home.as_str().len()
+            })
+    };
+    let module = site.homes.iter().find(is_module)?;
+    let mut others = BTreeMap::<_, BTreeSet<_>>::new();
+    for (name, file, _) in files().filter(|(.., choices)| is_elsewhere(choices, module)) {
+        others.entry(root_of(file, name)).or_default().insert(file);
+    }
+    // A report on a module lists much of it, while a namesake is one file or a few.
+    let is_reported = |(root, listed): (&&str, &BTreeSet<_>)| {
+        let root = ProjectPath::parse(root).unwrap_or_default();
+        let sources = site
+            .project
+            .beneath(&root)
+            .filter(|(file, _)| jvm_package::has_packages(file.as_str()));
+        listed.len() > 1 && 4 * listed.len() >= sources.count()
+    };
+    let is_aggregate = AGGREGATES
+        .iter()
+        .any(|word| site.location.is_some_and(|path| path.as_str().contains(word)));
+    (!is_aggregate && !others.iter().any(is_reported)).then_some(module)
+}
+
+fn is_elsewhere(choices: &[ProjectPath], module: &ProjectPath) -> bool {
+    !choices.is_empty() && !choices.iter().any(|file| module.holds(file))
 }
 
 /// Converters from JaCoCo keep its names. Looks by package for those that lead to no file.

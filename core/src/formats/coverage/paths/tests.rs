@@ -20,16 +20,21 @@ const PLAIN: Setting =
 impl Setting {
     /// Checks the placed paths followed by the codes of the problems, or else the error's code.
     /// Lists are separated by spaces. A file's content follows `=`, with `+` for a space
-    /// and `;` for a line break.
+    /// and `;` for a line break. Git ignores a file that starts with `!`.
     #[track_caller]
     fn check(self, files: &str, recorded: &str, expected: &str) {
         let files = files.split_whitespace().map(|file| file.split_once('=').unwrap_or((file, "")));
+        let listed = files.clone().filter(|(name, _)| !name.starts_with('!'));
+        let listed = listed.map(|(name, _)| testing::path(name)).collect();
         let folder: crate::MemoryFolder = files
             .map(|(name, text)| {
-                (testing::path(name), text.replace('+', " ").replace(';', "\n").into())
+                (
+                    testing::path(name.trim_start_matches('!')),
+                    text.replace('+', " ").replace(';', "\n").into(),
+                )
             })
             .collect();
-        assert_eq!(self.outcome(&folder, recorded), expected);
+        assert_eq!(self.outcome(&Ignoring(folder, listed), recorded), expected);
     }
 
     fn outcome(self, folder: &dyn crate::Folder, recorded: &str) -> String {
@@ -53,6 +58,19 @@ impl Setting {
             }
             Err(error) => error.code.into(),
         }
+    }
+}
+
+/// A folder, and those of its files that are listed.
+struct Ignoring(crate::MemoryFolder, Vec<ProjectPath>);
+
+impl crate::Folder for Ignoring {
+    fn open(&self, path: &ProjectPath) -> std::io::Result<Box<dyn std::io::BufRead + '_>> {
+        self.0.open(path)
+    }
+
+    fn files(&self) -> std::io::Result<Vec<ProjectPath>> {
+        Ok(self.1.clone())
     }
 }
 
@@ -118,18 +136,7 @@ fn the_recorded_root_may_lie_above_or_below_the_local_one() {
 
 #[test]
 fn an_ignored_copy_is_not_its_original() {
-    struct IgnoringDist(crate::MemoryFolder);
-    impl crate::Folder for IgnoringDist {
-        fn open(&self, path: &ProjectPath) -> std::io::Result<Box<dyn std::io::BufRead + '_>> {
-            self.0.open(path)
-        }
-
-        fn files(&self) -> std::io::Result<Vec<ProjectPath>> {
-            Ok(vec![testing::path("a.js")])
-        }
-    }
-    let folder = IgnoringDist(testing::folder(&[("a.js", ""), ("dist/a.js", "")]));
-    assert_eq!(PLAIN.outcome(&folder, "/here/dist/a.js"), "dist/a.js");
+    PLAIN.check("a.js !dist/a.js", "/here/dist/a.js", "dist/a.js");
 }
 
 #[test]
@@ -137,7 +144,7 @@ fn relative_paths_start_where_the_tool_ran() {
     PLAIN.check("", r"./a.js src\b.js ../c.js webpack://d.js", "a.js src/b.js outside-project");
     PLAIN.check("web/src/a.js api/src/b.js", "src/a.js", "web/src/a.js");
     PLAIN.check("web/src/a.js api/src/a.js", "src/a.js", "ambiguous-root");
-    PLAIN.check("src/a.js web/src/a.js", "src/a.js", "src/a.js");
+    PLAIN.check("src/a.js web/src/a.js", "src/a.js", "src/a.js assumed-root");
     PLAIN.check(
         "src/a.js web/src/a.js web/src/b.js",
         "src/a.js src/b.js",
@@ -334,7 +341,7 @@ fn a_web_address_is_placed_only_under_a_recorded_root() {
 #[test]
 fn a_query_is_not_part_of_a_path() {
     PLAIN.check("src/A.vue", "/ci/src/A.vue?vue&src=./x/y.js /ci/src/A.vue", "src/A.vue");
-    PLAIN.check("a.b?.js", "a.b?.js what?.js c.js?raw", "a.b?.js c.js what?.js");
+    PLAIN.check("a.b?.js", "a.b?.js what?.js c.js?v=1", "a.b?.js c.js what?.js");
 }
 
 #[test]
@@ -352,4 +359,83 @@ fn the_package_line_decides() {
     java.check("s/p/q/A.scala=package+p", "p/q/A.scala", "s/p/q/A.scala");
     java.check("src/adc/util.c", "src.adc/util.c", "src/adc/util.c");
     PLAIN.check("src/A.kt=package+p.q", "p/q/A.kt", "src/A.kt");
+}
+
+#[test]
+fn a_file_that_is_imported_as_data_did_not_run() {
+    for query in ["raw", "url", "inline", "worker", "import&raw", "raw#x", "raw=true"] {
+        PLAIN.check("a.js b.js", &format!("a.js?{query} b.js?worker_file"), "b.js");
+    }
+    PLAIN.check("a.js", "a.js?raw", "no-coverage");
+    PLAIN.check("a.js?raw", "a.js?raw", "a.js?raw");
+}
+
+#[test]
+fn a_packages_ignored_file_is_not_its_namesake() {
+    let project = "lib/a.js tax/lib/b.js p/pay/package.json !p/pay/lib/a.js !p/pay/lib/b.js !p/pay/lib/c.js !p/pay/lib/d.js";
+    for location in ["p/pay/coverage/lcov.info", "coverage-pay/lcov.info"] {
+        let pay = Setting { location, ..PLAIN };
+        for start in ["", "/app/", "/ci/p/pay/", "/here/p/pay/"] {
+            pay.check(project, &format!("{start}lib/a.js"), "p/pay/lib/a.js");
+            pay.check(project, &format!("{start}lib/b.js"), "p/pay/lib/b.js");
+            pay.check(
+                project,
+                &format!("{start}lib/a.js {start}lib/c.js {start}lib/d.js"),
+                "p/pay/lib/a.js p/pay/lib/c.js p/pay/lib/d.js",
+            );
+        }
+    }
+}
+
+#[test]
+fn a_modules_report_does_not_credit_another_modules_namesake() {
+    let at = |location| Setting { location, kind: || PathKind::Packages, ..PLAIN };
+    let project = "a/s/x/A.java b/s/x/V.java b/s/x/W.java all/pom.xml";
+    at("a/target/jacoco.xml").check(project, "x/A.java x/V.java", "a/s/x/A.java ambiguous-path");
+    at("all/target/jacoco.xml").check(project, "x/V.java", "unplaced-paths");
+    for location in ["jacoco.xml", "all/target/site/jacoco-aggregate/jacoco.xml"] {
+        at(location).check(project, "x/A.java x/V.java", "a/s/x/A.java b/s/x/V.java");
+    }
+    for location in ["a/target/jacoco.xml", "all/target/jacoco.xml"] {
+        at(location).check(
+            project,
+            "x/A.java x/V.java x/W.java",
+            "a/s/x/A.java b/s/x/V.java b/s/x/W.java",
+        );
+    }
+}
+
+#[test]
+fn a_reports_path_may_name_its_package() {
+    let project = "src/a.js p/pay/src/a.js p/pay-api/src/a.js p/coverage/src/a.js docs/pay/a.md p/tax/src/a.js q/tax/src/a.js";
+    for (location, expected) in [
+        ("coverage/pay/lcov.info", "p/pay/src/a.js"),
+        ("coverage-pay/lcov.info", "p/pay/src/a.js"),
+        ("artifacts/pay/coverage/lcov.info", "p/pay/src/a.js"),
+        ("lcov.pay.info", "p/pay/src/a.js"),
+        ("artifacts/coverage-pay-api/lcov.info", "p/pay-api/src/a.js"),
+        ("coverage-q-tax/lcov.info", "q/tax/src/a.js"),
+        ("coverage-tax/lcov.info", "ambiguous-root"),
+        ("coverage/lcov.info", "src/a.js assumed-root"),
+        ("coverage-payment/lcov.info", "src/a.js assumed-root"),
+    ] {
+        for recorded in ["src/a.js", "/app/src/a.js"] {
+            Setting { location, ..PLAIN }.check(project, recorded, expected);
+        }
+        Setting { location, ..PLAIN }.check(project, "/here/src/a.js", "src/a.js");
+        Setting { location, recorded_root: Some("."), ..PLAIN }
+            .check(project, "src/a.js", "src/a.js");
+    }
+    PLAIN.check("a.c b.c src/a.c", "a.c b.c", "a.c b.c");
+    PLAIN.check("a.c src/a.c !src/report", "a.c", "a.c");
+}
+
+#[test]
+fn a_recorded_root_may_be_that_of_each_package() {
+    let project = "src/a.js src/b.js pay/src/a.js";
+    let pay = Setting { location: "pay/cov/l.info", recorded_root: Some("/app"), ..PLAIN };
+    pay.check(project, "/app/src/a.js", "pay/src/a.js");
+    pay.check(project, "/app/pay/src/a.js", "pay/src/a.js");
+    pay.check(project, "/app/src/a.js /app/src/b.js", "src/a.js src/b.js");
+    Setting { location: "cov/l.info", ..pay }.check(project, "/app/src/a.js", "src/a.js");
 }

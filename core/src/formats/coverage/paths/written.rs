@@ -47,6 +47,19 @@ pub(super) fn without_queries<'a>(
     names.map(shorten).collect()
 }
 
+/// Whether a bundler's query asks for a file's text or address, as `a.js?raw` does. What ran is
+/// then the bundler's one-line module, and not the file.
+pub(super) fn is_imported_as_data(name: &str, project: &Project) -> bool {
+    const FLAGS: [&str; 8] =
+        ["raw", "url", "inline", "no-inline", "worker", "sharedworker", "base64", "arraybuffer"];
+    let is_flag = |part: &str| {
+        let (key, value) = part.split_once('=').unwrap_or((part, ""));
+        FLAGS.contains(&key) && matches!(value, "" | "true" | "1")
+    };
+    name.split_once('?').is_some_and(|(_, query)| query.split(['&', '#', '?']).any(is_flag))
+        && without_queries([name].into_iter(), project) != [name]
+}
+
 /// Source Link names files so. It holds for a clean path too.
 pub(super) fn is_web_address(path: &str) -> bool {
     let path = path.strip_prefix('/').unwrap_or(path);
