@@ -75,10 +75,31 @@ fn trx_outcomes() {
 }
 
 #[test]
+fn a_trx_summary_fails_a_run_whose_results_do_not() {
+    let crash = "<RunInfos><RunInfo outcome='Error'><Text>crashed</Text></RunInfo></RunInfos>";
+    for (outcome, summary, expected) in [
+        ("Passed", "<Counters passed='1' failed='0'/>", "::t=passed errors=0"),
+        ("Passed", "<Counters failed='1'/>", "::t=passed errors=1"),
+        ("Passed", "<Counters aborted='10'/>", "::t=passed errors=1"),
+        ("Passed", crash, "::t=passed errors=1"),
+        ("Passed", &crash.replace("Error", "Warning"), "::t=passed errors=0"),
+        ("Failed", crash, "::t=failed errors=0"),
+    ] {
+        let report = format!(
+            "<TestRun><Results><UnitTestResult testName='t' outcome='{outcome}'/></Results>\
+            <ResultSummary outcome='Completed'>{summary}</ResultSummary></TestRun>"
+        );
+        assert_eq!(outline(report), expected);
+    }
+}
+
+#[test]
 fn nunit_outcomes() {
     for (suite, case, expected) in [
         ("result='Failed' site='Child'", "result='Failed'", "A::t=failed errors=0"),
         ("result='Failed' site='Child'", "result='Failed' label='Invalid'", "A::t=error errors=1"),
+        ("result='Passed' failed='1'", "result='Passed'", "A::t=passed errors=1"),
+        ("result='Passed' failed='1'", "result='Failed'", "A::t=failed errors=0"),
         ("result='Warning'", "result='Warning'", "A::t=passed errors=0"),
         ("result='Passed'", "result='Inconclusive'", "A::t=skipped errors=0"),
         ("result='Passed'", "result='Lost'", "A::t=error errors=1"),

@@ -58,3 +58,8 @@ impl Results {
 fn too_deep() -> Diagnostic {
     Diagnostic::error("too-deep", format!("suites nest deeper than the limit of {NESTING_LIMIT}"))
 }
+
+/// Whether a stated total is above zero.
+fn counts_any(total: Option<&str>) -> bool {
+    total.is_some_and(|total| total.bytes().any(|digit| matches!(digit, b'1'..=b'9')))
+}

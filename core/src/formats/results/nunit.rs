@@ -6,7 +6,7 @@ use std::mem::take;
 use super::junit::parse_seconds;
 use super::{
     Case, Fault, NESTING_LIMIT, Note, NoteKind, Property, Results, Status, Strictness, Suite, Time,
-    handshake, too_deep,
+    counts_any, handshake, too_deep,
 };
 use crate::base::text::excerpt;
 use crate::base::xml::{self, Element, Visitor};
@@ -45,6 +45,8 @@ struct Node {
     label: Option<Box<str>>,
     /// Its tear-down failed, which none of its cases shows.
     failed_by_itself: bool,
+    /// Its totals count a failed test, whatever its result.
+    counts_failures: bool,
     failures_before: usize,
     message: String,
     trace: String,
@@ -106,19 +108,23 @@ impl Visitor for Reader<'_> {
         let (message, trace) =
             (Some(node.message.trim()).filter(|text| !text.is_empty()), take(&mut node.trace));
         let status = Status::of_kinds(node.kind.into_iter());
+        let has_failed = status.is_failing() || node.counts_failures;
         if let Some(case) = self.results.cases.last_mut().filter(|_| node.is_case) {
             case.status = status;
             case.notes.extend(
                 node.kind.map(|kind| Note { cause: node.label, ..Note::new(kind, message, trace) }),
             );
-        } else if status.is_failing()
-            && (node.failed_by_itself || node.failures_before == self.failures)
-        {
+        } else if has_failed && (node.failed_by_itself || node.failures_before == self.failures) {
             let suite = &mut self.results.suites[node.suite];
-            let message = message.unwrap_or("the suite failed outside its tests").into();
+            let message = message
+                .unwrap_or(match status.is_failing() {
+                    true => "the suite failed outside its tests",
+                    false => "it states failures, and has no case that shows one",
+                })
+                .into();
             suite.faults.push(Fault { name: suite.name.clone(), message, trace });
         }
-        self.failures += usize::from(status.is_failing());
+        self.failures += usize::from(has_failed);
         Ok(())
     }
 
@@ -175,8 +181,8 @@ impl Reader<'_> {
         is_case: bool,
     ) -> Result<Option<Time>, Diagnostic> {
         self.results.check_room()?;
-        let [result, label, site, duration] =
-            element.attributes(["result", "label", "site", "duration"])?;
+        let [result, label, site, duration, failed] =
+            element.attributes(["result", "label", "site", "duration", "failed"])?;
         // Unity writes `Failed(Child)`.
         let result = result.as_deref().and_then(|result| result.split(['(', ':']).next());
         let kind = match (result, label.as_deref()) {
@@ -193,6 +199,7 @@ impl Reader<'_> {
             is_case,
             kind,
             failed_by_itself: site.as_deref() == Some("TearDown"),
+            counts_failures: !is_case && counts_any(failed.as_deref()),
             label: label.map(Into::into),
             failures_before: self.failures,
             message: String::new(),

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::junit::parse_seconds;
 use super::{
-    Case, Fault, Note, NoteKind, Property, Results, Status, Strictness, Suite, Time, handshake,
+    Case, Fault, Note, NoteKind, Property, Results, Status, Strictness, Suite, Time, counts_any,
+    handshake,
 };
 use crate::base::text::{excerpt, too_large};
 use crate::base::xml::{self, Element, Visitor};
@@ -47,8 +48,8 @@ struct Run {
     test: (String, Test),
     /// The key and the value of the open property.
     property: (String, String),
-    /// How the run ended, if not well.
-    outcome: Option<String>,
+    /// The first sign in the summary that the run did not end well.
+    trouble: Option<String>,
     /// What the runner reported as errors of the run.
     errors: String,
 }
@@ -149,13 +150,32 @@ impl Visitor for Reader<'_> {
                         "Completed" | "Passed" | "Warning" | "Inconclusive" | "NotExecuted"
                     )
                 };
-                run.outcome = outcome.map(String::from).filter(is_bad);
+                if let Some(outcome) = outcome.map(String::from).filter(is_bad) {
+                    run.trouble = Some(format!("the run's outcome is `{outcome}`"));
+                }
                 Place::Summary
+            }
+            (Place::Summary, "Counters") => {
+                const BAD: [&str; 7] = [
+                    "failed",
+                    "error",
+                    "timeout",
+                    "aborted",
+                    "notRunnable",
+                    "disconnected",
+                    "inProgress",
+                ];
+                let mut counts = BAD.into_iter().zip(element.attributes(BAD)?);
+                if let Some((name, _)) = counts.find(|(_, count)| counts_any(count.as_deref())) {
+                    run.trouble.get_or_insert_with(|| format!("the run counts tests as `{name}`"));
+                }
+                Place::Other
             }
             (Place::Summary, "RunInfos") => Place::Summary,
             (Place::Summary, "RunInfo")
                 if element.attributes(["outcome"])? == [Some("Error".into())] =>
             {
+                run.trouble.get_or_insert_with(|| "the runner reported an error".into());
                 Place::RunError
             }
             (Place::RunError, "Text") => Place::RunErrorText,
@@ -259,7 +279,7 @@ impl Run {
 
     /// The results, and the line of each case.
     fn finish(self) -> Result<(Results, Vec<u64>), Diagnostic> {
-        let Self { mut results, mut suite, origins, tests, outcome, errors, .. } = self;
+        let Self { mut results, mut suite, origins, tests, trouble, errors, .. } = self;
         let mut copied = 0;
         for (case, (_, id)) in results.cases.iter_mut().zip(&origins) {
             let Some(test) = tests.get(id) else { continue };
@@ -277,10 +297,11 @@ impl Run {
             (case.classname, case.properties) = (test.class.clone(), test.properties.clone());
         }
         // When the test host crashes, the tests that it did not finish have no result at all.
-        if let Some(outcome) =
-            outcome.filter(|_| !results.cases.iter().any(|case| case.status.is_failing()))
+        // Beside a failed test these signs say nothing more: xUnit reports each as an error of the run.
+        if let Some(trouble) =
+            trouble.filter(|_| !results.cases.iter().any(|case| case.status.is_failing()))
         {
-            let message = format!("the run's outcome is `{outcome}`, though no test failed");
+            let message = format!("{trouble}, though no test failed");
             suite.faults.push(Fault {
                 name: "test run".into(),
                 message: message.into(),
