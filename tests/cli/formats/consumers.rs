@@ -14,6 +14,7 @@ fn lcov_has_nothing_that_genhtml_2_stops_at() {
         // A function must stand on an executable line, and not on that of another.
         ("a.js", "FN:1,f FN:2,g FN:9,h DA:2,1 DA:3,0", "FN:2,g FN:3,f FN:3,h"),
         ("a.js", "FN:1,f FN:2,f FN:3, DA:1,1 DA:2,1 DA:3,1", "FN:1,f FN:2,f@2 FN:3,@3"),
+        ("a.js", "FN:1,f FN:2,f FN:3,f@2 DA:1,1 DA:2,1 DA:3,1", "FN:1,f FN:2,f@2@2 FN:3,f@2"),
         // In C and Java it would be taken to last until the next one.
         ("A.java", "FN:1,f FN:2,g FNDA:1,f DA:1,1 DA:2,0 DA:3,0 DA:5,1", "FN:1,f FN:2,3,g"),
         (

@@ -116,6 +116,17 @@ fn a_root_with_no_children_is_empty_and_not_cut_off() {
 }
 
 #[test]
+fn an_empty_report_among_others_only_warns() {
+    let report = lcov("a.js", 1);
+    let project = Scratch::new(&[("r/a.xml", "<coverage/>"), ("r/b.info", &report), ("a.js", "")]);
+    let convert = |inputs: &[&str]| project.parity(&[&["convert", "--to=lcov"], inputs].concat());
+    for inputs in [&["r"][..], &["r/a.xml", "r/b.info"], &["r/b.info", "r/a.xml"]] {
+        assert_eq!(convert(inputs).exits(0).says("warning[no-coverage]: r/a.xml:").stdout, report);
+    }
+    convert(&["r/a.xml", "r/a.xml"]).exits(2).says("error[no-coverage]: r/a.xml:");
+}
+
+#[test]
 fn other_formats_are_named_with_the_way_to_one_that_is_read() {
     let real = |name| std::fs::read_to_string(fixture("unread").join(name)).unwrap();
     for (report, name, way) in [

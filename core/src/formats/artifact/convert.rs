@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::format::{Format, Need, Target, WriteText, Writer, names};
-use super::{Artifact, Reading, read, results};
+use super::{Artifact, EmptyReports, Reading, read, results};
 use crate::base::words::some_of;
 use crate::formats::coverage::model::{Attribution, Coverage, TestName};
 use crate::formats::results::{Results, Strictness};
@@ -31,6 +31,7 @@ pub struct Conversion<'a> {
     writer: Writer,
     options: Options<'a>,
     merged: Option<Reading>,
+    empty: EmptyReports,
     results: Results,
 }
 
@@ -75,6 +76,7 @@ impl<'a> Conversion<'a> {
                     writer,
                     options,
                     merged: None,
+                    empty: EmptyReports::default(),
                     results: Results::default(),
                 });
             }
@@ -93,8 +95,12 @@ impl<'a> Conversion<'a> {
         let Writer::Coverage(needs, _) = self.writer else {
             return self.add_results(artifact, problems);
         };
-        let mut reading =
-            read::read_as(artifact, from, self.project, recorded_root, &|_| {}, problems)?;
+        let read = read::read_as(artifact, from, self.project, recorded_root, &|_| {}, problems);
+        let reading = self.empty.set_aside(read)?;
+        if reading.is_some() || self.merged.is_some() {
+            self.empty.warn(problems);
+        }
+        let Some(mut reading) = reading else { return Ok(()) };
         // No other format can say that the last run failed.
         reading.require_passed_run()?;
         if matches!(needs, Need::TestNames) && test.is_none() {
@@ -165,6 +171,7 @@ impl<'a> Conversion<'a> {
                 return Ok(Output::File(Document(Content::Results(self.results, write))));
             }
         };
+        self.empty.refuse()?;
         let mut coverage = self.merged.map(|merged| merged.coverage).unwrap_or_default();
         super::require_executable_line(&coverage)?;
         if let Need::Lines(can_hold) = needs {

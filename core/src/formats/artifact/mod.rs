@@ -22,7 +22,7 @@ pub use convert::{Conversion, Document, Options, Output};
 pub(crate) use detect::belongs_to_report_set;
 pub use detect::is_index;
 pub use format::Format;
-pub(crate) use read::read_as as read_prepared;
+pub(crate) use read::{EmptyReports, read_as as read_prepared};
 pub use read::{Reading, read_coverage};
 pub(crate) use recorded::guess_roots;
 pub(crate) use results::{ResultsReading, read_results};

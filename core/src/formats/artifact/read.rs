@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::request::{Request, Subject};
-use super::visit::{Parsed, visit_sound};
+use super::visit::{Parsed, inside, visit_sound};
 use super::{Artifact, Format};
 use crate::formats::coverage::paths::Origin;
 use crate::formats::coverage::recording::Recording;
 use crate::formats::coverage::{Coverage, paths};
 use crate::formats::per_test::Evidence;
 use crate::formats::results::Strictness;
-use crate::{Diagnostic, Problems, Project};
+use crate::{Code, Diagnostic, Problems, Project, Severity};
 
 /// What an artifact says about a project.
 #[derive(Debug)]
@@ -38,6 +38,37 @@ impl Reading {
     /// Refuses reports that a later run failed to replace.
     pub(crate) fn require_passed_run(&self) -> Result<(), Diagnostic> {
         self.last_run.clone().unwrap_or(Ok(()))
+    }
+}
+
+/// The errors of reports that list no file. Beside any report that does, they are only warnings.
+#[derive(Default)]
+pub(crate) struct EmptyReports(Vec<Diagnostic>);
+
+impl EmptyReports {
+    /// Gives `None` for such a report, and keeps its error.
+    pub(crate) fn set_aside<T>(
+        &mut self,
+        read: Result<T, Diagnostic>,
+    ) -> Result<Option<T>, Diagnostic> {
+        match read {
+            Err(error) if error.is(Code::NoCoverage) => {
+                self.0.push(error);
+                Ok(None)
+            }
+            read => read.map(Some),
+        }
+    }
+
+    pub(crate) fn warn(&mut self, problems: &mut Problems) {
+        problems.extend(
+            self.0.drain(..).map(|error| Diagnostic { severity: Severity::Warning, ..error }),
+        );
+    }
+
+    /// Gives the first error that has not become a warning.
+    pub(crate) fn refuse(self) -> Result<(), Diagnostic> {
+        self.0.into_iter().next().map_or(Ok(()), Err)
     }
 }
 
@@ -76,6 +107,7 @@ pub(crate) fn read_as(
     let location = paths::in_project(artifact.location(), project);
     let (mut last_run, mut is_full) = (None::<Result<(), Diagnostic>>, false);
     let mut by_format = BTreeMap::<Format, Reading>::new();
+    let mut empty = EmptyReports::default();
     let request = Request { subject: Subject::Coverage, from, strictness: Strictness::default() };
     visit_sound(artifact, request, problems, &mut |format, path, parsed, problems| {
         let is_expanded = matches!(&parsed, Parsed::Recording(recording) if recording.expands());
@@ -85,7 +117,10 @@ pub(crate) fn read_as(
                 prepare(&mut recording);
                 let location = location.as_ref().map(|artifact| artifact.join(path));
                 let origin = Origin { recorded_root, location: location.as_ref() };
-                (paths::place(recording, project, origin, problems)?, None)
+                let placed = paths::place(recording, project, origin, problems)
+                    .map_err(|error| error.in_file(inside(&name, path.as_str())));
+                let Some(coverage) = empty.set_aside(placed)? else { return Ok(()) };
+                (coverage, None)
             }
             Parsed::Placed(coverage, evidence, outcome) => {
                 if let Some(outcome) = outcome {
@@ -107,6 +142,10 @@ pub(crate) fn read_as(
         reading.is_expanded |= is_expanded;
         reading.merge(read).inspect_err(|_| is_full = true)
     })?;
+    if !by_format.is_empty() {
+        empty.warn(problems);
+    }
+    empty.refuse()?;
     let (_, mut best) = by_format.pop_first().ok_or_else(|| request.no_report().in_file(&name))?;
     for mut lesser in by_format.into_values() {
         // A file that adds no covered line is the same run again, in a format that says less.

@@ -193,11 +193,10 @@ impl Reader<'_> {
             }
             Some((covered, _)) if covered == known.0 => file.lines.extend(all_with(0)),
             _ if file.stated.is_none() => self.fields.problems.push(no_hit_data(name)),
-            _ => {
-                file.lines.clear();
-                file.executable =
-                    line_totals.map(|(covered, missed)| covered.saturating_add(missed));
-            }
+            _ => file.lines.clear(),
+        }
+        if file.lines.is_empty() && file.stated.is_some() {
+            file.executable = line_totals.map(|(covered, missed)| covered.saturating_add(missed));
         }
         file.stated = file.stated.filter(|_| file.lines.is_empty());
     }

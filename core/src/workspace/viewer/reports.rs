@@ -100,10 +100,11 @@ impl Inspector<'_> {
         project: &Project<'_>,
     ) -> Result<(Option<Reading>, Option<&'i Input>), Diagnostic> {
         let (mut merged, mut kept) = (None::<Reading>, None);
+        let mut empty = artifact::EmptyReports::default();
         for input in inputs {
             let (path, artifact) = (&input.path, input.artifact(self.picked)?);
             let read = artifact::read_coverage(artifact, project, None, self.problems);
-            let Some(reading) = unless_absent(read)? else { continue };
+            let Some(reading) = empty.set_aside(unless_absent(read))?.flatten() else { continue };
             reading.require_passed_run()?;
             if let Some(evidence) = &reading.evidence {
                 let listed = self.artifacts.iter_mut().filter(|one| one.path == *path);
@@ -122,6 +123,10 @@ impl Inspector<'_> {
                 None => merged = Some(reading),
             }
         }
+        if merged.is_some() {
+            empty.warn(self.problems);
+        }
+        empty.refuse()?;
         Ok((merged, kept))
     }
 

@@ -1,5 +1,4 @@
-//! Reads Cobertura. A file's lines are those of its classes; a method's lines only repeat them,
-//! unless the class lists none.
+//! Reads Cobertura. A file's lines are those of its classes, and any more that their methods list.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
@@ -51,6 +50,8 @@ enum Place {
 struct Gathered {
     rate: Option<Ratio>,
     states_no_lines: bool,
+    /// Whether its producer gives a method only its first line.
+    lists_declarations: bool,
     sources: Vec<String>,
     source: String,
     files: Vec<(String, FileCoverage)>,
@@ -71,6 +72,8 @@ struct Class {
     /// The lines of its methods, and what is wrong with them.
     under_methods: FileCoverage,
     faults: Problems,
+    /// The lines that only say where a method starts, and need not be executable.
+    declarations: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -78,8 +81,6 @@ struct Summary {
     rate: Option<Ratio>,
     has_line_list: bool,
     has_methods: bool,
-    /// istanbul counts calls, and gives a method only its first line, which need not be executable.
-    has_calls: bool,
 }
 
 #[derive(Default)]
@@ -88,6 +89,7 @@ struct Method {
     hits: Option<u64>,
     first: Option<Line>,
     has_run: bool,
+    line_count: usize,
 }
 
 impl Visitor for Reader<'_> {
@@ -107,7 +109,10 @@ impl Visitor for Reader<'_> {
                 Place::Other
             }
             (Place::Document, "coverage") => {
-                let [rate, valid] = element.attributes(["line-rate", "lines-valid"])?;
+                let [rate, valid, version] =
+                    element.attributes(["line-rate", "lines-valid", "version"])?;
+                // The second is what lcov_cobertura writes.
+                report.lists_declarations = matches!(version.as_deref(), Some("parity" | "2.0.3"));
                 report.rate = rate.as_deref().and_then(parse_rate);
                 report.states_no_lines = valid.as_deref() == Some("0");
                 Place::Report
@@ -138,7 +143,7 @@ impl Visitor for Reader<'_> {
                 let [name, hits] = element.attributes(["name", "hits"])?;
                 let hits = hits
                     .map(|hits| fields.detail(|fields| fields.hits(element, "hits", Some(&hits))));
-                report.class.summary.has_calls |= hits.is_some();
+
                 report.method =
                     Method { name: name.unwrap_or_default().into(), hits, ..Method::default() };
                 report.class.summary.has_methods = true;
@@ -154,10 +159,15 @@ impl Visitor for Reader<'_> {
         match place {
             Place::Source => report.close_source()?,
             Place::Method => {
-                report.class.file.functions.extend(mem::take(&mut report.method).finish())
+                let method = mem::take(&mut report.method);
+                // istanbul, which counts a method's calls, gives it only its first line too.
+                if method.line_count == 1 && (report.lists_declarations || method.hits.is_some()) {
+                    report.class.declarations.extend(method.first.map(|line| line.number));
+                }
+                report.class.file.functions.extend(method.finish());
             }
             Place::Class => {
-                report.class.fall_back_on_methods(&mut self.fields)?;
+                report.class.add_lines_of_methods(&mut self.fields)?;
                 report.close_class();
             }
             _ => {}
@@ -212,13 +222,25 @@ fn parse_rate(text: &str) -> Option<Ratio> {
 }
 
 impl Class {
-    fn fall_back_on_methods(&mut self, fields: &mut Fields) -> Result<(), Diagnostic> {
-        if !self.file.lines.is_empty() || (self.summary.has_line_list && self.summary.has_calls) {
+    fn add_lines_of_methods(&mut self, fields: &mut Fields) -> Result<(), Diagnostic> {
+        let FileCoverage { lines, counted_branches, .. } = &mut self.under_methods;
+        if lines.is_empty() && !self.file.lines.is_empty() {
             return Ok(());
         }
+        if self.summary.has_line_list && !lines.is_empty() {
+            let mut known = mem::take(&mut self.declarations);
+            known.extend(self.file.lines.iter().map(|line| line.number));
+            known.sort();
+            let is_new = |line: Line| known.binary_search(&{ line.number }).is_err();
+            lines.retain(|line| is_new(*line));
+            if lines.is_empty() {
+                return Ok(());
+            }
+            counted_branches.retain(|branches| is_new(branches.line));
+        }
         fields.problems.extend(mem::take(&mut self.faults).into_vec());
-        self.file.lines = mem::take(&mut self.under_methods.lines);
-        (self.under_methods.counted_branches.iter()).try_for_each(|one| {
+        self.file.lines.append(lines);
+        counted_branches.iter().try_for_each(|one| {
             fields.add_branches(&mut self.file, one.line, one.taken, one.missed)
         })
     }
@@ -228,6 +250,7 @@ impl Method {
     fn add(&mut self, line: Line) {
         self.first = self.first.filter(|first| first.number <= line.number).or(Some(line));
         self.has_run |= line.hits > 0;
+        self.line_count += 1;
     }
 
     fn finish(self) -> Option<Function> {

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use compact_str::format_compact;
+use rustc_hash::FxHashSet;
 
 use crate::ProjectPath;
 use crate::formats::coverage::model::{Branch, FileCoverage, Function, Line};
@@ -27,12 +28,14 @@ fn fitted_functions(file: &FileCoverage) -> Vec<Function> {
     let is_start = |line: &u32| file.functions.binary_search_by_key(line, |one| one.line).is_ok();
     let free: Vec<_> =
         file.lines.iter().map(|line| line.number).filter(|line| !is_start(line)).collect();
+    let mut taken: FxHashSet<_> = file.functions.iter().map(|one| one.name.clone()).collect();
     let fit = |(function, is_namesake): (&Function, bool)| {
         let Function { line, name, hits } = function;
-        let name = match is_namesake || name.is_empty() {
-            true => format_compact!("{name}@{line}"),
-            false => name.clone(),
-        };
+        let mut name = name.clone();
+        // Another function may already have the name with the line.
+        while (is_namesake || function.name.is_empty()) && !taken.insert(name.clone()) {
+            name = format_compact!("{name}@{line}");
+        }
         let line = match file.lists_any((*line, *line)) {
             true => *line,
             false => *free.get(free.partition_point(|free| free < line)).or(free.last())?,

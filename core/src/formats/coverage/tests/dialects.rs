@@ -200,6 +200,25 @@ fn cobertura_classes() {
 }
 
 #[test]
+fn cobertura_lines_under_a_method_join_those_of_the_class() {
+    let one = "<line number='3' hits='0' condition-coverage='(0/1)'/>";
+    let two = &*format!("<line number='1' hits='1' condition-coverage='(1/1)'/>{one}");
+    for (root, method, lines, expected) in [
+        ("", "", one, "a 1=1 3=0 3.0.0=- f@3=0"),
+        ("", "", two, "a 1=1 3=0 3.0.0=- f@1=1"),
+        ("", "hits='1'", two, "a 1=1 3=0 3.0.0=- f@1=1"),
+        ("", "hits='0'", one, "a 1=1 f@3=0"),
+        ("version='parity'", "", one, "a 1=1 f@3=0"),
+    ] {
+        let report = format!(
+            "<coverage {root}><class filename='a'><methods><method name='f' {method}><lines>{lines}</lines></method></methods>\
+            <lines><line number='1' hits='1'/></lines></class></coverage>"
+        );
+        check(cobertura::read, &report, expected);
+    }
+}
+
+#[test]
 fn jacoco_packages() {
     let report = "<report><group><package name='p'>\
         <class name='p/A' sourcefilename='A.java'><method name='f' desc='()V' line='1'>\
@@ -241,6 +260,7 @@ fn jacoco_lines_with_no_instructions() {
         (&*totals(2, 0), "a 1=1 2=1"),
         (&totals(0, 2), "a 1=0 2=0"),
         (&totals(1, 1), "a of 2 50%"),
+        ("<counter type='LINE' covered='1' missed='3'/>", "a of 4 25%"),
         ("<line nr='1'/>", "a missing-totals()"),
         (
             "<line nr='1' mi='0' ci='0'/><line nr='2' mi='1' ci='0' cb='x' mb='1'/>",
