@@ -21,19 +21,26 @@ impl Proposals {
                     .map(|text| (text, Style::new())),
             );
         }
-        let untested = (!self.untested.is_empty()).then(|| {
-            paint(
-                CAUTION,
-                format_args!(
-                    "No test runs a function of these, so each needs a new test or a place in `settings.exclude`: {}",
-                    first_of(&self.untested, 20)
-                ),
-            ) + "\n"
-        });
-        match (self.proposals.is_empty(), untested) {
-            (true, None) => "Every source that needs an own test has one\n".into(),
-            (true, Some(untested)) => untested,
-            (false, untested) => format!("{}\n{}", table.render(), untested.unwrap_or_default()),
+        let lists = [
+            (
+                "No test runs a function of these, so each needs a new test or a place in `settings.exclude`",
+                &self.untested,
+            ),
+            (
+                "Tests load these, and the coverage cannot show whether one calls a function. If one does, name it in `file_map`",
+                &self.undecided,
+            ),
+        ];
+        let lists = lists.iter().filter(|(_, sources)| !sources.is_empty());
+        let others: String = lists
+            .map(|(words, sources)| {
+                paint(CAUTION, format_args!("{words}: {}", first_of(*sources, 20))) + "\n"
+            })
+            .collect();
+        match (self.proposals.is_empty(), others.is_empty()) {
+            (true, true) => "Every source that needs an own test has one\n".into(),
+            (true, false) => others,
+            (false, _) => format!("{}\n{others}", table.render()),
         }
     }
 }

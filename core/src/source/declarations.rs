@@ -128,7 +128,7 @@ fn is_ruby_declaration(statement: &str) -> bool {
 }
 
 /// The top-level statements, each on one line.
-fn statements(text: &str, comment: &str) -> Vec<String> {
+pub(super) fn statements(text: &str, comment: &str) -> Vec<String> {
     let (mut depth, mut code) = (0_usize, String::new());
     for c in without_comments_and_strings(text, comment).chars() {
         match c {
@@ -152,7 +152,7 @@ fn statements(text: &str, comment: &str) -> Vec<String> {
 }
 
 /// Each string becomes `""`. Text with a string that never ends is kept as it is from there on.
-fn without_comments_and_strings(text: &str, comment: &str) -> String {
+pub(super) fn without_comments_and_strings(text: &str, comment: &str) -> String {
     let (mut code, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
         let after =

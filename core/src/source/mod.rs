@@ -1,5 +1,6 @@
 //! What the text and the path of a source or a test say about it.
 
+pub(crate) mod cases;
 pub(crate) mod comments;
 pub(crate) mod declarations;
 pub(crate) mod go_module;
@@ -9,6 +10,7 @@ pub(crate) mod helpers;
 pub(crate) mod imports;
 pub(crate) mod jvm_package;
 pub(crate) mod language;
+pub(crate) mod loading;
 pub(crate) mod outline;
 pub(crate) mod php_links;
 pub(crate) mod pragmas;

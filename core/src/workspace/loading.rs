@@ -3,6 +3,7 @@
 use crate::Folder;
 use crate::config::{RuleName, Structure};
 use crate::formats::per_test::details::TestDetails;
+use crate::source::language::Language;
 use std::collections::BTreeMap;
 
 use super::Workspace;
@@ -94,6 +95,18 @@ impl<'a> Workspace<'a> {
             .flat_map(|(_, sources)| sources)
         {
             source.tests.iter().for_each(|test| owned.entry(*test).or_default().push(source.path));
+        }
+        // For a source with no own test, only these tell which test calls a function of one line.
+        let outlines = reading.evidence.as_ref().map(|evidence| &evidence.source_outlines);
+        let may_be_short = |path: &ProjectPath| match outlines.and_then(|known| known.get(path)) {
+            Some(Some(outline)) => outline.functions.iter().any(|one| one.body.is_none()),
+            _ => Language::of(path) == Language::Ruby,
+        };
+        let unpaired = layout.sources.iter().flatten().filter(|source| source.tests.is_empty());
+        let short: Vec<_> =
+            unpaired.map(|source| source.path).filter(|path| may_be_short(path)).collect();
+        for test in layout.tests.keys().filter(|_| !short.is_empty()) {
+            owned.entry(*test).or_default().extend(&short);
         }
         read_details(reading, folder, |test| owned.get(test).map(Vec::as_slice))
     }

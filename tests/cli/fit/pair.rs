@@ -36,7 +36,7 @@ fn a_narrow_test_is_proposed_and_loading_counts_for_nothing() {
   shop/_sums.py  tests/test_sums.py           75% (3 of 4 lines)
   shop/cart.py   tests/test_all.py           100% (1 of 1 lines)
 
-No test runs a function of these, so each needs a new test or a place in `settings.exclude`: shop/_rates.py
+Tests load these, and the coverage cannot show whether one calls a function. If one does, name it in `file_map`: shop/_rates.py
 ";
     assert_eq!(project.parity(&["pair"]).exits(0).stdout, expected);
 
@@ -63,4 +63,28 @@ No test runs a function of these, so each needs a new test or a place in `settin
     }
     project.write("shop/cart.py", "");
     project.parity(&["pair"]).exits(1).says("stale");
+}
+
+#[test]
+fn wrappers_and_callbacks_that_loading_runs_count_for_nothing() {
+    let test = |code| format!("require('node:test')('a', () => {{ {code} }});\n");
+    let config = "settings: {source_extension: .js, test_pattern: '{name}.test.js'}
+test: {runner: node, include: [test], exclude: [test/typo.js]}
+structure: [{name: Shop, paths: {source: src, test: test}}]\n";
+    let loads = "for (const name of ['map', 'table', 'umd', 'one']) require(`../src/${name}`)";
+    let project = Scratch::new(&[
+        ("parity.yaml", &config.replace("{source_e", "{pair_by_covers: true, source_e")),
+        ("src/map.js", "module.exports = [1].map((x) => {\n  return x;\n});\n"),
+        ("src/table.js", "function h() {\n  return 1;\n}\nmodule.exports = {\n  a: h(),\n};\n"),
+        ("src/umd.js", "(function () {\n  exports.f = function () {\n    return 1;\n  };\n})();\n"),
+        ("src/one.js", "exports.one = () => 1;\n"),
+        ("test/loads.test.js", &format!("// covers: src/map\n{}", test(loads))),
+        ("test/calls.test.js", &test("require('../src/one').one()")),
+    ]);
+    let run = project.parity(&["test"]).exits(1).says("give its extension too: `src/map.js`");
+    let run = run.says("`test/typo.js` matches no file");
+    assert_eq!(run.stdout.matches("`parity pair` proposes one").count(), 1);
+    let found = project.parity(&["pair", "--format=json"]).exits(0).json();
+    assert_eq!(found["proposals"][0]["source"], "src/one.js");
+    assert_eq!(found["undecided"], serde_json::json!(["src/map.js", "src/table.js", "src/umd.js"]));
 }

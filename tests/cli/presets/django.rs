@@ -69,12 +69,15 @@ fn a_script_that_asks_for_all_tests_runs_one_file() {
 }
 
 #[test]
-fn an_app_s_tests_py_runs_unless_it_is_django_s_empty_one() {
+fn an_app_s_tests_py_runs_also_if_it_was_empty_at_first() {
     let project = project("django");
     project.write("shop/tests.py", project.read("shop/tests/test_checkout.py"));
     std::fs::remove_dir_all(project.path("shop/tests")).unwrap();
     project
         .write("blog/tests.py", "from django.test import TestCase\n\n# Create your tests here.\n");
     project.parity(&["init"]).exits(0).prints("Found django,");
-    project.parity(&["test", "--no-check"]).exits(0).says("1 test file passed");
+    project.parity(&["test", "--no-check"]).exits(0).says("2 test files passed");
+    let failing = "class T(TestCase):\n    def test_it(self):\n        self.fail('new')";
+    project.edit("blog/tests.py", "# Create your tests here.", failing);
+    project.parity(&["test", "--no-check"]).exits(1).says("blog/tests.py");
 }

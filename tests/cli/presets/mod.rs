@@ -6,6 +6,7 @@
 mod advice;
 mod cases;
 mod command;
+mod discovery;
 mod django;
 mod holes;
 mod monorepo;

@@ -37,27 +37,32 @@ impl<'a> Declarations<'a> {
                 found.classes.entry(short).or_default().push((class, test));
             }
             for (line, number) in text.lines().zip(1..) {
-                // Prose such as "covers: edge cases" names no file.
-                let is_path = |name: &&str| {
-                    structures
+                for name in declared(line, "covers").into_iter().flatten() {
+                    let has_extension = structures
                         .iter()
-                        .any(|one| one.settings.without_source_extension(name).is_some())
-                };
-                for name in declared(line, "covers").into_iter().flatten().filter(is_path) {
-                    match locate(layout, &structures, test, name) {
-                        Some(source) => found.paths.entry(source).or_default().push(test),
-                        None => problems.push(
-                            Diagnostic::warning(
-                                "unknown-source",
-                                format!(
-                                    "says that it covers `{name}`, and there is no such source"
-                                ),
-                            )
-                            .in_file(test)
-                            .at_line(number)
-                            .with_help("give the path from the project root"),
-                        ),
+                        .any(|one| one.settings.without_source_extension(name).is_some());
+                    let find = |name: &str| locate(layout, &structures, test, name);
+                    if let Some(source) = find(name).filter(|_| has_extension) {
+                        found.paths.entry(source).or_default().push(test);
+                        continue;
                     }
+                    let mut extensions =
+                        structures.iter().flat_map(|one| &one.settings.source_extensions);
+                    let meant = extensions.find_map(|end| find(&format!("{name}{end}")));
+                    let help = match meant {
+                        // PHP's `@covers Cart` names a class.
+                        Some(_) if is_php(test.as_str()) && !name.contains('/') => continue,
+                        Some(source) => format!("give its extension too: `{source}`"),
+                        None if has_extension || starts_in_a_folder(layout, name) => {
+                            "give the path from the project root".to_owned()
+                        }
+                        // Prose such as "covers: edge cases" names no file.
+                        None => continue,
+                    };
+                    let message =
+                        format!("says that it covers `{name}`, and there is no such source");
+                    let warning = Diagnostic::warning("unknown-source", message).in_file(test);
+                    problems.push(warning.at_line(number).with_help(help));
                 }
             }
         }
@@ -112,4 +117,9 @@ fn locate<'a>(
         .filter_map(|folder| ProjectPath::parse(&format!("{folder}/{name}")))
         .filter_map(|place| layout.project.files().get(&place))
         .find(|path| !layout.is_test_code(path))
+}
+
+fn starts_in_a_folder(layout: &Layout<'_>, name: &str) -> bool {
+    let top = name.split_once('/').and_then(|(top, _)| ProjectPath::parse(top));
+    top.is_some_and(|top| layout.project.beneath(&top).next().is_some())
 }

@@ -369,6 +369,16 @@ impl<'a> Layout<'a> {
                 problems.push(self.config.blame(&runner.key.child("include"), warning));
             }
         }
+        let is_inherited = |text: &str| {
+            structure.is_some() && self.config.runner.exclude.each().any(|(top, _)| top == text)
+        };
+        for (text, glob) in runner.exclude.each().filter(|(text, _)| !is_inherited(text)) {
+            if !self.project.files().iter().any(|path| glob.matches(path.as_str())) {
+                let warning =
+                    Diagnostic::warning("config-unused-key", format!("`{text}` matches no file"));
+                problems.push(self.config.blame(&runner.key.child("exclude"), warning));
+            }
+        }
     }
 
     pub(super) fn is_named_like_a_test(&self, path: &ProjectPath) -> bool {

@@ -6,7 +6,9 @@ use super::layout::Source;
 use super::{ChangedLines, Layout};
 use crate::formats::coverage::Coverage;
 use crate::formats::coverage::model::{Attribution, FileCoverage, TestName};
+use crate::source::language::Language;
 use crate::source::outline::Outline;
+use crate::source::pragmas::hides_code;
 use crate::source::test_names::Owner;
 use crate::{Diagnostic, Lookup, Problems, ProjectPath, Ratio};
 
@@ -203,7 +205,8 @@ impl<'a> Measurer<'a> {
     ) -> Measure {
         let judges_own = self.names_tests() && !source.tests.is_empty();
         let changed_lines = changed.map(ChangedLines::stretches).unwrap_or_default();
-        let Some(file) = self.coverage.files.get(source.path) else {
+        let file = self.file(source).filter(|file| !self.is_of_its_text(source, file, outline));
+        let Some(file) = file else {
             return Measure {
                 all: Some(Ratio::ZERO),
                 own: judges_own.then_some(Ratio::ZERO),
@@ -254,6 +257,24 @@ impl<'a> Measurer<'a> {
             measure.missed_unlisted = executable.saturating_sub(file.lines.len() as u64);
         }
         Measure { own_lines, changed_lines, ..measure }
+    }
+
+    /// Vitest reports `import text from "./a.js?raw"` as if `a.js` were one line, and had run.
+    fn is_of_its_text(
+        &self,
+        source: &Source<'_>,
+        file: &FileCoverage,
+        outline: Option<&Outline>,
+    ) -> bool {
+        let has_no_pragma =
+            |text: String| !text.lines().any(hides_code) && !text.contains("import.meta.vitest");
+        Language::of(source.path) == Language::JavaScript
+            && matches!(&file.lines[..], [only] if only.number == 1 && only.hits > 0)
+            && executable_lines(file) == 1
+            && outline.is_some_and(|outline| {
+                outline.functions.iter().any(|one| one.body.is_some() || one.lines.0 > 1)
+            })
+            && self.layout.project.read_text(source.path).is_ok_and(has_no_pragma)
     }
 
     pub(super) fn file(&self, source: &Source<'_>) -> Option<&'a FileCoverage> {

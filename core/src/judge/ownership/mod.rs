@@ -21,6 +21,7 @@ pub(crate) mod rules;
 pub(crate) mod score;
 mod sources;
 pub(crate) mod staleness;
+mod unrun;
 mod verdict;
 mod weakening;
 mod who;

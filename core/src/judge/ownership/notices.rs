@@ -49,20 +49,27 @@ impl<'a> Layout<'a> {
             })
         };
         let judged: BTreeSet<_> = self.files().collect();
+        let with_cases = self.with_unrun_cases();
         let notice = |path: &'a ProjectPath| {
             let is_unpaired = self.tests.get(path).is_some_and(|test| test.role == Role::Unpaired);
             if judged.contains(path)
                 || !(is_unpaired || is_checked_kind(path))
                 || is_out_of_sight(path)
-                || (self.excludes(path) && (is_unpaired || is_named_as_test(path)))
+                || (self.excludes(path)
+                    && (is_unpaired || is_named_as_test(path) || with_cases.contains(path)))
                 || self.config.ignore.matches(path.as_str())
             {
                 return None;
             }
+            let unrun = |message| {
+                Diagnostic::warning("unrun-test", message)
+                    .with_help("list it in `test.include` or `file_map` to run it, or in `ignore`")
+            };
             let notice = if is_unpaired || (is_named_as_test(path) && !is_test_data(path.as_str()))
             {
-                Diagnostic::warning("unrun-test", "is named like a test, and never runs")
-                    .with_help("list it in `test.include` or `file_map` to run it, or in `ignore`")
+                unrun("is named like a test, and never runs")
+            } else if with_cases.contains(path) {
+                unrun("defines test cases, and never runs")
             } else if self.is_test_code(path) || is_loaded_by_runner(path) || is_exempt(path) {
                 return None;
             } else {

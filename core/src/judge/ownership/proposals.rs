@@ -12,9 +12,10 @@ use crate::formats::artifact::Reading;
 
 use crate::config::edit::with_mapped;
 use crate::formats::per_test::Evidence;
-use crate::source::declarations::only_declares;
+use crate::source::declarations::{only_declares, words};
 use crate::source::language::Language;
-use crate::source::outline::{Outline, OutlineFunction};
+use crate::source::loading::may_run_on_loading;
+use crate::source::outline::OutlineFunction;
 use crate::{Diagnostic, Problems, ProjectPath, Ratio};
 
 /// The answer of `parity pair --format json`.
@@ -23,6 +24,8 @@ pub struct Proposals {
     pub proposals: Vec<Proposal>,
     /// The sources with no own test in which no test runs a function.
     pub untested: Vec<ProjectPath>,
+    /// Those that a test loads, where the coverage cannot show whether it also calls a function.
+    pub undecided: Vec<ProjectPath>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -37,6 +40,16 @@ pub struct Proposal {
     /// The entry for that structure's `file_map`.
     pub key: String,
     pub value: String,
+}
+
+/// What the tests run of one source's function bodies.
+#[derive(Default)]
+struct Runs<'a> {
+    /// Each test that runs any, with how many lines.
+    tests: Vec<(&'a ProjectPath, usize)>,
+    total: usize,
+    /// Whether a test may have called a function that does not count.
+    has_doubt: bool,
 }
 
 struct Proposer<'a> {
@@ -65,7 +78,7 @@ impl Proposals {
         {
             proposer
                 .runs(source)
-                .0
+                .tests
                 .into_iter()
                 .for_each(|(test, _)| *breadth.entry(test).or_default() += 1);
         }
@@ -74,7 +87,7 @@ impl Proposals {
             for source in
                 sources.iter().filter(|source| source.tests.is_empty()).map(|source| source.path)
             {
-                let (runs, total) = proposer.runs(source);
+                let Runs { tests: runs, total, has_doubt } = proposer.runs(source);
                 let runs: Vec<_> = runs
                     .into_iter()
                     .map(|(test, covered)| (test, covered, breadth[test]))
@@ -91,6 +104,7 @@ impl Proposals {
                         .project
                         .read_text(source)
                         .is_ok_and(|text| only_declares(source, &text)) => {}
+                    None if has_doubt => found.undecided.push(source.clone()),
                     None => found.untested.push(source.clone()),
                 }
             }
@@ -115,7 +129,7 @@ pub(super) fn has_proposal<'a>(
     reading: &'a Reading,
 ) -> impl Fn(&ProjectPath) -> bool {
     let proposer = Proposer::new(layout, reading);
-    move |source| proposer.as_ref().is_some_and(|proposer| !proposer.runs(source).0.is_empty())
+    move |source| proposer.as_ref().is_some_and(|proposer| !proposer.runs(source).tests.is_empty())
 }
 
 /// Each test comes with the lines that it runs here, and the number of sources whose functions it
@@ -171,90 +185,102 @@ impl<'a> Proposer<'a> {
         Some(Self { layout, reading, evidence, files })
     }
 
-    /// Each test that runs lines of the source's function bodies, with how many; and how many there are.
-    fn runs(&self, source: &ProjectPath) -> (Vec<(&'a ProjectPath, usize)>, usize) {
-        let Some(file) = self.reading.coverage.files.get(source) else { return Default::default() };
-        let text = self.layout.project.read_text(source).unwrap_or_default();
-        let outline = self.evidence.source_outlines.get(source).and_then(Option::as_ref);
-        let functions = outline.map(|outline| called_functions(source, outline, &text));
-        let bodies = match &functions {
-            Some(functions) => functions.iter().filter_map(|function| function.body).collect(),
-            None if source.as_str().ends_with(".rb") => ruby_bodies(&text),
-            None if Language::of(source).runs_on_loading() => Vec::new(),
-            None => vec![(1, u32::MAX)],
+    fn runs(&self, source: &ProjectPath) -> Runs<'a> {
+        let Some(file) = self.reading.coverage.files.get(source) else { return Runs::default() };
+        let (text, language) =
+            (self.layout.project.read_text(source).unwrap_or_default(), Language::of(source));
+        let loaders: Vec<_> =
+            file.tests.iter().filter(|(_, lines)| lines.iter().next().is_some()).collect();
+        let mut functions = match self.evidence.source_outlines.get(source) {
+            Some(Some(outline)) => outline.functions.clone(),
+            _ if language == Language::Ruby => ruby_functions(&text),
+            _ if language.runs_on_loading() => {
+                return Runs { has_doubt: !loaders.is_empty(), ..Runs::default() };
+            }
+            _ => vec![OutlineFunction {
+                name: None,
+                lines: (1, u32::MAX),
+                body: Some((1, u32::MAX)),
+            }],
         };
-        let in_body =
-            |line: &u32| bodies.iter().any(|(first, last)| (first..=last).contains(&line));
+        functions.retain(|one| language != Language::Go || one.name.as_deref() != Some("init"));
+        let on_loading = may_run_on_loading(language, &functions, &text);
+        // Whether loading may run the innermost body around a line.
+        let in_body = |line: u32| {
+            let holds = |one: &OutlineFunction| {
+                one.body.is_some_and(|(first, last)| (first..=last).contains(&line))
+            };
+            functions.iter().rposition(holds).map(|at| on_loading[at])
+        };
+        let mut runs = Runs::default();
+        let mut covered = vec![0; loaders.len()];
+        let mut count = |by_test: Vec<Option<bool>>, may_be_loading: bool| {
+            // Loading does not run what a test that loads the file leaves out.
+            if by_test.contains(&None) && !by_test.contains(&Some(true))
+                || (may_be_loading && !by_test.is_empty() && !by_test.contains(&Some(false)))
+            {
+                runs.has_doubt = true;
+                return;
+            }
+            runs.total += 1;
+            covered
+                .iter_mut()
+                .zip(by_test)
+                .for_each(|(sum, ran)| *sum += usize::from(ran == Some(true)));
+        };
+        let lines: Vec<Vec<u32>> =
+            loaders.iter().map(|(_, lines)| lines.iter().copied().collect()).collect();
+        for number in file.lines.iter().map(|line| line.number) {
+            if let Some(may_be_loading) = in_body(number) {
+                count(
+                    lines.iter().map(|own| Some(own.binary_search(&number).is_ok())).collect(),
+                    may_be_loading,
+                );
+            }
+        }
         // Defining a function of one line runs that line, so only a record of its calls tells.
-        let short: Vec<_> = functions
-            .iter()
-            .flatten()
-            .filter(|one| one.body.is_none() && !in_body(&one.lines.0))
+        // coverage.py counts the definition as a call.
+        let has_records = matches!(language, Language::JavaScript | Language::Ruby);
+        for (function, may_be_loading) in functions.iter().zip(&on_loading) {
+            let line = function.lines.0;
+            if function.body.is_none() && in_body(line) != Some(false) {
+                let calls =
+                    loaders.iter().map(|(name, _)| file.calls(name, line).filter(|_| has_records));
+                count(calls.collect(), *may_be_loading);
+            }
+        }
+        let tests = loaders.iter().zip(covered).filter(|(_, covered)| *covered > 0);
+        runs.tests = tests
+            .filter_map(|((name, _), covered)| Some((*self.files.get(&***name)?, covered)))
             .collect();
-        let short = if Language::of(source) == Language::JavaScript { short } else { Vec::new() };
-        let runs = file.tests.iter().filter_map(|(name, lines)| {
-            let covered = lines.iter().filter(|line| in_body(line)).count()
-                + short.iter().filter(|one| file.calls(name, one.lines.0) == Some(true)).count();
-            Some((*self.files.get(&**name)?, covered)).filter(|_| covered > 0)
-        });
-        (
-            runs.collect(),
-            file.lines.iter().filter(|line| in_body(&{ line.number })).count() + short.len(),
-        )
+        runs
     }
 }
 
-/// Less those that loading the file calls.
-fn called_functions<'o>(
-    source: &ProjectPath,
-    outline: &'o Outline,
-    text: &str,
-) -> Vec<&'o OutlineFunction> {
-    let is_outside = |number: &u32| {
-        !outline.functions.iter().any(|one| (one.lines.0..=one.lines.1).contains(number))
-    };
-    let is_code = |line: &&str| {
-        !line.trim_start().starts_with(['/', '*', '#']) && !line.starts_with([' ', '\t'])
-    };
-    let top_level: Vec<_> = text
-        .lines()
-        .zip(1..)
-        .filter(|(line, number)| is_code(line) && is_outside(number))
-        .collect();
-    let runs_on_loading = |name: &String| match Language::of(source) {
-        Language::Go => name == "init",
-        language => {
-            let (call, decorator) = (format!(" {name}("), format!("@{name}"));
-            language.runs_on_loading()
-                && top_level.iter().any(|(line, _)| {
-                    format!(" {line}").contains(&call) || line.trim_end() == decorator
-                })
-        }
-    };
-    outline
-        .functions
-        .iter()
-        .filter(|function| !function.name.as_ref().is_some_and(runs_on_loading))
-        .collect()
-}
-
-/// The lines between each `def` and the `end` that is indented alike.
-fn ruby_bodies(text: &str) -> Vec<(u32, u32)> {
-    let (mut bodies, mut open) = (Vec::new(), None);
+/// Each `def` or `define_method`. Its body reaches to the `end` that is indented alike, if there is one.
+fn ruby_functions(text: &str) -> Vec<OutlineFunction> {
+    let (mut functions, mut open) = (Vec::<OutlineFunction>::new(), None);
     for (line, number) in text.lines().zip(1..) {
         let indent = line.len() - line.trim_start().len();
-        match open {
-            _ if line.split_whitespace().take(2).any(|word| word == "def")
-                && open.is_none_or(|(_, depth)| indent <= depth) =>
-            {
-                open = Some((number + 1, indent))
-            }
-            Some((first, depth)) if indent <= depth && line.trim() == "end" => {
-                bodies.extend((indent == depth).then_some((first, number - 1)));
-                open = None;
-            }
-            _ => {}
+        if line.trim().is_empty()
+            || line.trim_start().starts_with('#')
+            || open.is_some_and(|depth| indent > depth)
+        {
+            continue;
+        }
+        let words = || words(line).filter(|word| !word.is_empty() && *word != "self");
+        if let Some(at) = words().take(2).position(|word| word == "def" || word == "define_method")
+        {
+            let name = words().nth(at + 1).map(str::to_owned);
+            functions.push(OutlineFunction { name, lines: (number, number), body: None });
+            open = Some(indent);
+        } else if line.trim() == "end"
+            && open.take() == Some(indent)
+            && let Some(function) = functions.last_mut()
+        {
+            function.lines.1 = number;
+            function.body = Some((function.lines.0 + 1, number - 1));
         }
     }
-    bodies
+    functions
 }

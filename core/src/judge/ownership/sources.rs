@@ -188,7 +188,7 @@ impl<'a> Judge<'a> {
             source,
             measure: &unmeasured,
             strays: &self.strays,
-            file: self.measurer.file(source),
+            file: self.measurer.file(source).filter(|_| measure.mentioned),
             outline,
             idle_tests: &idle_tests,
             tells_functions,

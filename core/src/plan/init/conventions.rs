@@ -2,6 +2,7 @@
 
 use crate::ProjectPath;
 use crate::base::words::is_among;
+use crate::source::cases::defines_cases;
 use crate::source::language::Language;
 
 /// A test's file name, taken apart: `test_`, `cart`, nothing and `.py`.
@@ -11,6 +12,16 @@ pub(super) struct TestName<'a> {
     pub(super) subject: &'a str,
     pub(super) suffix: &'static str,
     pub(super) extension: &'a str,
+}
+
+impl TestName<'_> {
+    /// Whether a Python file has a name that only some runners take for a test, such as `testcart.py`.
+    pub(super) fn is_irregular(self) -> bool {
+        self.extension == ".py"
+            && self.suffix.is_empty()
+            && (self.prefix == "test"
+                || (self.prefix.is_empty() && !is_among("test tests", self.subject)))
+    }
 }
 
 /// Top folders of a package that hold neither its sources nor its tests.
@@ -78,12 +89,20 @@ impl Language {
         let (folder, name) = rest.rsplit_once('/').unwrap_or(("", rest));
         let (stem, extension) = name.split_at(name.rfind('.')?);
         // A Django app has all its tests in one file, and so may a small package.
-        if self == Self::Python && (stem == "tests" || rest == "test.py") {
+        if self == Self::Python
+            && (stem == "tests"
+                || (stem == "test" && (folder.is_empty() || has_test_folder(folder))))
+        {
             return Some(TestName { prefix: "", subject: stem, suffix: "", extension });
         }
-        let (prefix, subject, suffix) = self.affixes().iter().find_map(|&(prefix, suffix)| {
-            Some((prefix, stem.strip_prefix(prefix)?.strip_suffix(suffix)?, suffix))
-        })?;
+        // Which other Python files among the tests run depends on the runner.
+        let others = [("test", ""), ("", "")]
+            .iter()
+            .filter(|_| self == Self::Python && has_test_folder(folder));
+        let (prefix, subject, suffix) =
+            self.affixes().iter().chain(others).find_map(|&(prefix, suffix)| {
+                Some((prefix, stem.strip_prefix(prefix)?.strip_suffix(suffix)?, suffix))
+            })?;
         // Cargo names `tests/cart/main.rs` after its folder.
         let subject =
             folder.strip_prefix("tests/").filter(|_| self == Self::Rust).unwrap_or(subject);
@@ -179,11 +198,13 @@ pub(super) fn holds_tests(language: Language, name: TestName<'_>, text: &str) ->
     match language {
         Language::JavaScript if text.contains("@playwright/test") => false,
         Language::JavaScript if is_among(".test .spec", name.suffix) => true,
+        _ if defines_cases(language, text) => true,
         Language::JavaScript => {
             let calls = ["describe(", "describe.", "it(", "it.", "suite(", "test(", "test."];
             let is_script = text.contains("assert") && !text.contains("export");
             is_script || lines().any(|line| calls.iter().any(|call| line.starts_with(call)))
         }
+        Language::Python if name.is_irregular() => false,
         // A source may have such a name too, as Jinja's `tests.py` and its functions do.
         Language::Python if name.suffix.is_empty() && name.prefix != "test_" => {
             text.contains("assert")

@@ -7,7 +7,7 @@ use super::packages::{Package, Test};
 use super::{Preset, python, read};
 use crate::source::declarations::words;
 use crate::source::language::Language;
-use crate::{Project, ProjectPath};
+use crate::{Globs, Project, ProjectPath};
 
 const JAVASCRIPT: [Preset; 5] =
     [Preset::Vitest, Preset::Jest, Preset::Mocha, Preset::Ava, Preset::Node];
@@ -35,6 +35,19 @@ impl Runner {
                     || is_configured(&["testMatch", "testRegex"])
             }
             Preset::Vitest => is_usual || is_configured(&["include"]),
+            Preset::Pytest if test.name.is_irregular() => {
+                let patterns = self.settings.split("python_files").skip(1).flat_map(|rest| {
+                    let words = rest.split(|c: char| c.is_whitespace() || "=:,[]'\"".contains(c));
+                    words
+                        .filter(|word| !word.is_empty())
+                        .take_while(|word| word.contains(['*', '.']))
+                });
+                let mut patterns = patterns.flat_map(|glob| Globs::new([format!("**/{glob}")]));
+                patterns.any(|glob| glob.names(test.path.as_str()))
+            }
+            Preset::Django | Preset::Unittest if test.name.is_irregular() => {
+                test.name.prefix == "test" || test.name.subject == "__init__"
+            }
             Preset::Ava => !test.path.file_name().starts_with('_'),
             // `rspec` alone runs only `spec/`. Specs elsewhere may be examples that fail on purpose.
             Preset::Rspec => {

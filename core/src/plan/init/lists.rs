@@ -42,6 +42,11 @@ pub(super) fn include<'a>(
         let deep = match package.language {
             Language::Rust => vec![],
             Language::Go => vec![&package.root, &home, &place],
+            Language::Python if test.path.file_name() == "tests.py" => {
+                vec![&package.root, &home, &place]
+            }
+            // Most files with such a name, as `__init__.py`, hold no case.
+            Language::Python if test.name.is_irregular() && prefix.is_empty() => vec![],
             _ => vec![&home, &place],
         };
         let name = match package.language {
@@ -69,6 +74,12 @@ pub(super) fn include<'a>(
         });
         // In a folder's name, `?` stands for a character that has a meaning in globs.
         let narrowest = within(&place, "").replace(['[', ']', '{', '}', '*'], "?") + &name;
+        // `test*.py` would also take in `testutils.py`.
+        let narrowest = if test.name.is_irregular() {
+            narrowest.replace(&name, test.path.file_name())
+        } else {
+            narrowest
+        };
         // A glob for bare names would take in the sources beside a lone `test.js`.
         let takes_a_source =
             |glob: &String| package.sources.iter().any(|source| List::of(glob).matches(source));
@@ -125,13 +136,11 @@ pub(super) fn exclude(
     list.written
 }
 
-/// Globs for the `files` that are left out: the outermost folder that holds no file of the check,
-/// or else the file.
-pub(super) fn ignore<'a>(
+/// Globs for the `files` that are left out: the outermost folder that is not `inhabited`, or else the file.
+pub(super) fn ignore(
     files: BTreeSet<&ProjectPath>,
-    checked: impl Iterator<Item = &'a ProjectPath>,
+    inhabited: &BTreeSet<ProjectPath>,
 ) -> Vec<String> {
-    let inhabited: BTreeSet<_> = checked.flat_map(|path| path.ancestors()).collect();
     let mut list = List::default();
     for path in files {
         if !list.matches(path) {

@@ -37,6 +37,8 @@ pub struct Survey<'a> {
     plain: Option<PlainLayout>,
     /// Code that the config will not cover, and why where that is not plain.
     left_out: Vec<String>,
+    /// The packages that are left out because they have no test yet.
+    untested: Vec<Package<'a>>,
 }
 
 /// The programs on the caller's PATH, for a project that has no copy of its own.
@@ -92,7 +94,8 @@ impl<'a> Survey<'a> {
         let packages: Vec<_> =
             languages.into_iter().flat_map(|language| packages::find(project, language)).collect();
         let has_tests = packages.iter().any(Package::has_tests);
-        let mut survey = Self { parts: Vec::new(), plain: None, left_out: Vec::new() };
+        let mut survey =
+            Self { parts: Vec::new(), plain: None, left_out: Vec::new(), untested: Vec::new() };
         for mut package in packages {
             let (folders, left_out) = folders::choose(project, &package);
             let paths = || some_of(folders.iter().map(SourceFolder::name));
@@ -102,9 +105,15 @@ impl<'a> Survey<'a> {
                 survey.left_out.extend(tests.map(|test| format!("{} (no sources)", test.path)));
             } else if !package.has_tests() && (has_tests || is_stray) {
                 survey.left_out.push(format!("{} (no tests)", paths()));
+                survey.untested.extend(package.has_manifest.then_some(package));
             } else if let Some(runner) = detect::runner(project, &package, asked) {
                 let refused = package.tests.extract_if(.., |test| !runner.accepts(test));
+                // The others may be shared base classes. The draft names those that are not.
+                let refused = refused.filter(|test| !test.name.is_irregular());
                 survey.left_out.extend(refused.map(|test| test.path.to_string()));
+                if runner.preset == Preset::Django {
+                    package.add_empty_app_tests();
+                }
                 let pairings = pairing::learn(&package, &folders);
                 survey.parts.push(Part { package, runner, folders, pairings });
                 survey.left_out.extend(left_out.iter().map(ProjectPath::to_string));
@@ -184,9 +193,20 @@ impl<'a> Survey<'a> {
         let checked = || first.files().filter(|path| !never_run.contains(path));
         let unaccounted = first.unaccounted(|_| false);
         let unaccounted = unaccounted.iter().map(|(path, _)| path);
-        let ignore =
-            lists::ignore(unaccounted.chain(never_run.iter().copied()).collect(), checked());
-        let config = yaml::config(&structures, &ignore, &self.left_out);
+        let watched = checked().flat_map(ProjectPath::ancestors).chain(self.homes_of_later_tests());
+        let ignore = lists::ignore(
+            unaccounted.chain(never_run.iter().copied()).collect(),
+            &watched.collect(),
+        );
+        let mut left_out = self.left_out.clone();
+        let unfound = first
+            .with_unrun_cases()
+            .into_iter()
+            .filter(|path| first.is_test_code(path) && !self.left_out.contains(&path.to_string()));
+        left_out.extend(
+            unfound.map(|path| format!("{path} (has cases that the runner does not find)")),
+        );
+        let config = yaml::config(&structures, &ignore, &left_out);
         let folders = self.parts.iter().flat_map(|part| &part.folders);
         let exempt: BTreeSet<_> =
             folders.flat_map(|folder| &folder.exempt).map(|path| (*path).clone()).collect();
@@ -201,13 +221,26 @@ impl<'a> Survey<'a> {
             config,
             found: found.collect(),
             exempt,
-            left_out: self.left_out.clone(),
+            left_out,
             remarks: recipes.iter().filter_map(|recipe| recipe.remark).collect(),
             needs: needs.filter(|need| said.insert(*need)).cloned().collect(),
             has_tests: self.parts.iter().any(|part| part.package.has_tests()),
             ..Draft::default()
         }
         .with_pairs(project)
+    }
+
+    /// The folders in which a package with no test may get its first. `ignore` must not list them whole.
+    fn homes_of_later_tests(&self) -> Vec<ProjectPath> {
+        let lie_among_sources = self.parts.iter().any(|Part { package, folders, .. }| {
+            package.tests.iter().any(|test| folders.iter().any(|one| one.path.holds(test.path)))
+        });
+        let homes = self.untested.iter().flat_map(|package| {
+            let sources = package.sources.iter().filter(|_| lie_among_sources);
+            let inner = sources.flat_map(|source| source.ancestors());
+            package.root.ancestors().chain([package.root.clone()]).chain(inner)
+        });
+        homes.collect()
     }
 
     /// The packages of a workspace that share a runner share its command, and are all measured by it.

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::conventions::{TestName, is_hidden};
 use crate::judge::ownership::inline::InlineTests;
+use crate::source::cases::defines_cases;
 use crate::source::language::Language;
+use crate::source::resolved_imports;
 
 use super::read;
 use crate::{Project, ProjectPath};
@@ -17,6 +19,7 @@ pub(super) struct Package<'a> {
     /// Some of them may turn out to need no test.
     pub(super) sources: Vec<&'a ProjectPath>,
     pub(super) tests: Vec<Test<'a>>,
+    empty_app_tests: Vec<Test<'a>>,
     pub(super) inline: InlineTests<'a>,
 }
 
@@ -66,6 +69,7 @@ pub(super) fn find<'a>(project: &'a Project<'a>, language: Language) -> Vec<Pack
                 root,
                 sources: Vec::new(),
                 tests: Vec::new(),
+                empty_app_tests: Vec::new(),
                 inline: InlineTests::default(),
             });
             package.add(project, path);
@@ -100,21 +104,40 @@ impl<'a> Package<'a> {
         !self.tests.is_empty() || !self.inline.holders.is_empty()
     }
 
+    /// Django runs each `tests.py`, so one that is still empty must run as soon as it has a case.
+    pub(super) fn add_empty_app_tests(&mut self) {
+        self.tests.append(&mut self.empty_app_tests);
+    }
+
     fn add(&mut self, project: &Project<'_>, path: &'a ProjectPath) {
         let (language, rest) = (self.language, path.beneath(&self.root).unwrap_or_default());
         if language.is_aside(rest) {
             return;
         }
         let holds_tests = |name: &TestName<'_>| {
-            read(project, path.as_str())
-                .is_none_or(|text| super::conventions::holds_tests(language, *name, &text))
+            read(project, path.as_str()).is_none_or(|text| {
+                super::conventions::holds_tests(language, *name, &text)
+                    || (matches!(path.file_name(), "__init__.py" | "tests.py")
+                        && imports_cases(project, path, &text))
+            })
         };
         match language.test_name(rest) {
             Some(name) if holds_tests(&name) => self.tests.push(Test { path, name }),
+            Some(name) if path.file_name() == "tests.py" => {
+                self.empty_app_tests.push(Test { path, name })
+            }
             // Another runner's test, such as Playwright's.
             Some(name) if name.suffix.starts_with('.') => {}
             _ if language.is_support(rest) => {}
             _ => self.sources.push(path),
         }
     }
+}
+
+/// Whether a Python module takes in the cases of a file that would not run by itself.
+fn imports_cases(project: &Project<'_>, path: &ProjectPath, text: &str) -> bool {
+    let imported = resolved_imports::candidates(path, text).into_iter().flatten();
+    imported.filter(|file| !file.file_name().starts_with("test")).any(|file| {
+        read(project, file.as_str()).is_some_and(|text| defines_cases(Language::Python, &text))
+    })
 }

@@ -5,6 +5,8 @@ use super::detect::Runner;
 use super::packages::Package;
 use super::{Preset, read};
 use crate::base::words::is_among;
+use crate::source::cases::Python;
+use crate::source::declarations::words;
 use crate::{Project, ProjectPath};
 
 /// Files that set up pytest or list what the tests need, by how their paths start.
@@ -26,8 +28,11 @@ pub(super) fn runner(
     let settings: String = files
         .filter_map(|path| Some(format!("{path}\n{}\n", read(project, path.as_str())?)))
         .collect();
-    let tests: Vec<_> =
-        package.tests.iter().filter_map(|test| read(project, test.path.as_str())).collect();
+    // The others may be shared base classes, which say nothing of the runner.
+    let tests = package.tests.iter().filter(|test| {
+        test.name.prefix == "test" || test.name.subject == "__init__" || !test.name.is_irregular()
+    });
+    let tests: Vec<_> = tests.filter_map(|test| read(project, test.path.as_str())).collect();
     let django = django(project, package);
     let has_conftest =
         project.beneath(&package.root).any(|(path, _)| path.file_name() == "conftest.py");
@@ -53,9 +58,15 @@ pub(super) fn runner(
 fn needs_pytest(test: &str) -> bool {
     test.contains("pytest")
         || test.lines().any(|line| {
-            let has_no_base = !line.contains('(') || line.contains("(object)");
+            let has_no_base =
+                !line.contains('(') || line.contains("(object)") || line.contains("():");
+            let is_a_base =
+                || Python::of(test).bases.iter().any(|base| words(line).nth(1) == Some(base));
             line.trim_start_matches("async ").starts_with("def test")
-                || (line.starts_with("class Test") && has_no_base && !line.contains("Mixin"))
+                || (line.starts_with("class Test")
+                    && has_no_base
+                    && !line.contains("Mixin")
+                    && !is_a_base())
         })
 }
 

@@ -335,3 +335,33 @@ fn what_two_packages_need_is_said_once() {
     assert_eq!(summary.matches("npm install -D jest").count(), 1, "{summary}");
     assert!(summary.contains("a build: "), "{summary}");
 }
+
+#[test]
+fn a_test_on_one_line_is_no_helper() {
+    let files = r#"package.json={"scripts":{"test":"ava"}} src/a.js src/b.js test/a.test.js
+        test/e2e/flow.js=t=require('ava');t('a',f)"#;
+    assert_pairs(files, "src/a.js:test/a.test.js src/b.js: +test/e2e/flow.js");
+}
+
+#[test]
+fn pytest_s_own_patterns_decide_on_other_names() {
+    let files = "p/a.py p/b.py tests/test_a.py tests/check_x.py=def·test_x():assert·1";
+    assert_writes(files, &["tests/check_x.py (has cases that the runner does not find)"]);
+    assert_pairs(
+        &format!("{files} pytest.ini=python_files=check_*.py"),
+        "p/a.py:tests/test_a.py p/b.py: +tests/check_x.py",
+    );
+    assert_writes("p/a.py tests/test_a.py=class·TestA():#unittest", &["runner: pytest"]);
+}
+
+#[test]
+fn a_package_with_no_test_is_not_ignored_whole() {
+    let files = format!("{JEST} a/package.json={{}} a/src/x.js c/package.json={{}} c/src/z.js");
+    assert_writes(&format!("{files} a/test/x.test.js"), &["ignore: [c/src]"]);
+    assert_writes(&format!("{files} a/src/x.test.js"), &["ignore: [c/src/z.js]"]);
+}
+
+#[test]
+fn the_one_source_gets_all_tests_under_an_unknown_runner() {
+    assert_pairs("package.json={} index.js test/basic.js", "index.js:test/basic.js");
+}

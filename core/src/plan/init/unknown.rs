@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::conventions::{has_test_folder, is_hidden, top, within};
 use crate::base::words::is_among;
+use crate::source::language::Language;
 use crate::{Project, ProjectPath};
 
 const CODE: &str = "c cc cjs clj cpp cs cxx dart erl ex exs fs groovy hs java jl js jsx kt lua m mjs ml pl pm r rb scala sh swift ts tsx zig";
@@ -28,6 +29,8 @@ pub(super) struct PlainLayout {
     pub(super) extensions: Vec<String>,
     pub(super) pattern: String,
     pub(super) include: Vec<String>,
+    /// The one source of a project owns all its tests.
+    pub(super) file_map: BTreeMap<String, Vec<String>>,
 }
 
 /// `None` unless there are both sources and tests.
@@ -74,7 +77,19 @@ pub(super) fn guess(project: &Project<'_>) -> Option<PlainLayout> {
         .filter(|path| source_folder.holds(path))
         .map(|path| format!(".{}", extension(path)))
         .collect();
+    let own = sources.iter().filter_map(|path| Some((*path, path.beneath(&source_folder)?)));
+    let own: Vec<_> = own.filter(|(path, rest)| !Language::of(path).is_support(rest)).collect();
+    let is_namesake = |test: &ProjectPath, source: &ProjectPath| {
+        affixes(test).is_some_and(|(_, subject, _)| subject == source.stem())
+    };
+    let file_map = match own[..] {
+        [(source, rest)] if !tests.iter().all(|test| is_namesake(test, source)) => {
+            BTreeMap::from([(rest.to_owned(), vec![format!("**/{glob}")])])
+        }
+        _ => BTreeMap::new(),
+    };
     Some(PlainLayout {
+        file_map,
         extensions: Vec::from_iter(extensions),
         pattern: format!("{{dir}}/{name}"),
         include: vec![within(&test_folder, &format!("**/{glob}"))],

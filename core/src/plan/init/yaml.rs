@@ -108,8 +108,10 @@ pub(super) fn without_runner(layout: &PlainLayout) -> String {
     test.extend(include(&layout.include));
     let (source, tests) =
         (scalar(&layout.source_folder.to_string()), scalar(&layout.test_folder.to_string()));
-    let structure =
+    let mut structure =
         vec![format!("- name: {source}"), format!("  paths: {{source: {source}, test: {tests}}}")];
+    let file_map = block("file_map: # tests that break the pattern", mapping(&layout.file_map));
+    structure.extend(file_map.iter().map(|line| format!("  {line}")));
     let blocks = [
         gate(),
         block("settings:", settings),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import inspect
 import os
 import re
 import sys
@@ -81,12 +82,15 @@ class Cases:
         """Gives the module's name, or `None` if the file skips itself."""
         name = module_name(self.path)
         try:
-            loaded = importlib.import_module(name).__file__
+            module = importlib.import_module(name)
         except unittest.SkipTest as skip:
             self.end(None, "skipped", str(skip))
             return None
+        loaded = module.__file__
         if loaded is None or not self.path.samefile(loaded):
             raise ImportError(f"`{name}` is {loaded}, not {self.test}: rename one of the two")
+        if dropped := pytest_cases(module):
+            raise RuntimeError(f"unittest would not run {', '.join(dropped)}: use a TestCase, or `runner: pytest`")
         return name
 
     def listen(self, result: Any) -> None:
@@ -96,6 +100,12 @@ class Cases:
         def end_subtest(case: Any, _subtest: Any, error: Any) -> None:
             return self.fail(case, "failure", error) if error else self.end(case, "passed")
 
+        def end_as_expected(case: Any, _error: Any) -> None:
+            # A subtest that passed does not make it a case that passed.
+            if self.ended.get(case.id(), ("",))[0] == "passed":
+                del self.ended[case.id()]
+            self.end(case, "skipped", "an expected failure")
+
         listeners: dict[str, Callable[..., None]] = {
             "startTest": start,
             "addSuccess": lambda case: self.end(case, "passed"),
@@ -103,7 +113,7 @@ class Cases:
             "addFailure": lambda case, error: self.fail(case, "failure", error),
             "addError": lambda case, error: self.fail(case, "error", error),
             "addSubTest": end_subtest,
-            "addExpectedFailure": lambda case, _: self.end(case, "skipped", "an expected failure"),
+            "addExpectedFailure": end_as_expected,
             "addUnexpectedSuccess": lambda case: self.end(case, "failure", "an unexpected success"),
         }
 
@@ -141,6 +151,39 @@ class Cases:
                 ElementTree.SubElement(case, outcome, message=message).text = text
         with open(results, "w", encoding="utf-8") as output:
             output.write(NOT_XML.sub("?", ElementTree.tostring(suite, encoding="unicode")))
+
+
+def pytest_cases(module: Any) -> list[str]:
+    """The functions and plain classes of a module that only pytest would run."""
+
+    def is_case(name: str, value: Any) -> bool:
+        if inspect.isfunction(value):
+            # A view or a helper may have such a name, and takes arguments. `test_suite` gives a suite.
+            takes_none = not inspect.signature(value).parameters
+            return name.startswith("test") and name != "test_suite" and (takes_none or asserts(value))
+        if not inspect.isclass(value) or issubclass(value, unittest.TestCase) or re.search("Mixin|Base", name):
+            return False
+        methods = [one for key, one in vars(value).items() if key.startswith("test") and inspect.isfunction(one)]
+        # A mixin for another file's TestCase calls methods that it lacks.
+        lacks = any(word.startswith("assert") for one in methods for word in one.__code__.co_names)
+        return name.startswith("Test") and bool(methods) and not lacks
+
+    def asserts(function: Any) -> bool:
+        return re.search(r"^\s*assert\b|: assert\b", inspect.getsource(function), re.MULTILINE) is not None
+
+    # One that the file names again is called, subclassed or put in a suite there.
+    words = re.findall(r"\w+", Path(module.__file__).read_text(encoding="utf-8", errors="replace"))
+    return [
+        name
+        for name, value in list(vars(module).items())
+        if name.lower().startswith("test")
+        and words.count(name) == 1
+        # `type` does not wake one of Django's lazy objects.
+        and issubclass(type(value), (type, type(is_case)))
+        and value.__module__ == module.__name__
+        and getattr(value, "__test__", True)
+        and is_case(name, value)
+    ]
 
 
 def module_name(path: Path) -> str:

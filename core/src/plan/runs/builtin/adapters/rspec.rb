@@ -124,8 +124,12 @@ module Parity
   # @param path [String]
   # @return [Array<Boolean>] for each line, whether it lies between two of SimpleCov's `# :nocov:`
   def hidden_lines(path)
-    hides = false
-    File.binread(path).lines.map { |line| hides ^= line.match?(/^\s*#\s*:nocov:/) }
+    lines = File.binread(path).lines
+    marks = lines.each_index.select { |index| lines[index].match?(/^\s*#\s*:nocov:/) }
+    hidden = Array.new(lines.size, false)
+    # One that is never closed hides nothing, or a slip would exempt the rest of the file.
+    marks.each_slice(2) { |first, last| hidden.fill(true, first...last) if last }
+    hidden
   end
 
   # The project's root, in whose `.parity/runners` this file lies.

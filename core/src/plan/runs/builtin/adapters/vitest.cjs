@@ -27,6 +27,31 @@ function sharing(config) {
   return undefined;
 }
 
+/**
+ * Vitest takes the module that `a.js?raw` gives for `a.js` itself, and then misreads the coverage of
+ * `a.js` in every later file. This Vite plugin gives that module a name of its own.
+ */
+function textApart() {
+  const prefix = "\0parity-text-";
+  /** @type {string[]} */
+  const files = [];
+  return {
+    name: "parity-text",
+    enforce: "pre",
+    /** @this {any} */
+    async resolveId(/** @type {string} */ id, /** @type {string | undefined} */ importer) {
+      if (id.startsWith(prefix)) return id;
+      if (!/\.([cm]?[jt]sx?|vue|svelte)\?raw$/.test(id)) return undefined;
+      const file = (await this.resolve(id, importer, { skipSelf: true }))?.id.replace(/\?raw$/, "");
+      return file && fs.existsSync(file) ? prefix + (files.push(file) - 1) : undefined;
+    },
+    load(/** @type {string} */ id) {
+      if (!id.startsWith(prefix)) return undefined;
+      return `export default ${JSON.stringify(fs.readFileSync(files[Number(id.slice(prefix.length))], "utf8"))}`;
+    },
+  };
+}
+
 async function serve() {
   Object.assign(process.env, { TEST: "true", VITEST: "true" });
   process.env.NODE_ENV ??= "test";
@@ -35,7 +60,8 @@ async function serve() {
   if (![3, 4, 5].includes(parseInt(version))) await unfit(`Vitest ${version ?? "before 3"} cannot be kept running`);
   const { options } = parseCLI(["vitest", ...process.argv.slice(2)]);
   if (options.dom) options.environment = "happy-dom";
-  const vitest = await createVitest("test", { ...options, run: true, watch: false });
+  const plugins = process.argv.includes("--coverage.enabled") ? [textApart()] : [];
+  const vitest = await createVitest("test", { ...options, run: true, watch: false }, { plugins });
   const configs = [vitest, ...vitest.projects].map((project) => project.config);
   const reason = configs.map(sharing).find(Boolean);
   if (reason) await unfit(reason);
