@@ -10,6 +10,9 @@ const SETTINGS: &str = "pytest.ini .pytest.ini pytest.toml .pytest.toml .coverag
 /// The same, before the first dot of the name that is not its first character.
 const SETTINGS_STEMS: &str = ".mocharc .c8rc .nycrc .babelrc";
 const JAVASCRIPT_TOOLS: &str = "jest vitest vite babel ava c8 nyc";
+/// Before the extension: declarations, stories, type tests and benchmarks, which no test run loads.
+pub(crate) const NEVER_RUN: [&str; 6] =
+    [".d.", ".stories.", ".test-d.", ".spec-d.", ".tst.", ".bench."];
 /// Folders among tests that by convention hold their input and their expected output.
 const DATA_FOLDERS: &str = "__fixtures__ __snapshots__ cassettes data fixture fixtures golden \
     resources snapshots test_data testdata";

@@ -6,7 +6,7 @@ use super::Layout;
 use crate::ProjectPath;
 use crate::source::cases::{Python, defines_cases};
 use crate::source::declarations::words;
-use crate::source::helpers::{is_loaded_by_runner, is_named_as_test, is_test_data};
+use crate::source::helpers::{NEVER_RUN, is_loaded_by_runner, is_named_as_test, is_test_data};
 use crate::source::imports::named_by;
 use crate::source::language::Language;
 
@@ -21,6 +21,7 @@ impl<'a> Layout<'a> {
                 && (self.is_test_code(path)
                     || ["test", "spec"].iter().any(|word| path.as_str().contains(word)))
                 && !(judged.contains(path) || is_test(path))
+                && !NEVER_RUN.iter().any(|kind| path.file_name().contains(kind))
                 && !(is_loaded_by_runner(path) || is_test_data(path.as_str()))
         });
         let helpers: Vec<_> = helpers.collect();

@@ -3,6 +3,7 @@
 use crate::ProjectPath;
 use crate::base::words::is_among;
 use crate::source::cases::defines_cases;
+use crate::source::helpers::NEVER_RUN;
 use crate::source::language::Language;
 
 /// A test's file name, taken apart: `test_`, `cart`, nothing and `.py`.
@@ -33,8 +34,6 @@ const MINOR: &str = "assets bin bootstrap ci config contrib database hack lang m
 /// Folders that hold no code of the project's own, at any depth.
 const INERT: &str = "__fixtures__ __mocks__ node_modules site-packages testdata";
 const TEST_FOLDERS: &str = "__test__ __tests__ spec specs test tests";
-/// Before the extension: declarations, stories, type tests and benchmarks, which no test run loads.
-const NEVER_RUN: [&str; 6] = [".d.", ".stories.", ".test-d.", ".spec-d.", ".tst.", ".bench."];
 /// Files that set up tools, less their extension.
 const TOOL_FILES: &str = "Gruntfile bench benchmark conftest fabfile gulpfile manage noxfile rector \
     run_tests runshell runtests setup tasks";

@@ -365,3 +365,9 @@ fn a_package_with_no_test_is_not_ignored_whole() {
 fn the_one_source_gets_all_tests_under_an_unknown_runner() {
     assert_pairs("package.json={} index.js test/basic.js", "index.js:test/basic.js");
 }
+
+#[test]
+fn a_type_test_needs_no_place_in_ignore() {
+    let folder = project(&format!("{JEST} src/a.ts test/a.test.ts test/a.test-d.ts"));
+    assert!(!propose(&folder, None).unwrap().config.contains("test-d"));
+}
