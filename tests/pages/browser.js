@@ -1,9 +1,11 @@
 // Real Chromium, and pages that fail their test on any console error or outside request.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { after } from "node:test";
 import axe from "axe-core";
-import { launch } from "./launch.js";
+import { onDisk } from "../package/support.js";
+import { IS_FIREFOX, launch } from "./launch.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -58,4 +60,18 @@ export async function tabTo(page, text) {
     if ((await focusedText(page)).startsWith(text)) return;
   }
   assert.fail(`Tab never reaches ${text}`);
+}
+
+/** The path of the file that the page saves next. */
+export async function nextDownload(page) {
+  if (!IS_FIREFOX) return (await page.waitForEvent("download")).path();
+  // Playwright hears of no download in a stock Firefox, so this takes the content that the link would get.
+  const bytes = await page.evaluate(async () => {
+    const content = await new Promise((resolve) => {
+      URL.createObjectURL = resolve;
+      HTMLAnchorElement.prototype.click = () => {};
+    });
+    return [...new Uint8Array(await content.arrayBuffer())];
+  });
+  return join(onDisk({ download: Buffer.from(bytes) }), "download");
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { binary, run, scratch } from "../package/support.js";
-import { accessible, fitsItsWidth, open, shows } from "./browser.js";
+import { accessible, fitsItsWidth, nextDownload, open, shows } from "./browser.js";
 
 const IDS = Array.from({ length: 120 }, (_, index) => `REQ-${1000 + index}`);
 const FLAGS = ["--requirements", "r.csv", "--enforce-deadlines"];
@@ -38,8 +38,8 @@ test("failures and gaps come first, each with its reason", async (t) => {
 
 test("the page offers the CSV of the command line", async (t) => {
   const page = await open(t, `${PAGE}#/requirements`);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download CSV" }).click()]);
-  assert.equal(readFileSync(await download.path(), "utf8"), binary(["trace", "junit.xml", ...FLAGS, "--format=csv"], folder).stdout);
+  const [download] = await Promise.all([nextDownload(page), page.getByRole("button", { name: "Download CSV" }).click()]);
+  assert.equal(readFileSync(download, "utf8"), binary(["trace", "junit.xml", ...FLAGS, "--format=csv"], folder).stdout);
 });
 
 for (const view of ["overview", "requirements?show=Gap"]) {

@@ -50,18 +50,5 @@ export async function downloaded(page, label) {
   return file;
 }
 
-async function nextDownload(page) {
-  if (!IS_FIREFOX) return (await page.waitForEvent("download")).path();
-  // Playwright hears of no download in a stock Firefox, so this takes the content that the link would get.
-  const bytes = await page.evaluate(async () => {
-    const content = await new Promise((resolve) => {
-      URL.createObjectURL = resolve;
-      HTMLAnchorElement.prototype.click = () => {};
-    });
-    return [...new Uint8Array(await content.arrayBuffer())];
-  });
-  return join(onDisk({ download: Buffer.from(bytes) }), "download");
-}
-
 /** The card of the overview that has this heading. */
 export const card = (page, name) => page.locator(".card", { has: page.getByRole("heading", { name, exact: true }) });

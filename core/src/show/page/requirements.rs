@@ -24,8 +24,7 @@ pub(crate) struct PageRequirements {
     unknown: Vec<PageUnknownId>,
     removed: Vec<String>,
     faults: Vec<String>,
-    /// With `--since`: a title, and a sentence for each requirement.
-    touched: Option<(String, Vec<String>)>,
+    touched: Option<PageTouched>,
     made_from: Vec<PageText>,
     /// What `parity trace --format csv` prints.
     csv: String,
@@ -59,6 +58,13 @@ struct PageLinkedTest {
     result: String,
     /// The address of its result.
     number: Option<usize>,
+}
+
+/// What `--since` found.
+#[derive(Debug, Serialize, JsonSchema)]
+struct PageTouched {
+title: String,
+items: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -195,7 +201,7 @@ impl PageRequirements {
                 .collect(),
             removed: matrix.removed.clone(),
             faults: matrix.faults.clone(),
-            touched: wording::touched(matrix),
+            touched: wording::touched(matrix).map(|(title, items)| PageTouched { title, items }),
             made_from: texts(wording::made_from(matrix)),
             csv: String::from_utf8_lossy(&csv).into_owned(),
             overdue: late().map(|(test, reason)| format!("{test} {reason}")).collect(),

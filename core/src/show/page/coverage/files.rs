@@ -112,7 +112,7 @@ impl<'a> Builder<'a> {
             changed_lines: measure
                 .changed_lines
                 .iter()
-                .map(|lines| (*lines.start(), *lines.end()))
+                .map(|lines| [*lines.start(), *lines.end()])
                 .collect(),
             status,
             all,

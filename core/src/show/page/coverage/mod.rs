@@ -86,7 +86,7 @@ struct PageFile {
     /// For each test that ran a line: the test, then pairs of a position in `lines` and a count.
     runs: Vec<Vec<usize>>,
     /// The first and the last line of each stretch that is new or edited.
-    changed_lines: Vec<(u32, u32)>,
+    changed_lines: Vec<[u32; 2]>,
     changed: Option<PageChanged>,
     /// The faults that its own tests did not notice in the last `parity mutate`, if that still holds.
     misses: Vec<PageMiss>,

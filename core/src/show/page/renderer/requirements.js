@@ -42,7 +42,7 @@ export function findingCards({ unknown, removed, faults, touched, overdue, enfor
     unknown.length > 0 && card("Named by a test, and not in the requirements file", null, rowList(unknownRows)),
     sentences("Accepted, and no longer listed", "error", removed),
     sentences("Tests over their deadline", enforces_deadlines ? "failed" : "warning", overdue),
-    touched && sentences(touched[0], null, touched[1]),
+    touched && sentences(touched.title, null, touched.items),
   ];
 }
 
