@@ -6,6 +6,7 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { after } from "node:test";
 import { everything, onDisk, ROOT } from "../package/support.js";
+import { nextDownload } from "./browser.js";
 import { IS_FIREFOX } from "./launch.js";
 
 export const COMMAND = join(ROOT, "npm/bin/parity-evidence.js");
