@@ -7,7 +7,7 @@ const noRenamedImport = (context) => ({
 
 export default [
   // The projects that other tools' reports were recorded from must keep their exact lines.
-  { ignores: ["target/", "tests/.tools/", "npm/dist/", "fixtures/compat/", "fixtures/projects/", "**/.parity/"] },
+  { ignores: ["target/", "tests/.tools/", "npm/dist/", "fixtures/compat/", "fixtures/projects/", "fixtures/sites/", "**/.parity/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { after } from "node:test";
-import { everything, onDisk, ROOT } from "../package/support.js";
+import { everything, ROOT } from "../package/support.js";
 import { nextDownload } from "./browser.js";
 import { IS_FIREFOX } from "./launch.js";
 
