@@ -21,6 +21,10 @@ pub struct ChangedSource<'a> {
     pub package: Option<&'a str>,
     /// Whether Go compiles it into that package under any build tags.
     pub is_always_built: bool,
+    /// Whether `./...` reaches it on any system.
+    pub is_in_module: bool,
+    /// Whether it is a renamed test file, of which Go measured nothing.
+    pub was_test: bool,
     pub lines: &'a ChangedLines,
     /// `None` if it cannot be parsed. Each block that has a changed line then counts whole.
     pub syntax: Option<GoSyntax>,
@@ -50,7 +54,12 @@ impl Report {
         let may_lack_any =
             self.statements.is_none() || (self.coverage_gap().is_some() && self.run.has_failure());
         let (measures_each_package, mut count) = (!self.has_flag("coverpkg"), Count::default());
+        let whole = ChangedLines::whole();
         for source in sources {
+            let source = ChangedSource {
+                lines: if source.has_come_alive() { &whole } else { source.lines },
+                ..source
+            };
             let lost = source.package.and_then(|package| unmeasured.get(package));
             let name = source.name.unwrap_or_default();
             let blocks = self.statements.as_ref().and_then(|statements| statements.files.get(name));
@@ -67,6 +76,9 @@ impl Report {
             } else if source.has_changed_statements() {
                 let is_due = may_lack_any
                     || lost.is_some()
+                    || (source.package.is_none()
+                        && source.is_in_module
+                        && self.is_of_whole_module())
                     || (source.is_always_built && measures_each_package);
                 let list = if is_due { &mut changed.unmeasured } else { &mut changed.left_out };
                 list.push(source.path.into());
@@ -80,6 +92,20 @@ impl Report {
 }
 
 impl ChangedSource<'_> {
+    /// Whether lines that have not changed may be code that Go now builds and did not before.
+    fn has_come_alive(&self) -> bool {
+        self.was_test
+            || self.lines.hunks().any(|(added, removed)| {
+                let opens_comment =
+                    |line: &String| line.trim().starts_with("/*") && !line.contains("*/");
+                let closes_comment = |line: &String| line.trim().ends_with("*/");
+                let is_uncommented = added.is_empty()
+                    && removed.iter().any(opens_comment)
+                    && !removed.iter().any(closes_comment);
+                is_uncommented || removed.iter().any(|line| line.trim() == "//go:build ignore")
+            })
+    }
+
     fn has_changed_statements(&self) -> bool {
         !self.path.ends_with("_test.go")
             && self.syntax.as_ref().is_none_or(|syntax| !edits(syntax, self.lines).is_empty())

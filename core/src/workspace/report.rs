@@ -2,6 +2,7 @@
 
 use super::loading::LoadedCoverage;
 use super::{CoverageChoice, TraceOptions, Workspace};
+use crate::base::words::some_of;
 use crate::formats::test_logs;
 use crate::judge::ownership::{self, CheckOptions};
 use crate::judge::trace::Request;
@@ -50,6 +51,14 @@ impl Workspace<'_> {
             };
         } else if self.layout().is_err() {
             return self.add_trace(page, None, check, trace, problems);
+        }
+        if let Some(failure) =
+            self.outcome().ok().flatten().filter(|outcome| outcome.failed().next().is_some())
+        {
+            page.find(
+                PageStatus::Failed,
+                format!("In the last `parity test`, {} failed", some_of(failure.failed())),
+            );
         }
         let checked = load(problems)
             .and_then(|loaded| self.add_check(page, &loaded, check, problems).map(|()| loaded));

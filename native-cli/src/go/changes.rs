@@ -51,12 +51,14 @@ impl Base {
             if full.is_dir() {
                 // Git names only the folder of a submodule, so all that is measured in it counts.
                 let inside = names.keys().filter(|path| path.starts_with(&full));
-                files.extend(inside.map(|path| (path.clone(), lines)));
+                files.extend(inside.map(|path| (path.clone(), lines, false)));
             } else if is_wanted(&file.path) {
-                files.push((full, lines));
+                let was_test =
+                    file.was.as_ref().is_some_and(|was| was.as_str().ends_with("_test.go"));
+                files.push((full, lines, was_test));
             }
         }
-        let changed = files.iter().map(|(full, lines)| {
+        let changed = files.iter().map(|(full, lines, was_test)| {
             // A deleted file reads as one with no statements.
             let text =
                 if full.exists() { fs::read_to_string(full).ok() } else { Some(String::new()) };
@@ -71,6 +73,8 @@ impl Base {
                 name: names.get(full).map(String::as_str),
                 package: package.map(|(name, _)| name),
                 is_always_built: package.is_some_and(|(_, has_file)| has_file) && !has_tags,
+                is_in_module: !has_tags && is_in_module(full, &job.work_dir),
+                was_test: *was_test,
                 lines,
                 syntax: text.and_then(|text| go_statements(&text)),
             }
@@ -85,4 +89,14 @@ fn is_seen_by_go(path: &Path) -> bool {
     path.iter()
         .filter_map(|part| part.to_str())
         .all(|part| !part.starts_with(['.', '_']) && part != "testdata" && part != "vendor")
+}
+
+/// Whether a file lies in no module beneath the work folder, and is named for no one system.
+fn is_in_module(file: &Path, work_dir: &Path) -> bool {
+    const SYSTEMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris \
+        wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
+    let suffix = file.file_stem().and_then(|stem| Some(stem.to_str()?.rsplit_once('_')?.1));
+    let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != work_dir);
+    !SYSTEMS.split(' ').any(|system| Some(system) == suffix)
+        && !folders.any(|folder| folder.join("go.mod").exists())
 }

@@ -156,3 +156,30 @@ fn a_repository_inside_the_module_counts_whole_when_it_changes() {
     project.git(&["init", "inner"]);
     project.go(GATED).exits(3).prints("0% (0 of 1 statements) since HEAD");
 }
+
+#[test]
+fn untested_code_meets_no_minimum_by_being_outside_the_run_or_by_coming_alive() {
+    const REFUND: &str = "\nfunc Refund() int {\n\treturn 1\n}\n";
+    let project = shop(&[CART]);
+    project.write("a.go", "package shop\n");
+    project.write("cart/off.go", format!("package cart\n/*{REFUND}*/\n"));
+    let project = project.committed();
+    project.go("").exits(0);
+    project.write("new/a.go", format!("package new\n{REFUND}"));
+    project.go(&format!("report {GATED}")).exits(2).prints("not measured in new/a.go");
+    project.go(&format!("{GATED} -- -count=1")).exits(2).prints("not measured in new/a.go");
+    std::fs::remove_dir_all(project.path("new")).unwrap();
+
+    project.write("cart/off.go", format!("package cart{REFUND}"));
+    project.go(GATED).exits(3);
+}
+
+#[test]
+fn a_later_minimum_needs_the_sources_that_were_tested() {
+    let project = with_refund();
+    project.go("").exits(0);
+    project.edit("cart/a.go", "return 1", "return 2");
+    project.go("report --minimum-coverage=1").exits(2).prints("sources were edited after the run");
+    std::fs::remove_file(project.path(".coverage/summary.json")).unwrap();
+    project.go("report --coverage-diff-base=HEAD --minimum-changed-coverage=1").exits(2);
+}

@@ -28,9 +28,10 @@ fn no_crash_is_excused_and_a_test_that_only_prints_a_panic_is() {
     let project = shop(&[
         ("early", "func TestMain(m *testing.M) { os.Exit(1) }"),
         ("late", r#"func TestMain(m *testing.M) { m.Run(); panic("late") }"#),
+        ("leaks", "func TestMain(m *testing.M) { m.Run(); os.Exit(1) }"),
         ("talks", r#"func TestTalks(t *testing.T) { println("panic: not really"); t.Fail() }"#),
     ]);
-    for (package, status) in [("early", 1), ("late", 1), ("talks", 0)] {
+    for (package, status) in [("early", 1), ("late", 1), ("leaks", 1), ("talks", 0)] {
         project.go(&format!("--no-coverage -- -vet=off ./{package}")).exits(1);
         project.go("report --no-coverage --allow-failures").exits(status);
     }
@@ -38,7 +39,10 @@ fn no_crash_is_excused_and_a_test_that_only_prints_a_panic_is() {
 
 #[test]
 fn a_package_that_passes_without_a_profile_meets_no_minimum_unless_it_has_no_statements() {
-    let project = shop(&[CART, ("slow", "func TestMain(m *testing.M) { os.Exit(0) }")]);
+    let project = shop(&[
+        CART,
+        ("slow", r#"func TestMain(m *testing.M) { println("coverage: skipped"); os.Exit(0) }"#),
+    ]);
     project.go("--minimum-coverage=90").exits(2).says("the statements of shop/slow");
     project.assert_not_green("incomplete");
 

@@ -58,7 +58,7 @@ fn a_report_shows_given_results_whatever_the_coverage() {
     scratch.edit("src/winch/load.py", "500", "5000");
     report().says("src/winch/load.py has changed");
     scratch.parity(&["test"]).exits(1);
-    report().says("tests/test_load.py failed");
+    report().says("✗ In the last `parity test`, tests/test_load.py failed");
 }
 
 #[test]

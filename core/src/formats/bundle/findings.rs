@@ -36,7 +36,7 @@ impl Report {
         causes.extend(match self.facts().events {
             _ if !self.settings.allow_failures => None,
             Events::Crash => {
-                Some("--allow-failures does not excuse a panic or an early exit".into())
+                Some("--allow-failures does not excuse a panic, or a package that fails outside its tests".into())
             }
             Events::FailedBuild => Some("--allow-failures does not excuse a failed build".into()),
             Events::NoFailure | Events::FailedTest => None,

@@ -54,7 +54,10 @@ impl Report {
 
     fn total_gate(&self) -> Option<(Gate, String)> {
         let minimum = self.minimum()?;
-        Some(match (self.coverage_gap(), self.coverage()) {
+        // What the run itself met stays met. A minimum that is asked for now is about today's sources.
+        let is_outdated = self.settings.minimum.is_some() && !self.sources.edited.is_empty();
+        let outdated = is_outdated.then(|| "sources were edited after the run".to_owned());
+        Some(match (self.coverage_gap().or(outdated), self.coverage()) {
             (Some(gap), _) => {
                 (Gate::Unmeasured, format!("The minimum of {minimum}% is not met: {gap}"))
             }
@@ -68,7 +71,11 @@ impl Report {
 
     pub(super) fn changed_gate(&self) -> Option<(Gate, String)> {
         let minimum = self.settings.changed_minimum.as_ref()?;
-        let measured = self.changed.as_ref().filter(|changed| changed.unmeasured.is_empty());
+        // Without the digests, the profile may be of other text than the changes are.
+        let measured = self.changed.as_ref().filter(|changed| {
+            changed.unmeasured.is_empty()
+                && (changed.files.is_empty() || !self.sources.are_unverified)
+        });
         Some(match measured.map(|changed| changed.ratio) {
             Some(Some(ratio)) => held_against("Changed coverage", ratio, minimum),
             Some(None) => {
@@ -123,6 +130,13 @@ impl Report {
             let flag = word.trim_start_matches('-').trim_start_matches("test.");
             flag.split('=').next() == Some(name) && !flag.ends_with("=false")
         })
+    }
+
+    /// Whether the run was meant for the whole module. With flags alone, Go tests just one folder.
+    pub(crate) fn is_of_whole_module(&self) -> bool {
+        let words = self.status.iter().flat_map(|status| status.command.iter().skip(1));
+        let mut packages = words.filter(|word| !word.starts_with('-') && word.contains(['.', '/']));
+        packages.clone().next().is_none() || packages.any(|word| word == "./...")
     }
 
     /// The files of the profile, as it names them.

@@ -11,7 +11,9 @@ use super::verdict::{Events, Facts, Gate, Outcome};
 use super::{Binding, BundleFile};
 use crate::base::json::Object;
 use crate::base::text;
-use crate::formats::go_events::{Budget, Limits, Reader, Redactor, TestRun, label_clipped};
+use crate::formats::go_events::{
+    Budget, Limits, Package, Reader, Redactor, TestRun, label_clipped,
+};
 use crate::formats::results::Output;
 use crate::{Code, Diagnostic, Folder, Problems, Ratio, Severity, Threshold};
 
@@ -235,7 +237,7 @@ impl Report {
                 && !self.problems.iter().any(Diagnostic::is_error),
             events: if self.run.has_failed_build() {
                 Events::FailedBuild
-            } else if self.run.packages.iter().any(|package| package.has_crashed) {
+            } else if self.run.packages.iter().any(Package::has_failed_outside_tests) {
                 Events::Crash
             } else if self.run.has_failure() {
                 Events::FailedTest

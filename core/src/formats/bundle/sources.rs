@@ -16,7 +16,7 @@ pub(crate) struct Sources {
     /// The files that are no longer as they were.
     pub(crate) edited: BTreeSet<String>,
     /// Whether a report marks sources of which no digest was kept.
-    are_unverified: bool,
+    pub(super) are_unverified: bool,
 }
 
 impl Report {

@@ -27,7 +27,7 @@ pub(crate) struct Facts {
 pub(crate) enum Events {
     NoFailure,
     FailedTest,
-    /// A panic or an early exit, after which the later tests of a package did not run.
+    /// A panic, an early exit, or another failure of a package that none of its tests shows.
     Crash,
     FailedBuild,
 }

@@ -102,6 +102,11 @@ impl TestRun {
 }
 
 impl Package {
+    /// By a crash, or with no failed test, as when `TestMain` finds a leak.
+    pub(crate) fn has_failed_outside_tests(&self) -> bool {
+        self.has_crashed || (self.status == Status::Failed && self.counts.failed == 0)
+    }
+
     /// Whether it and all its tests have ended.
     pub(crate) fn has_ended(&self) -> bool {
         self.status != Status::Incomplete && self.counts.incomplete == 0

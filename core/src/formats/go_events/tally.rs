@@ -63,13 +63,22 @@ pub(super) struct Running {
     last_seen: String,
 }
 
+/// Only Go's own forms count, since a test may print a line such as `coverage: skipped`.
+fn tells_coverage(line: &str) -> bool {
+    let figure =
+        line.strip_prefix("coverage: ").or_else(|| Some(line.split_once("\tcoverage: ")?.1));
+    figure.is_some_and(|figure| {
+        figure.starts_with("[no statements]") || figure.contains("% of statements")
+    })
+}
+
 impl Running {
     /// Notes what a line outside any test says of how the test binary ended.
     fn hear(&mut self, text: &str) {
         let package = &mut self.package;
         if text == "PASS\n" || text == "FAIL\n" {
             (self.has_closed, self.has_panicked) = (true, false);
-        } else if text.starts_with("coverage: ") || text.contains("\tcoverage: ") {
+        } else if tells_coverage(text) {
             package.profile = Profile::Written;
         } else if text.starts_with("ok  \t") && package.profile == Profile::Unmentioned {
             package.profile = Profile::Omitted;

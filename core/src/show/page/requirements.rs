@@ -63,8 +63,8 @@ struct PageLinkedTest {
 /// What `--since` found.
 #[derive(Debug, Serialize, JsonSchema)]
 struct PageTouched {
-title: String,
-items: Vec<String>,
+    title: String,
+    items: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
