@@ -1,7 +1,7 @@
 // What the package's tests share. They need `cargo build` and the package's build to have run.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -21,6 +21,8 @@ export function run(program, args, cwd) {
 export const binary = (args, cwd) => run(BINARY, args, cwd);
 
 const SCRATCH = realpathSync(mkdtempSync(join(tmpdir(), "parity-package-")));
+// One test reads a folder in it as another user.
+chmodSync(SCRATCH, 0o711);
 process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
 /** A folder outside the checkout, removed when the tests end. */

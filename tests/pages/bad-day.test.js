@@ -60,7 +60,7 @@ test("with --since it marks the changed lines and gives their figure", async (t)
   appendFileSync(join(root, "src/cart.js"), "// The end.\n");
   binary(["test"], root);
   const page = await open(t, report(root, ["--since", "HEAD"]));
-  const figure = async () => assert.match(await page.locator(".tile").first().innerText(), /Changed lines covered\s+50%\s+Own tests run 1 of 2 changed since HEAD/);
+  const figure = async () => assert.match(await page.locator(".tile").first().innerText(), /Changed lines covered\s+50%\s+Own tests run 1 of 2 lines changed since HEAD/);
   await figure();
   await page.getByRole("link", { name: "src/cart.js" }).click();
   await heading(page, "src/cart.js");

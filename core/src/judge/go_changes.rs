@@ -65,7 +65,9 @@ impl Report {
             let blocks = self.statements.as_ref().and_then(|statements| statements.files.get(name));
             if lost.is_some_and(|status| status.is_failing()) || self.sources.edited.contains(name)
             {
-                changed.unmeasured.push(source.path.into());
+                changed
+                    .unmeasured
+                    .extend((!source.path.ends_with("_test.go")).then(|| source.path.into()));
             } else if let Some(blocks) = blocks {
                 let marks = match &source.syntax {
                     Some(syntax) => count.statements(syntax, source.lines, blocks),

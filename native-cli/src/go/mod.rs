@@ -71,6 +71,19 @@ pub(crate) fn report(
     settings: Settings,
     imports: &Imports<'_>,
 ) -> Result<Exit, Diagnostic> {
+    let is_redacted = |file: &BundleFile| {
+        let bytes = std::fs::read(job.output_dir.join(file.name())).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).contains("[REDACTED]")
+    };
+    if !settings.redactor.is_active()
+        && [BundleFile::Summary, BundleFile::Junit].iter().any(is_redacted)
+    {
+        let warning = Diagnostic::warning(
+            "redaction-undone",
+            "the earlier reports were redacted, and these are not",
+        );
+        crate::console::report(&warning.with_help("give --redact again before you share them"));
+    }
     let (folder, summaries) = imports.bring_in(job)?;
     let supervisor = Supervisor::start()?;
     let mut report = Report::read(&folder, settings)?;

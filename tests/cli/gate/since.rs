@@ -247,3 +247,17 @@ fn a_blobless_clone_is_told_what_to_run() {
     scratch.git(&["-C", "../clone", "diff", "origin/main"]);
     check().exits(0);
 }
+
+#[test]
+fn comments_that_v8_lists_as_covered_are_no_changed_lines() {
+    let project = crate::support::Scratch::copy_of(&crate::support::fixture("demo"));
+    project.git(&["init"]);
+    project.commit();
+    let added = "if (globalThis.never) {\n  throw new Error();\n}\n\n// One.\n/**\n * Two.\n */\n";
+    project.write("src/cart.js", project.read("src/cart.js") + added);
+    let verdict = project.parity(&["test", "--since=HEAD", "--format=json"]).json();
+    assert_eq!(
+        verdict["structures"][0]["files"][0]["rules"]["changed-coverage"]["value"],
+        "33.33%"
+    );
+}

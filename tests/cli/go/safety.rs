@@ -144,3 +144,11 @@ fn a_control_sequence_inside_a_secret_does_not_hide_it() {
         assert!(!project.read(format!(".coverage/{name}")).contains("Secret77"), "{name}");
     }
 }
+
+#[test]
+fn a_report_that_undoes_a_redaction_says_so() {
+    let project = super::shop(&[("cart", r#"func TestLogs(t *testing.T) { t.Fatal("tok_1") }"#)]);
+    project.go("--redact=tok_.").exits(1);
+    assert!(!project.go("report --redact=tok_.").stderr.contains("redaction-undone"));
+    project.go("report").says("redaction-undone");
+}

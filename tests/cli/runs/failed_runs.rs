@@ -58,7 +58,9 @@ fn no_command_passes_and_each_names_the_test() {
         scratch.parity(arguments).exits(status).mentions(B_FAILED);
     }
     assert!(
-        scratch.read(".parity/report.html").contains(&format!("cannot be trusted: {B_FAILED}</p>"))
+        scratch
+            .read(".parity/report.html")
+            .contains("<p>Failed: The last run failed: 1 test did not pass, in ")
     );
     scratch.parity(&["check", "--format=markdown"]).exits(1).prints("test/b\\_test.sh failed");
     assert_eq!(scratch.parity(&["affected"]).exits(0).stdout, "test/b_test.sh\n");

@@ -25,7 +25,8 @@ impl Redactor {
         Self(Some(Rc::new(find)))
     }
 
-    pub(crate) fn is_active(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_active(&self) -> bool {
         self.0.is_some()
     }
 

@@ -79,10 +79,14 @@ impl ChangedMeasure {
         own_lines: &[u32],
         changed: &ChangedLines,
         outline: Option<&Outline>,
+        codeless: &BTreeSet<u32>,
     ) -> Option<Self> {
         let numbers: Vec<_> = file.lines.iter().map(|line| line.number).collect();
-        let mut listed: BTreeSet<_> =
-            numbers.iter().copied().filter(|line| changed.contains(*line)).collect();
+        let mut listed: BTreeSet<_> = numbers
+            .iter()
+            .copied()
+            .filter(|line| changed.contains(*line) && !codeless.contains(line))
+            .collect();
         // Most runners list one line of a statement, which stands for all its lines.
         let mut earlier = (0, 0);
         for &(start, first, last) in outline.iter().flat_map(|outline| &outline.continuations) {
@@ -236,8 +240,15 @@ impl<'a> Measurer<'a> {
         own_lines.sort_unstable();
         own_lines.dedup();
 
-        measure.changed =
-            changed.and_then(|changed| ChangedMeasure::new(file, &own_lines, changed, outline));
+        measure.changed = changed.and_then(|changed| {
+            ChangedMeasure::new(
+                file,
+                &own_lines,
+                changed,
+                outline,
+                &self.codeless_lines(source.path),
+            )
+        });
         let executable = executable_lines(file);
         if judges_own {
             // A file with a stated figure and no lines cannot show that its own test ran anything.
@@ -275,6 +286,24 @@ impl<'a> Measurer<'a> {
                 outline.functions.iter().any(|one| one.body.is_some() || one.lines.0 > 1)
             })
             && self.layout.project.read_text(source.path).is_ok_and(has_no_pragma)
+    }
+
+    /// V8 lists blank lines and comments as executable. As covered changes, they would outweigh a missed one.
+    fn codeless_lines(&self, source: &ProjectPath) -> BTreeSet<u32> {
+        let text = (Language::of(source) == Language::JavaScript)
+            .then(|| self.layout.project.read_text(source));
+        let text = text.and_then(Result::ok).unwrap_or_default();
+        let mut is_in_comment = false;
+        let is_codeless = |(line, _): &(&str, u32)| {
+            let line = line.trim();
+            let is_block = is_in_comment || line.starts_with("/*");
+            is_in_comment = is_block && !line.contains("*/");
+            line.is_empty()
+                || line.starts_with("//")
+                || is_in_comment
+                || (is_block && line.find("*/") == Some(line.len().saturating_sub(2)))
+        };
+        text.lines().zip(1..).filter(is_codeless).map(|(_, number)| number).collect()
     }
 
     pub(super) fn file(&self, source: &Source<'_>) -> Option<&'a FileCoverage> {

@@ -23,7 +23,7 @@ use self::requirements::PageRequirements;
 use self::results::{PageLinkedFailures, PageResults};
 pub(crate) use self::statements::FileStatements;
 use self::statements::PageStatements;
-use crate::base::words::count;
+use crate::base::words::{count, some_of};
 use crate::formats::results::Results;
 use crate::show::terminal::{BAD, FAINT, GOOD, paint};
 use crate::show::verdict::accepted_stale;
@@ -141,7 +141,11 @@ impl Page {
         self.is_failed_run = !failures.cases.is_empty();
         if self.is_failed_run {
             let tests = count(failures.cases.len(), "test");
-            self.find(PageStatus::Failed, format!("The last run failed: {tests} did not pass"));
+            let files = some_of(failures.suites.iter().map(|suite| &suite.name));
+            self.find(
+                PageStatus::Failed,
+                format!("The last run failed: {tests} did not pass, in {files}"),
+            );
             self.add_results(failures);
         }
         self.is_failed_run
@@ -168,13 +172,14 @@ impl Page {
         }
         self.problems.sort_by_key(|problem| !problem.is_error());
         if self.has_verdict() && self.problems.iter().any(Diagnostic::is_error) {
-            // This is the one sentence that shows without JavaScript, so it names the failed tests.
+            // Only the findings show without JavaScript, so they give the cause.
             let stale = self.problems.first().filter(|error| error.is(Code::StaleReports));
             let cause = stale.map(|error| format!(": {}", error.message)).unwrap_or_default();
-            self.find(
-                PageStatus::Error,
-                format!("The evidence is missing or cannot be trusted{cause}"),
-            );
+            let text = match self.is_failed_run && stale.is_some() {
+                true => "There is no verdict on coverage until the tests pass".into(),
+                false => format!("The evidence is missing or cannot be trusted{cause}"),
+            };
+            self.find(PageStatus::Error, text);
         }
     }
 

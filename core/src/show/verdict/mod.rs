@@ -115,7 +115,10 @@ fn only_looks_covered(file: &FileVerdict) -> Option<String> {
 
 /// What every format says of reports that `--allow-stale` let through.
 pub(super) fn accepted_stale(reason: &str) -> String {
-    format!("These are older reports, used although {reason}")
+    format!(
+        "These are older reports, used although {}",
+        reason.replace("the reports are stale: ", "")
+    )
 }
 
 /// The project's figure, and whether it misses its minimum.

@@ -79,6 +79,8 @@ impl Report {
                 name: Some(name),
                 package: Some(package_of(name)),
                 is_always_built: false,
+                is_in_module: false,
+                was_test: false,
                 lines,
                 syntax: None,
             });

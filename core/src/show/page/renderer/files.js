@@ -120,7 +120,7 @@ function linesDetail(file) {
  */
 export function changedTile(changed, byOwnTests, since) {
   if (!changed) return tile("Changed lines covered", "–", `No executable line changed ${since}`);
-  const detail = `${byOwnTests ? "Own tests" : "Tests"} run ${grouped(changed.covered)} of ${grouped(changed.total)} changed ${since}`;
+  const detail = `${byOwnTests ? "Own tests" : "Tests"} run ${grouped(changed.covered)} of ${count(changed.total, "line")} changed ${since}`;
   return tile("Changed lines covered", percent(changed.percent), detail, { tone: changed.covered < changed.total && "warn" });
 }
 
