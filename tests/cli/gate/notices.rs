@@ -128,5 +128,5 @@ fn a_source_with_no_test_is_0_in_the_match_summary_and_on_the_page() {
     let scratch = project(&[("a", &[1, 2, 3]), ("b", &[1])]);
     std::fs::remove_file(scratch.path("test/b.test.js")).unwrap();
     scratch.parity(&["check"]).exits(1).prints("(Match)  37.5% on average, lowest 0% (src/b.js)");
-    scratch.parity(&["report", "-o", "-"]).exits(0).prints(r#""own":37.5,"tells_own""#);
+    scratch.parity(&["report", "-o", "-"]).exits(0).prints(r#""own":37.5,"review""#);
 }

@@ -303,7 +303,10 @@ impl<'a> Measurer<'a> {
                 || is_in_comment
                 || (is_block && line.find("*/") == Some(line.len().saturating_sub(2)))
         };
-        text.lines().zip(1..).filter(is_codeless).map(|(_, number)| number).collect()
+        let codeless: BTreeSet<_> =
+            text.lines().zip(1..).filter(is_codeless).map(|(_, number)| number).collect();
+        // With no code at all, the text cannot be what was measured, so the report is believed.
+        if codeless.len() < text.lines().count() { codeless } else { BTreeSet::new() }
     }
 
     pub(super) fn file(&self, source: &Source<'_>) -> Option<&'a FileCoverage> {

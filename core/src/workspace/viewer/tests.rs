@@ -136,7 +136,7 @@ fn a_failed_run_is_shown_wherever_its_outcome_lies() {
         assert_eq!(found["page"]["results"]["cases"][0]["message"], "exited with 1", "{path}");
     }
     let more = [("repo/shop/.parity/per-test/outcome.json", FAILED_RUN), ("junit.xml", PASSING)];
-    shown(&passing, &more, "error", &[]);
+    shown(&passing, &more, "failed", &[]);
 }
 
 #[test]
