@@ -34,9 +34,14 @@ const server = createServer(({ url = "/" }, response) => {
   const file = files.get(path === "/viewer/" ? "/viewer/index.html" : path);
   if (path === "/") response.writeHead(302, { Location: "/viewer/" }).end();
   else if (!file) response.writeHead(404).end("Not found\n");
-  else response.writeHead(200, { "Content-Type": file.type, "Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff" }).end(file.bytes);
+  else
+    response
+      .writeHead(200, { "Content-Type": file.type, "Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff" })
+      .end(file.bytes);
 });
-server.on("error", (error) => refuse(`cannot listen on port ${port}: ${error.message}\n  help: leave out --port to take a free one`));
+server.on("error", (error) =>
+  refuse(`cannot listen on port ${port}: ${error.message}\n  help: leave out --port to take a free one`),
+);
 server.listen(port, "127.0.0.1", () => {
   const { address, port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   console.log(`The viewer is at http://${address}:${port}/viewer/ (Ctrl-C stops it)`);
@@ -44,13 +49,17 @@ server.listen(port, "127.0.0.1", () => {
 
 function portArgument() {
   try {
-    const { values, positionals } = parseArgs({ allowPositionals: true, options: { port: { type: "string" }, help: { type: "boolean", short: "h" } } });
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
+      options: { port: { type: "string" }, help: { type: "boolean", short: "h" } },
+    });
     if (values.help) {
       console.log(USAGE);
       process.exit(0);
     }
     const { port = "0" } = values;
-    if (positionals.join(" ") !== "view") throw new Error("the only command is `view`, and files are opened in the browser");
+    if (positionals.join(" ") !== "view")
+      throw new Error("the only command is `view`, and files are opened in the browser");
     if (!/^\d+$/.test(port) || Number(port) > 65535) throw new Error("a port is a number up to 65535");
     return Number(port);
   } catch (error) {
@@ -62,7 +71,9 @@ function portArgument() {
 function viewerFiles() {
   const root = fileURLToPath(new URL("..", import.meta.url));
   if (!existsSync(join(root, "dist/renderer"))) refuse("the package is not built\n  help: run `npm run build` in it");
-  const paths = ["viewer", "src", "dist"].flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, String(name))));
+  const paths = ["viewer", "src", "dist"].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, String(name))),
+  );
   return new Map(
     paths.flatMap((path) => {
       const type = MEDIA_TYPES.get(extname(path));

@@ -47,7 +47,10 @@ copyFileSync("../LICENSE", "LICENSE");
  */
 function cargo(command, name, env) {
   const output = run("cargo", [...command, "--locked", "--message-format=json-render-diagnostics"], { env });
-  const messages = output.trim().split("\n").map((line) => JSON.parse(line));
+  const messages = output
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   const built = messages.find((message) => message.reason === "compiler-artifact" && message.target.name === name);
   return built.executable ?? built.filenames[0];
 }
@@ -67,7 +70,11 @@ function node(...args) {
  * @param {import("node:child_process").SpawnSyncOptions} [options]
  */
 function run(program, args, options) {
-  const { status, stdout, error } = spawnSync(program, args, { maxBuffer: Infinity, stdio: ["ignore", "pipe", 2], ...options });
+  const { status, stdout, error } = spawnSync(program, args, {
+    maxBuffer: Infinity,
+    stdio: ["ignore", "pipe", 2],
+    ...options,
+  });
   if (status === 0) return String(stdout);
   console.error(`failed: ${program} ${args.join(" ")}`, error?.message ?? "");
   process.exit(1);

@@ -31,7 +31,10 @@ export type Artifact = Content | Files;
 export async function declarations({ results, options, written }) {
   /** @type {Definitions} */
   const definitions = {};
-  const stored = written.flatMap(({ $defs, ...root }) => [$defs, root.type === "array" ? {} : { [String(root.title)]: root }]);
+  const stored = written.flatMap(({ $defs, ...root }) => [
+    $defs,
+    root.type === "array" ? {} : { [String(root.title)]: root },
+  ]);
   for (const group of [results, options, ...stored]) {
     for (const [rustName, schema] of Object.entries(group ?? {})) {
       const name = NAMES[rustName] ?? rustName;

@@ -20,13 +20,19 @@ initFrom(readFileSync(new URL("../dist/parity_bg.wasm", import.meta.url)));
  */
 export function readArtifact(path) {
   return reading(path, (name) => {
-    const read = (/** @type {string} */ file) => [file, targetOf(join(name, file)) ? readFileSync(join(name, file)) : new Uint8Array()];
+    const read = (/** @type {string} */ file) => [
+      file,
+      targetOf(join(name, file)) ? readFileSync(join(name, file)) : new Uint8Array(),
+    ];
     const artifact = statSync(name).isDirectory() ? Object.fromEntries(list(name).map(read)) : readFileSync(name);
     // A report or a JUnit file of a per-test folder counts only if that folder's last run passed.
     const real = realpathSync(name);
     const parts = [dirname(real), real].filter((folder) => ["junit", "reports"].includes(basename(folder)));
     const outcome = parts.map((folder) => join(folder, "../outcome.json")).find(existsSync);
-    if (outcome) Object.defineProperty(artifact, Symbol.for("parity-evidence.outcome"), { value: { "outcome.json": readFileSync(outcome) } });
+    if (outcome)
+      Object.defineProperty(artifact, Symbol.for("parity-evidence.outcome"), {
+        value: { "outcome.json": readFileSync(outcome) },
+      });
     Object.defineProperty(artifact, Symbol.for("parity-evidence.location"), { value: real });
     return Object.defineProperty(artifact, Symbol.for("parity-evidence.path"), { value: name });
   });
@@ -41,7 +47,10 @@ export function readProject(path) {
   return reading(path, (name) => {
     const root = realpathSync(name);
     const listing = { root, links: [], unreadable: [], misnamed: [], tracked: trackedThoughIgnored(root) };
-    const lazily = (/** @type {string} */ file) => [file, { enumerable: true, get: () => readFileSync(join(root, file)) }];
+    const lazily = (/** @type {string} */ file) => [
+      file,
+      { enumerable: true, get: () => readFileSync(join(root, file)) },
+    ];
     // Enumerable, so that `{ ...files }` keeps it.
     const files = { [Symbol.for("parity-evidence.listing")]: listing };
     return Object.defineProperties(files, Object.fromEntries(list(root, listing).map(lazily)));

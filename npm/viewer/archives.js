@@ -62,7 +62,9 @@ class Unpacker {
       if (cause instanceof Refusal) throw cause;
       // The browser's own errors name its functions, and a read past the end is a RangeError.
       const isOurs = cause instanceof Error && cause.name === "Error";
-      throw new Refusal(`${path}: ${isOurs ? cause.message : "it is damaged or cut off; download it again"}`, { cause });
+      throw new Refusal(`${path}: ${isOurs ? cause.message : "it is damaged or cut off; download it again"}`, {
+        cause,
+      });
     }
   }
 
@@ -75,10 +77,13 @@ class Unpacker {
     const isGzip = await holds(packed, 0, "\x1f\x8b");
     const archive = isGzip ? await this.gunzip(path, packed) : packed;
     const isTar = await holds(archive, 257, "ustar");
-    if (!isTar && /(?<!\.tar)\.gz$/i.test(path)) return add(this.picked, `${path}/${path.split("/").pop()?.slice(0, -3) || "file"}`, archive);
+    if (!isTar && /(?<!\.tar)\.gz$/i.test(path))
+      return add(this.picked, `${path}/${path.split("/").pop()?.slice(0, -3) || "file"}`, archive);
     if (!isTar && !(await holds(archive, 0, "PK"))) throw new Error("it is neither a zip nor a tar; download it again");
 
-    const members = isTar ? await tarMembers(archive, (done) => this.progress(`Unpacking ${path}`, done)) : await zipMembers(archive);
+    const members = isTar
+      ? await tarMembers(archive, (done) => this.progress(`Unpacking ${path}`, done))
+      : await zipMembers(archive);
     if (!members.length) throw new Error("there is no file in it");
     const total = members.reduce((sum, { size }) => sum + size, 0);
     // What was inflated as a whole is counted already.
@@ -90,7 +95,11 @@ class Unpacker {
       done += member.size;
       if (!admits(this.picked, `${path}/${name}`)) continue;
       if (member.data) await this.take(`${path}/`, name, await contentOf(member, member.data), depth + 1);
-      else this.picked.skipped.push({ path: `${path}/${name}`, reason: "It is a link or a device, and only plain files are unpacked." });
+      else
+        this.picked.skipped.push({
+          path: `${path}/${name}`,
+          reason: "It is a link or a device, and only plain files are unpacked.",
+        });
     }
   }
 
@@ -100,13 +109,18 @@ class Unpacker {
    */
   gunzip(path, packed) {
     let read = 0;
-    const stream = watched(packed.stream(), ({ length }) => this.progress(`Unpacking ${path}`, (read += length) / packed.size));
+    const stream = watched(packed.stream(), ({ length }) =>
+      this.progress(`Unpacking ${path}`, (read += length) / packed.size),
+    );
     return collect(stream.pipeThrough(new DecompressionStream("gzip")), ({ length }) => this.spend(length));
   }
 
   /** @param {number} bytes */
   spend(bytes) {
-    if ((this.room -= bytes) < 0) throw new Error(`it unpacks to more than the limit of ${SIZE_LIMIT >> 30} GiB; unpack it yourself and give the folder`);
+    if ((this.room -= bytes) < 0)
+      throw new Error(
+        `it unpacks to more than the limit of ${SIZE_LIMIT >> 30} GiB; unpack it yourself and give the folder`,
+      );
   }
 }
 
@@ -119,7 +133,10 @@ async function contentOf({ name, size, crc, isDeflated }, data) {
   if (crc === undefined) return data;
   const damaged = () => new Error(`${name} in it is damaged; download it again`);
   let [length, sum] = [0, 0];
-  const stream = isDeflated && size > 0 ? data.stream().pipeThrough(new DecompressionStream("deflate-raw")) : data.slice(0, size).stream();
+  const stream =
+    isDeflated && size > 0
+      ? data.stream().pipeThrough(new DecompressionStream("deflate-raw"))
+      : data.slice(0, size).stream();
   const content = await collect(stream, (chunk) => {
     if ((length += chunk.length) > size) throw damaged();
     sum = crc32(chunk, sum);
@@ -164,7 +181,9 @@ async function collect(stream, see) {
  * @param {string} sign
  */
 async function holds(content, offset, sign) {
-  return String.fromCharCode(...new Uint8Array(await content.slice(offset, offset + sign.length).arrayBuffer())) === sign;
+  return (
+    String.fromCharCode(...new Uint8Array(await content.slice(offset, offset + sign.length).arrayBuffer())) === sign
+  );
 }
 
 /** @param {string} name Windows may write it with backslashes. */

@@ -14,7 +14,9 @@ import { sampleCard, sampleFiles } from "./sample.js";
 import { formatLabel, save } from "./saving.js";
 import { ask, clearFailure, working } from "./working.js";
 
-const [welcome, report, brand, choices] = ["welcome", "report", "brand", "choices"].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+const [welcome, report, brand, choices] = ["welcome", "report", "brand", "choices"].map(
+  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
+);
 const TITLE = document.title;
 
 /** Ends all that belongs to the files that are open: their page, and any work on them. */
@@ -66,7 +68,8 @@ async function open(pick, { adds = false, isSample = false }) {
   document.title = `Checking… · ${TITLE}`;
   await working("Checking…", "These files cannot be opened", signal, async (progress) => {
     const given = pick(progress).then((picked) => unpacked(picked, progress));
-    const all = adds && current ? Promise.all([current, given]).then(([first, second]) => joined(first, second)) : given;
+    const all =
+      adds && current ? Promise.all([current, given]).then(([first, second]) => joined(first, second)) : given;
     current = isSample ? undefined : all;
     const picked = await all;
     show(await ask({ files: picked.files }, progress, signal), picked, isSample, signal);
@@ -83,14 +86,37 @@ async function open(pick, { adds = false, isSample = false }) {
  * @param {AbortSignal} signal
  */
 function show({ headline, page, artifacts, unread, downloads }, { files, skipped }, isSample, signal) {
-  const download = (/** @type {string} */ to) => working("Converting…", "It cannot be converted", signal, async (progress) => save(to, await ask({ files, to }, progress, signal)));
-  const additions = [button("Add files", "", () => choose(filesInput, true)), button("Add a folder", "", () => choose(folderInput, true))];
+  const download = (/** @type {string} */ to) =>
+    working("Converting…", "It cannot be converted", signal, async (progress) =>
+      save(to, await ask({ files, to }, progress, signal)),
+    );
+  const additions = [
+    button("Add files", "", () => choose(filesInput, true)),
+    button("Add a folder", "", () => choose(folderInput, true)),
+  ];
   const formats = downloads.map((to) => button(formatLabel(to), "", () => download(to)));
   const another = html("a", { class: "button", href: "#" }, "Open…");
-  const actions = html("div", "actions", formats.length > 0 && menu("Download", formats, signal), !isSample && menu("Add", additions, signal), another);
-  const evidence = html("div", "notes", isSample && sampleCard(), unreadCard([...unread, ...skipped]), evidenceCard(artifacts, headline));
+  const actions = html(
+    "div",
+    "actions",
+    formats.length > 0 && menu("Download", formats, signal),
+    !isSample && menu("Add", additions, signal),
+    another,
+  );
+  const evidence = html(
+    "div",
+    "notes",
+    isSample && sampleCard(),
+    unreadCard([...unread, ...skipped]),
+    evidenceCard(artifacts, headline),
+  );
   history.pushState(null, "", "#/overview");
-  mount(report, isSample ? { ...page, title: `Sample: ${page.title}` } : page, { status: headline, evidence, actions, signal });
+  mount(report, isSample ? { ...page, title: `Sample: ${page.title}` } : page, {
+    status: headline,
+    evidence,
+    actions,
+    signal,
+  });
   // The report sets its title on every change of address, so this must come after it.
   addEventListener("hashchange", () => welcome.hidden || (document.title = TITLE), { signal });
   showWelcomeOrReport();

@@ -15,7 +15,8 @@ export const FILE_LIMIT = 200_000;
 export function chosenFiles(files) {
   /** @type {Picked} */
   const picked = { files: [], skipped: [] };
-  for (const file of files) if (admits(picked, file.webkitRelativePath || file.name)) add(picked, file.webkitRelativePath || file.name, file);
+  for (const file of files)
+    if (admits(picked, file.webkitRelativePath || file.name)) add(picked, file.webkitRelativePath || file.name, file);
   return picked;
 }
 
@@ -40,17 +41,26 @@ export async function droppedFiles(transfer, progress) {
  */
 export function joined(first, second) {
   const top = (/** @type {string} */ path) => path.split("/")[0];
-  const projects = (/** @type {Picked} */ { files }) => files.map(([path]) => path).filter((path) => path.endsWith("/parity.yaml"));
+  const projects = (/** @type {Picked} */ { files }) =>
+    files.map(([path]) => path).filter((path) => path.endsWith("/parity.yaml"));
   const earlier = new Set(projects(first));
-  const replaced = new Set(projects(second).filter((path) => earlier.has(path)).map(top));
+  const replaced = new Set(
+    projects(second)
+      .filter((path) => earlier.has(path))
+      .map(top),
+  );
   /** @type {Picked} */
-  const all = { files: first.files.filter(([path]) => !replaced.has(top(path))), skipped: first.skipped.filter(({ path }) => !replaced.has(top(path))) };
+  const all = {
+    files: first.files.filter(([path]) => !replaced.has(top(path))),
+    skipped: first.skipped.filter(({ path }) => !replaced.has(top(path))),
+  };
 
   const [taken, coming] = [all, second].map(({ files }) => new Set(files.map(([path]) => top(path))));
   const renamed = (/** @type {string} */ path) => {
     const wanted = top(path);
     let name = wanted;
-    for (let number = 2; taken.has(name) || (name !== wanted && coming.has(name)); number++) name = wanted.replace(/(?<=.)(\.[^.]*)?$/, ` (${number})$1`);
+    for (let number = 2; taken.has(name) || (name !== wanted && coming.has(name)); number++)
+      name = wanted.replace(/(?<=.)(\.[^.]*)?$/, ` (${number})$1`);
     return name + path.slice(wanted.length);
   };
   for (const [path, content] of second.files) add(all, renamed(path), content);
@@ -67,7 +77,8 @@ export function admits({ skipped }, path) {
   const names = path.split("/");
   const depth = names.findIndex((name) => PASSED_OVER.includes(name)) + 1;
   const folder = names.slice(0, depth).join("/");
-  if (folder && !skipped.some((known) => known.path === folder)) skipped.push({ path: folder, reason: "The viewer never reads a folder of this name." });
+  if (folder && !skipped.some((known) => known.path === folder))
+    skipped.push({ path: folder, reason: "The viewer never reads a folder of this name." });
   return !folder && !LITTER.test(path);
 }
 
@@ -94,7 +105,9 @@ async function walk(entry, picked, progress) {
   if (!admits(picked, path)) return;
   const unreadable = () => Promise.reject(new Error(`${path} cannot be read; it may be a broken link, or have moved`));
   if (entry.isFile) {
-    const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject)).catch(unreadable);
+    const file = await new Promise((resolve, reject) =>
+      /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
+    ).catch(unreadable);
     return add(picked, path, file);
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();

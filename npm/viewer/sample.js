@@ -18,5 +18,13 @@ export function sampleCard() {
     "A file's own test is the one that was written for it, as `seats.test.js` is for `seats.js`. Here some files are run mostly by the tests of other files, which check little of them. They only look covered, and so they fail. One requirement has no test at all.",
     "Open a failing file below to see the lines that its own test misses.",
   ];
-  return card("This is a sample", null, html("div", "sample", paragraphs.map((text) => html("p", {}, prose(text)))));
+  return card(
+    "This is a sample",
+    null,
+    html(
+      "div",
+      "sample",
+      paragraphs.map((text) => html("p", {}, prose(text))),
+    ),
+  );
 }

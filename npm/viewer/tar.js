@@ -17,12 +17,13 @@ export async function tarMembers(archive, progress) {
   const members = [];
   /** @type {string | undefined} */
   let longName;
-  for (let at = 0; ; ) {
+  for (let at = 0; ;) {
     const header = new Uint8Array(await archive.slice(at, at + BLOCK).arrayBuffer());
     // Only an empty block ends it, so that one that was cut between two files is noticed.
     if (header.length < BLOCK) throw new RangeError();
     if (header.every((byte) => byte === 0)) return members;
-    const field = (/** @type {number} */ start, /** @type {number} */ length) => new TextDecoder().decode(header.subarray(start, start + length)).split("\0")[0];
+    const field = (/** @type {number} */ start, /** @type {number} */ length) =>
+      new TextDecoder().decode(header.subarray(start, start + length)).split("\0")[0];
     const [size, sum, kind] = [parseInt(field(124, 12), 8), parseInt(field(148, 8), 8), field(156, 1)];
     const data = archive.slice(at + BLOCK, at + BLOCK + size);
     if (sum !== checksum(header) || data.size !== size) throw new RangeError();
@@ -37,7 +38,8 @@ export async function tarMembers(archive, progress) {
       const name = longName ?? `${field(257, 6) === "ustar" ? field(345, 155) : ""}/${field(0, 100)}`;
       longName = undefined;
       if (kind === "5" || name.endsWith("/")) continue;
-      if (members.push({ name, size, data: ["", "0", "7"].includes(kind) ? data : undefined }) > FILE_LIMIT) throw tooManyFiles();
+      if (members.push({ name, size, data: ["", "0", "7"].includes(kind) ? data : undefined }) > FILE_LIMIT)
+        throw tooManyFiles();
     }
   }
 }
@@ -51,7 +53,8 @@ export function tar(folder, files) {
   const encoder = new TextEncoder();
   const members = Object.entries(files).flatMap(([path, text]) => {
     const [bytes, header] = [encoder.encode(text), new Uint8Array(BLOCK)];
-    const put = (/** @type {number} */ offset, /** @type {string} */ field) => header.set(encoder.encode(field), offset);
+    const put = (/** @type {number} */ offset, /** @type {string} */ field) =>
+      header.set(encoder.encode(field), offset);
     put(0, `${folder}/${path}`);
     put(100, "0000644");
     put(124, bytes.length.toString(8).padStart(11, "0"));

@@ -54,7 +54,8 @@ export async function ask(question, progress, signal) {
   try {
     return await new Promise((resolve, reject) => {
       worker.onmessage = ({ data }) => {
-        if ("reading" in data) progress(`${activity}: file ${data.opened} of at most ${question.files.length}, ${data.reading}`);
+        if ("reading" in data)
+          progress(`${activity}: file ${data.opened} of at most ${question.files.length}, ${data.reading}`);
         else if ("answer" in data) resolve(data.answer);
         else reject(new Error(data.failure));
       };

@@ -31,7 +31,10 @@ export function crc32(bytes, earlier) {
  */
 export async function zipMembers(zip) {
   const { directory, count } = await centralDirectory(zip);
-  const [u16, u32] = [(/** @type {number} */ at) => directory.getUint16(at, true), (/** @type {number} */ at) => directory.getUint32(at, true)];
+  const [u16, u32] = [
+    (/** @type {number} */ at) => directory.getUint16(at, true),
+    (/** @type {number} */ at) => directory.getUint32(at, true),
+  ];
   const listed = [];
   let seen = 0;
   for (let at = 0; at < directory.byteLength; at += 46 + u16(at + 28) + u16(at + 30) + u16(at + 32)) {
@@ -41,11 +44,16 @@ export async function zipMembers(zip) {
     if (/[/\\]$/.test(name)) continue;
     if (u16(at + 8) & 1) throw new Error("it has a password; unpack it yourself and give the folder");
     const method = u16(at + 10);
-    if (method !== STORED && method !== DEFLATED) throw new Error("it is compressed in a way that browsers cannot undo; unpack it yourself and give the folder");
+    if (method !== STORED && method !== DEFLATED)
+      throw new Error("it is compressed in a way that browsers cannot undo; unpack it yourself and give the folder");
     const extra = new DataView(directory.buffer, at + 46 + u16(at + 28), u16(at + 30));
     const [size, packedSize, offset] = widened([u32(at + 24), u32(at + 20), u32(at + 42)], extra);
     const isLink = u16(at + 40) >> 12 === 0o12;
-    if (listed.push({ name, size, packedSize, offset, isLink, crc: u32(at + 16), isDeflated: method === DEFLATED }) > FILE_LIMIT) throw tooManyFiles();
+    if (
+      listed.push({ name, size, packedSize, offset, isLink, crc: u32(at + 16), isDeflated: method === DEFLATED }) >
+      FILE_LIMIT
+    )
+      throw tooManyFiles();
   }
   // A directory that is too short would lose files in silence.
   if (seen < count) throw new RangeError();
@@ -65,7 +73,11 @@ async function centralDirectory(zip) {
   const tail = await view(zip, Math.max(0, zip.size - (66 << 10)), 66 << 10);
   let end = tail.byteLength - 22;
   while (tail.getUint32(end, true) !== END) end--;
-  let [count, size, offset] = [tail.getUint16(end + 10, true), tail.getUint32(end + 12, true), tail.getUint32(end + 16, true)];
+  let [count, size, offset] = [
+    tail.getUint16(end + 10, true),
+    tail.getUint32(end + 12, true),
+    tail.getUint32(end + 16, true),
+  ];
   if (end >= 20 && tail.getUint32(end - 20, true) === LOCATOR_64) {
     const record = await view(zip, u64(tail, end - 12), 56);
     if (record.getUint32(0, true) !== END_64) throw new RangeError();

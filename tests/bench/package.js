@@ -31,19 +31,29 @@ const firstResult = `const start = performance.now();
   const { validate } = await import(${ENTRY});
   if (validate("SF:a.js\\nDA:1,1\\nend_of_record\\n").valid) console.log(performance.now() - start);
   else process.exit(1);`;
-row("Import to first result, ms", median(21, () => Number(execFileSync(process.execPath, script(firstResult)))), 50);
+row(
+  "Import to first result, ms",
+  median(21, () => Number(execFileSync(process.execPath, script(firstResult)))),
+  50,
+);
 
 const start = median(7, () => cpuSeconds(process.execPath, script("")));
 for (const input of ["lcov.info", "cobertura.xml"]) {
   const conversion = `import { writeFileSync } from "node:fs";
     import { convert, readArtifact } from ${ENTRY};
     writeFileSync("package.out", convert(readArtifact("${input}"), { to: "lcov" }));`;
-  const native = median(7, () => cpuSeconds(binary, ["convert", input, "--root", "empty", "--to", "lcov", "-o", "native.out"]));
+  const native = median(7, () =>
+    cpuSeconds(binary, ["convert", input, "--root", "empty", "--to", "lcov", "-o", "native.out"]),
+  );
   const wasm = median(7, () => cpuSeconds(process.execPath, script(conversion))) - start;
   if (!readFileSync(join(data, "native.out")).equals(readFileSync(join(data, "package.out")))) {
     throw new Error(`the two conversions of ${input} differ`);
   }
-  row(`\`${input}\` to LCOV: ${wasm.toFixed(2)} s of CPU after Node's start against ${native.toFixed(2)} s, ratio`, wasm / native, 2.5);
+  row(
+    `\`${input}\` to LCOV: ${wasm.toFixed(2)} s of CPU after Node's start against ${native.toFixed(2)} s, ratio`,
+    wasm / native,
+    2.5,
+  );
 }
 
 /**

@@ -10,7 +10,12 @@ import { launch } from "../pages/launch.js";
 
 const RUNS = 5;
 /** Milliseconds. */
-const TARGETS = { "Page usable": 2000, "Slowest keystroke of a search": 100, "Files view": Infinity, "Tests view": Infinity };
+const TARGETS = {
+  "Page usable": 2000,
+  "Slowest keystroke of a search": 100,
+  "Files view": Infinity,
+  "Tests view": Infinity,
+};
 
 if (process.argv.length !== 3) throw new Error("name the binary, such as target/release/parity");
 const folder = scratch();
@@ -28,7 +33,9 @@ for (let run = 0; run < RUNS; run++) {
 }
 await browser.close();
 
-console.log(`The page has ${(statSync(file).size / 1e6).toFixed(1)} MB.\n\n| Step, until painted | Median ms | Target ms |\n| --- | --: | --: |`);
+console.log(
+  `The page has ${(statSync(file).size / 1e6).toFixed(1)} MB.\n\n| Step, until painted | Median ms | Target ms |\n| --- | --: | --: |`,
+);
 Object.entries(TARGETS).forEach(([step, target], index) => {
   const median = runs.map((times) => times[index]).sort((one, other) => one - other)[RUNS >> 1];
   console.log(`| ${step} | ${median.toFixed(0)} | ${Number.isFinite(target) ? target : ""} |`);

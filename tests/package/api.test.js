@@ -38,7 +38,10 @@ test("a slug is the start of the text's SHA-256", () => {
 test("an expanded value is one word to a real shell", () => {
   const value = `it's "$HOME" \`x\` {slug} é`;
   assert.equal(expand("{test} {other}", { test: value }), `${value} {other}`);
-  assert.equal(run("sh", ["-c", expand("printf '<%s>' {test}", { test: value }, { shell: true })]).stdout, `<${value}>`);
+  assert.equal(
+    run("sh", ["-c", expand("printf '<%s>' {test}", { test: value }, { shell: true })]).stdout,
+    `<${value}>`,
+  );
   refuses(() => expand("`{test}`", { test: value }, { shell: true }), "unquotable-placeholder");
 });
 
@@ -86,12 +89,31 @@ test("a path in place of content is told how to read it", () => {
 test("no value in any place gives anything but a result or a ParityError", () => {
   const loop = {};
   loop.self = loop;
-  const odd = [undefined, null, NaN, 1n, true, "", "\ud800", Symbol(), [], [[]], {}, loop, slug, new Date(), new ArrayBuffer(2)];
+  const odd = [
+    undefined,
+    null,
+    NaN,
+    1n,
+    true,
+    "",
+    "\ud800",
+    Symbol(),
+    [],
+    [[]],
+    {},
+    loop,
+    slug,
+    new Date(),
+    new ArrayBuffer(2),
+  ];
   const names = ["to", "from", "test", "root", "recordedRoot", "projectFiles", "names", "coverage", "config", "files"];
   const functions = Object.entries(parity).filter(([name]) => !/^(init|ParityError|read)/.test(name));
   const calls = odd.flatMap((value) => [
     ...functions.flatMap(([, call]) => [() => call(value), () => call(LCOV, value), () => call(LCOV, {}, value)]),
-    ...names.flatMap((name) => [() => convert(LCOV, { to: "lcov", [name]: value }), () => check({ files: PROJECT, [name]: value })]),
+    ...names.flatMap((name) => [
+      () => convert(LCOV, { to: "lcov", [name]: value }),
+      () => check({ files: PROJECT, [name]: value }),
+    ]),
   ]);
   calls.forEach(survives);
 });
@@ -113,7 +135,12 @@ test("damaged artifacts never trap the module", () => {
       survives(() => convert(bytes, { to: recordedRoot ? "cobertura" : "junit", recordedRoot }));
     }
   }
-  for (const [start, piece] of [["", "["], ['{"files":', '{"a":'], ["<coverage>", "<a>"], ["<testsuites>", "<testsuite>"]]) {
+  for (const [start, piece] of [
+    ["", "["],
+    ['{"files":', '{"a":'],
+    ["<coverage>", "<a>"],
+    ["<testsuites>", "<testsuite>"],
+  ]) {
     assert.equal(validate(start + piece.repeat(100_000)).valid, false);
   }
   refuses(() => check({ files: PROJECT, config: `structure: ${"[".repeat(2000)}` }), "config-syntax");
@@ -173,7 +200,10 @@ test("paths alone place a report, but cannot stand in for a go.mod", () => {
   assert.equal(normalize(recorded, { test: "T", projectFiles: ["src/a.js"] }).files[0].path, "src/a.js");
   const profile = "mode: set\nexample.com/m/a.go:1.1,1.9 1 1\n";
   refuses(() => normalize(profile, { test: "T", projectFiles: ["go.mod"] }), "unreadable", /go.mod.*only its path/);
-  assert.equal(normalize(profile, { test: "T", projectFiles: { "go.mod": "module example.com/m" } }).files[0].path, "a.go");
+  assert.equal(
+    normalize(profile, { test: "T", projectFiles: { "go.mod": "module example.com/m" } }).files[0].path,
+    "a.go",
+  );
 });
 
 test("check takes its config and coverage from the arguments before the files", () => {
@@ -186,15 +216,25 @@ test("check takes its config and coverage from the arguments before the files", 
 test("a getter is read only when needed, and its failure is a problem", () => {
   const failing = { enumerable: true, get: () => assert.fail("the disk is gone") };
   assert.equal(check({ files: Object.defineProperty({ ...PROJECT }, "video.mp4", failing) }).passed, true);
-  refuses(() => check({ files: Object.defineProperty({ ...PROJECT }, "lcov.info", failing) }), "unreadable", /disk is gone/);
+  refuses(
+    () => check({ files: Object.defineProperty({ ...PROJECT }, "lcov.info", failing) }),
+    "unreadable",
+    /disk is gone/,
+  );
 });
 
 test("the disk is read as the command line reads it", () => {
   const folder = scratch();
   mkdirSync(join(folder, "node_modules"));
   for (const name of ["__proto__", "node_modules/a"]) writeFileSync(join(folder, name), LCOV);
-  for (const [name, target] of Object.entries({ link: "__proto__", up: ".", loop: "loop" })) symlinkSync(target, join(folder, name));
-  assert.deepEqual(Object.keys(readArtifact(pathToFileURL(folder))).sort(), ["__proto__", "link", "loop", "node_modules/a"]);
+  for (const [name, target] of Object.entries({ link: "__proto__", up: ".", loop: "loop" }))
+    symlinkSync(target, join(folder, name));
+  assert.deepEqual(Object.keys(readArtifact(pathToFileURL(folder))).sort(), [
+    "__proto__",
+    "link",
+    "loop",
+    "node_modules/a",
+  ]);
   assert.deepEqual(Object.keys(readProject(folder)).sort(), ["__proto__", "link"]);
   assert.match(convert(readProject(folder), { to: "lcov" }), /DA:1,2\n/);
   refuses(() => readArtifact(join(folder, "absent")), "unreadable", /absent/);
@@ -216,8 +256,12 @@ test("a folder that cannot be listed matters only where sources may be", () => {
     }
   };
   const verdict = check({ files: lockedOutOf("volume") });
-  assert.deepEqual(verdict.structures[0].files.map(({ source }) => source), ["src/a.js", "src/deep/b.js"]);
-  for (const folder of ["src", "src/deep"]) refuses(() => check({ files: { ...lockedOutOf(folder) } }), "unreadable", /^src.*EACCES/);
+  assert.deepEqual(
+    verdict.structures[0].files.map(({ source }) => source),
+    ["src/a.js", "src/deep/b.js"],
+  );
+  for (const folder of ["src", "src/deep"])
+    refuses(() => check({ files: { ...lockedOutOf(folder) } }), "unreadable", /^src.*EACCES/);
 });
 
 test("a source folder that is a link is refused, and not taken as empty", () => {
@@ -231,5 +275,8 @@ test("the project that was read is the root, even through a link", () => {
   const root = onDisk(PROJECT);
   symlinkSync(".", join(root, "self"));
   const lcov = LCOV.replace("src/a.js", join(root, "generated/b.js"));
-  assert.equal(normalize(lcov, { test: "T", projectFiles: readProject(join(root, "self")) }).files[0].path, "generated/b.js");
+  assert.equal(
+    normalize(lcov, { test: "T", projectFiles: readProject(join(root, "self")) }).files[0].path,
+    "generated/b.js",
+  );
 });

@@ -1,7 +1,17 @@
 // What the package's tests share. They need `cargo build` and the package's build to have run.
 
 import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -42,7 +52,9 @@ export function onDisk(files) {
 
 /** Every file and folder beneath `folder`. */
 export function everything(folder) {
-  return readdirSync(folder, { recursive: true }).sort().map((path) => join(folder, path));
+  return readdirSync(folder, { recursive: true })
+    .sort()
+    .map((path) => join(folder, path));
 }
 
 /** Each fixture that has a `case.json`, with its artifact and its project. */

@@ -33,9 +33,15 @@ test("it is one module of the workspace's version, with no dependency and no ins
   const manifest = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   assert.equal(manifest.version, readFileSync(join(ROOT, "Cargo.toml"), "utf8").match(/^version = "(.*)"/m)[1]);
   assert.equal(manifest.dependencies, undefined);
-  assert.deepEqual(Object.keys(manifest.scripts).filter((name) => /install|prepare/.test(name)), []);
+  assert.deepEqual(
+    Object.keys(manifest.scripts).filter((name) => /install|prepare/.test(name)),
+    [],
+  );
   const files = succeeds("tar", ["-tzf", tarball]).split("\n");
-  assert.deepEqual(files.filter((file) => /\.wasm$|LICENSE/.test(file)).sort(), ["package/LICENSE", "package/dist/parity_bg.wasm"]);
+  assert.deepEqual(files.filter((file) => /\.wasm$|LICENSE/.test(file)).sort(), [
+    "package/LICENSE",
+    "package/dist/parity_bg.wasm",
+  ]);
 });
 
 // The target is 1 MB, which tests/bench/package.js reports as missed. This only stops further growth.
@@ -77,7 +83,9 @@ test("it runs in Chromium, as a plain module and bundled by Vite", async (contex
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   context.after(() => server.close());
-  const executablePath = process.env.PATH.split(delimiter).map((place) => join(place, "chromium")).find(existsSync);
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((place) => join(place, "chromium"))
+    .find(existsSync);
   const browser = await chromium.launch({ executablePath });
   context.after(() => browser.close());
 

@@ -13,7 +13,9 @@ function machine(installers) {
   mkdirSync(join(folder, "bin"));
   for (const [name, line] of Object.entries({ rustc: 'echo "$PWD/libraries"', ...installers })) {
     const log = name === "rustc" ? "" : `echo ${name} >> log`;
-    writeFileSync(join(folder, "bin", name), `#!/bin/sh\nPATH=/usr/bin:/bin\ncd '${folder}'\n${log}\n${line}\n`, { mode: 0o755 });
+    writeFileSync(join(folder, "bin", name), `#!/bin/sh\nPATH=/usr/bin:/bin\ncd '${folder}'\n${log}\n${line}\n`, {
+      mode: 0o755,
+    });
   }
   process.env.PATH = join(folder, "bin");
   return { prefix: join(folder, "conda"), log: () => readFileSync(join(folder, "log"), "utf8") };

@@ -67,7 +67,10 @@ test("the changed lines have their own numbers and coverage", async (t) => {
   const changed = await page.locator(".parity-changed").evaluateAll((lines) => {
     return lines.map((line) => [line.dataset.lines, line.textContent.trim(), line.querySelector("span").className]);
   });
-  assert.deepEqual(changed, [["7 +", "return 5", "cov0"], ["9 +", "return 20 - 1", "cov8"]]);
+  assert.deepEqual(changed, [
+    ["7 +", "return 5", "cov0"],
+    ["9 +", "return 20 - 1", "cov8"],
+  ]);
   await accessible(page);
   await page.getByRole("button", { name: "Changed lines" }).click();
   await shows(page, "Package tax");
@@ -140,7 +143,9 @@ test("a file that was edited after the run has a notice and no marks", async (t)
   edit(copy, "tax/tax.go", "package tax\n", "package tax\n\n// One.\n// Two.\n");
   const page = await open(t, `${bundle(copy, ["report"], 0)("coverage.html")}#file1`);
   await shows(page, "This file was edited after the tests ran");
-  const colours = await source(page).locator("span").evaluateAll((spans) => spans.map((span) => getComputedStyle(span).backgroundColor));
+  const colours = await source(page)
+    .locator("span")
+    .evaluateAll((spans) => spans.map((span) => getComputedStyle(span).backgroundColor));
   assert.deepEqual([...new Set(colours)], ["rgba(0, 0, 0, 0)"]);
   await page.getByLabel("File").selectOption({ index: 0 });
   assert.equal(await page.getByText("This file was edited").isVisible(), false);

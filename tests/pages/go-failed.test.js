@@ -6,17 +6,21 @@ import { onDisk } from "../package/support.js";
 import { accessible, fitsItsWidth, heading, open, shows } from "./browser.js";
 import { bundle, commitAll, edit } from "./go-bundles.js";
 
-const source = (name) => `package ${name}\n\nfunc Rate(n int) int {\n\tswitch n {\n\tcase 1:\n\t\treturn 7\n\tcase 2:\n\t\treturn 9\n\t}\n\treturn 19\n}\n`;
+const source = (name) =>
+  `package ${name}\n\nfunc Rate(n int) int {\n\tswitch n {\n\tcase 1:\n\t\treturn 7\n\tcase 2:\n\t\treturn 9\n\t}\n\treturn 19\n}\n`;
 const tests = (name, body) => `package ${name}\n\nimport "testing"\n\nfunc TestRate(t *testing.T) {\n${body}\n}\n`;
 
 const root = onDisk({
   "go.mod": "module shop\n\ngo 1.22\n",
   "cart/a.go": source("cart"),
-  "cart/a_test.go": tests("cart", `t.Run("reduced", func(t *testing.T) {
+  "cart/a_test.go": tests(
+    "cart",
+    `t.Run("reduced", func(t *testing.T) {
     t.Log("connecting")
     for i := range 100 { t.Log("step", i) }
     t.Errorf("got %d, want 5\\nthe basket held zucchini", Rate(1))
-  })`),
+  })`,
+  ),
   "tax/a.go": source("tax"),
   "tax/a_test.go": tests("tax", 'panic("no rate")'),
   "post/a.go": source("post"),
@@ -49,7 +53,9 @@ for (const name of ["index.html", "test_output.html"]) {
 
 test("a total that lacks packages is shown as no percentage", async (t) => {
   const page = await open(t, address("index.html"));
-  assert.deepEqual(await lines(page.locator(".tile")), [["Statements covered", "Incomplete", "2 packages are not measured"]]);
+  assert.deepEqual(await lines(page.locator(".tile")), [
+    ["Statements covered", "Incomplete", "2 packages are not measured"],
+  ]);
   await page.goto(address("coverage.html"));
   await shows(page, "Total: incomplete: 2 packages are not measured");
   await shows(page, "Not measured: shop/post, shop/tax");
@@ -76,7 +82,10 @@ test("search finds a word in the body of a failure, whose long output folds", as
 test("on a phone, tests of one name show their packages, and every page fits", async (t) => {
   const page = await open(t, `${RESULTS}?q=TestRate`, { viewport: { width: 360, height: 700 } });
   const rows = (await lines(page.locator("tbody div.main"))).filter(([name]) => name === "TestRate");
-  assert.deepEqual(rows.map(([, suite]) => suite), ["shop/tax", "shop/cart"]);
+  assert.deepEqual(
+    rows.map(([, suite]) => suite),
+    ["shop/tax", "shop/cart"],
+  );
   for (const name of ["index.html", "test_output.html", "coverage.html"]) {
     await page.goto(address(name));
     await fitsItsWidth(page);
@@ -88,8 +97,13 @@ test("a changed case is marked, a comment is not, and what does not build is not
   await page.getByRole("button", { name: "Changed lines" }).click();
   await shows(page, "Not measured: post/a.go");
   await shows(page, "0 of 1 changed statements in other files are covered.");
-  const changed = await page.locator(".parity-changed").evaluateAll((all) => all.map((line) => [line.textContent.trim(), line.querySelector("span")?.className]));
-  assert.deepEqual(changed, [["// Reduced.", undefined], ["case 3:", "cov0"]]);
+  const changed = await page
+    .locator(".parity-changed")
+    .evaluateAll((all) => all.map((line) => [line.textContent.trim(), line.querySelector("span")?.className]));
+  assert.deepEqual(changed, [
+    ["// Reduced.", undefined],
+    ["case 3:", "cov0"],
+  ]);
   await accessible(page);
 });
 
@@ -110,5 +124,7 @@ test("the index tells why Go itself could not start on the packages", async (t) 
 test("a panic in another goroutine is the reason of the test that it cut short", async (t) => {
   const files = { "go.mod": "module shop\n", "a_test.go": tests("shop", 'go func() { panic("lost") }()\nselect {}') };
   const page = await open(t, bundle(onDisk(files), [], 1)("index.html"));
-  assert.deepEqual(await lines(failures(page)), [["TestRate", "the package ended while the test was running: panic: lost"]]);
+  assert.deepEqual(await lines(failures(page)), [
+    ["TestRate", "the package ended while the test was running: panic: lost"],
+  ]);
 });

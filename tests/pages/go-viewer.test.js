@@ -9,7 +9,9 @@ import { onDisk, ROOT } from "../package/support.js";
 import { open, shows } from "./browser.js";
 import { bundle, edit } from "./go-bundles.js";
 
-const server = spawn(process.execPath, [join(ROOT, "npm/bin/parity-evidence.js"), "view"], { stdio: ["ignore", "pipe", "inherit"] });
+const server = spawn(process.execPath, [join(ROOT, "npm/bin/parity-evidence.js"), "view"], {
+  stdio: ["ignore", "pipe", "inherit"],
+});
 after(() => server.kill());
 const [VIEWER] = /http:\S+/.exec(await once(server.stdout, "data"));
 

@@ -5,13 +5,20 @@ import { chromium, firefox } from "playwright-core";
 
 export const IS_FIREFOX = process.env.BROWSER === "firefox";
 
-const found = (names) => execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], { encoding: "utf8" }).trim();
+const found = (names) =>
+  execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], { encoding: "utf8" }).trim();
 
 export function launch() {
   // This channel drives a stock Firefox. From 1.65 on, Playwright sends it a command that Firefox ESR 153 lacks.
   if (IS_FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: found(["firefox-esr", "firefox"]) });
   return chromium.launch({
     executablePath: found(["chromium"]),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+    ],
   });
 }

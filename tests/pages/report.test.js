@@ -10,7 +10,8 @@ import { report } from "./projects.js";
 
 const SAMPLE = report(join(FIXTURES, "sample"), ["--requirements", "requirements.yaml"]);
 const RAILCARDS = "src/fares/railcards.js";
-const CONFIG = "settings: {source_extension: .js, test_pattern: '{dir}/{name}.test.js'}\ncoverage_xml: lcov.info\nstructure: [{name: All, paths: {source: src, test: test}, rules: [minimum-coverage: 50]}]\n";
+const CONFIG =
+  "settings: {source_extension: .js, test_pattern: '{dir}/{name}.test.js'}\ncoverage_xml: lcov.info\nstructure: [{name: All, paths: {source: src, test: test}, rules: [minimum-coverage: 50]}]\n";
 const rows = (page) => page.locator("tbody .main a").allTextContents();
 
 test("the overview gives the verdict, and the worst files first", async (t) => {
@@ -100,10 +101,25 @@ test("a requirement leads to its test's result and to its lines", async (t) => {
   await page.getByRole("row", { name: /^Passed test\/network\/ ?timetable.test.js 3 1 6/ }).waitFor();
 });
 
-for (const [colorScheme, width] of [["light", 1280], ["dark", 360]]) {
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 360],
+]) {
   test(`every view is accessible and fits: ${colorScheme}, ${width} pixels wide`, async (t) => {
     const page = await open(t, SAMPLE, { colorScheme, viewport: { width, height: 800 } });
-    const views = ["overview", "files", `file?path=${RAILCARDS}&line=12&requirement=FARE-2`, "file?path=src/network/timetable.js", "tests", "test?name=Test%5Cbooking%5Ccheckout.test", "problems", "results", "result?number=4", "requirements", "requirement?id=BOOK-1"];
+    const views = [
+      "overview",
+      "files",
+      `file?path=${RAILCARDS}&line=12&requirement=FARE-2`,
+      "file?path=src/network/timetable.js",
+      "tests",
+      "test?name=Test%5Cbooking%5Ccheckout.test",
+      "problems",
+      "results",
+      "result?number=4",
+      "requirements",
+      "requirement?id=BOOK-1",
+    ];
     for (const view of views) {
       await page.goto(`${SAMPLE}#/${view}`);
       await accessible(page);
@@ -151,13 +167,29 @@ test("markup in test names, paths, source and output stays text", async (t) => {
 test("the policy stops any other script, and any request", async (t) => {
   const page = await open(t, SAMPLE);
   page.removeAllListeners("console");
-  await assert.rejects(page.addScriptTag({ content: "document.title = 'ran'" }), /Trusted|Content Security Policy|blocked by CSP/);
+  await assert.rejects(
+    page.addScriptTag({ content: "document.title = 'ran'" }),
+    /Trusted|Content Security Policy|blocked by CSP/,
+  );
   assert.notEqual(await page.title(), "ran");
-  assert.equal(await page.evaluate(() => fetch("data:,x").then(() => "loaded", () => "refused")), "refused");
+  assert.equal(
+    await page.evaluate(() =>
+      fetch("data:,x").then(
+        () => "loaded",
+        () => "refused",
+      ),
+    ),
+    "refused",
+  );
 });
 
 test("damaged coverage gives a page that says where", async (t) => {
-  const root = onDisk({ "parity.yaml": CONFIG, "src/a.js": "", "test/a.test.js": "", "lcov.info": "SF:src/a.js\nDA:one,1\nend_of_record\n" });
+  const root = onDisk({
+    "parity.yaml": CONFIG,
+    "src/a.js": "",
+    "test/a.test.js": "",
+    "lcov.info": "SF:src/a.js\nDA:one,1\nend_of_record\n",
+  });
   const url = report(root, [], 2);
   const page = await open(t, url);
   await heading(page, "No verdict");

@@ -19,7 +19,10 @@ const cases = [
   result("stray", "REQ-7"),
 ];
 writeFileSync(join(folder, "junit.xml"), `<testsuite>${cases.join("")}</testsuite>`);
-writeFileSync(join(folder, "r.csv"), `ID;Title;Text;ASIL\n${IDS.map((id) => `${id};Hält;wording${id.slice(4)} ${"and so on ".repeat(20)};B\n`).join("")}`);
+writeFileSync(
+  join(folder, "r.csv"),
+  `ID;Title;Text;ASIL\n${IDS.map((id) => `${id};Hält;wording${id.slice(4)} ${"and so on ".repeat(20)};B\n`).join("")}`,
+);
 binary(["report", "--results", "junit.xml", ...FLAGS, "-o", "page.html"], folder);
 const PAGE = pathToFileURL(join(folder, "page.html")).href;
 
@@ -38,7 +41,10 @@ test("failures and gaps come first, each with its reason", async (t) => {
 
 test("the page offers the CSV of the command line", async (t) => {
   const page = await open(t, `${PAGE}#/requirements`);
-  const [download] = await Promise.all([nextDownload(page), page.getByRole("button", { name: "Download CSV" }).click()]);
+  const [download] = await Promise.all([
+    nextDownload(page),
+    page.getByRole("button", { name: "Download CSV" }).click(),
+  ]);
   assert.equal(readFileSync(download, "utf8"), binary(["trace", "junit.xml", ...FLAGS, "--format=csv"], folder).stdout);
 });
 
@@ -47,7 +53,14 @@ for (const view of ["overview", "requirements?show=Gap"]) {
     const page = await open(t, `${PAGE}#/${view}`);
     await page.pdf({ path: join(folder, "page.pdf") });
     const printed = run("pdftotext", ["page.pdf", "-"], folder).stdout;
-    const wanted = IDS.flatMap((id, index) => [`${id}: Hält`, `wording${id.slice(4)}`, index < 118 ? `brake::checks${id.slice(4)} (passed)` : "SHA-256"]);
-    assert.deepEqual(wanted.filter((text) => !printed.includes(text)), []);
+    const wanted = IDS.flatMap((id, index) => [
+      `${id}: Hält`,
+      `wording${id.slice(4)}`,
+      index < 118 ? `brake::checks${id.slice(4)} (passed)` : "SHA-256",
+    ]);
+    assert.deepEqual(
+      wanted.filter((text) => !printed.includes(text)),
+      [],
+    );
   });
 }

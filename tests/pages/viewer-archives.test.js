@@ -44,7 +44,8 @@ test("each kind of archive is read as its folder would be", async (t) => {
     await shows(page, "1 of 21 tests did not pass");
     await shows(page, "every file matches its recorded digest");
     // `zip` cannot write a link to a stream.
-    if (name !== "streamed.zip") assert.match(await card(page, "Not read").innerText(), /ci\/latest\s+It is a link/, name);
+    if (name !== "streamed.zip")
+      assert.match(await card(page, "Not read").innerText(), /ci\/latest\s+It is a link/, name);
   }
   await give(page, "junit.xml.gz", gzipSync(FAILING));
   await shows(page, "1 of 1 test did not pass");

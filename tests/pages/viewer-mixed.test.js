@@ -22,7 +22,10 @@ function around(fixture, path, texts = {}) {
 
 test("one coverage file and one JUnit file are both shown", async (t) => {
   const page = await open(t, VIEWER);
-  for (const [junit, verdict, finding] of [[PASSING, "Valid", "No failure in 1 test"], [FAILING, "Failed", "off by one"]]) {
+  for (const [junit, verdict, finding] of [
+    [PASSING, "Valid", "No failure in 1 test"],
+    [FAILING, "Failed", "off by one"],
+  ]) {
     await chooseFolder(page, onDisk({ "lcov.info": LCOV, "junit.xml": junit, "html/index.html": "<html>" }));
     await shows(page, finding);
     await heading(page, verdict);
@@ -36,7 +39,10 @@ test("a project has its own verdict one folder down, and beside another file", a
   await chooseFolder(page, around("sample", "apps/shop", { "notes.txt": "Hello", "old.info": LCOV }));
   await heading(page, "Failed");
   await shows(page, "3 of 11 files fail");
-  assert.match(await card(page, "Not read").innerText(), /old\.info\s+The project is judged by other coverage[^]*notes\.txt/);
+  assert.match(
+    await card(page, "Not read").innerText(),
+    /old\.info\s+The project is judged by other coverage[^]*notes\.txt/,
+  );
   await accessible(page);
   await fitsItsWidth(page);
 
@@ -51,7 +57,8 @@ test("a project has its own verdict one folder down, and beside another file", a
 
 test("a failed run leads with its tests, with nothing green", async (t) => {
   const root = onDisk({
-    "shop/parity.yaml": "settings: {source_extension: .sh, test_suffix: _test}\ntest: {command: 'sh {test}', coverage: 'out/{slug}'}\nstructure: [{paths: {source: src, test: test}}]",
+    "shop/parity.yaml":
+      "settings: {source_extension: .sh, test_suffix: _test}\ntest: {command: 'sh {test}', coverage: 'out/{slug}'}\nstructure: [{paths: {source: src, test: test}}]",
     "shop/src/a.sh": "true",
     "shop/test/a_test.sh": "echo the till is empty; exit 1",
   });
@@ -69,7 +76,14 @@ test("a failing JUnit file beside a passing Go bundle fails the page", async (t)
   const page = await open(t, VIEWER);
   await chooseFolder(page, around("stored/go-bundle-v1", "go", { "web/junit.xml": FAILING, "web/lcov.info": LCOV }));
   await heading(page, "Failed");
-  for (const text of ["1 of 5 tests did not pass", "off by one", "8 of 11", /Read in it: web\/junit\.xml$/, "Only the Go bundle's coverage is shown"]) await shows(page, text);
+  for (const text of [
+    "1 of 5 tests did not pass",
+    "off by one",
+    "8 of 11",
+    /Read in it: web\/junit\.xml$/,
+    "Only the Go bundle's coverage is shown",
+  ])
+    await shows(page, text);
   assert.match(readFileSync(await downloaded(page, "JUnit XML"), "utf8"), /<testsuites tests="5" failures="1"/);
 });
 
@@ -104,9 +118,14 @@ test("coverage that is added to a project with none is judged", async (t) => {
 
 test("advice names no flag and no function of the browser", async (t) => {
   const page = await open(t, VIEWER);
-  const [profile, junit] = ["stored/go-bundle-v1/coverage.out", "requirements/mixed/junit.xml"].map((path) => copyOf(join(FIXTURES, path)));
+  const [profile, junit] = ["stored/go-bundle-v1/coverage.out", "requirements/mixed/junit.xml"].map((path) =>
+    copyOf(join(FIXTURES, path)),
+  );
   await chooseFiles(page, junit);
-  await page.getByRole("link", { name: /^Requirements/ }).first().click();
+  await page
+    .getByRole("link", { name: /^Requirements/ })
+    .first()
+    .click();
   await shows(page, "Add a requirements file");
   await chooseFiles(page, profile);
   await shows(page, "add the project's folder");
@@ -126,7 +145,9 @@ test("work shows its progress, and the tab says so", async (t) => {
   await page.context().route("**/worker.js", (route) => released.then(() => route.continue()));
   await page.evaluate(() => {
     const said = (globalThis.said = []);
-    new MutationObserver((changes) => said.push(...changes.map(({ addedNodes }) => addedNodes[0]?.textContent))).observe(document.getElementById("message"), { childList: true });
+    new MutationObserver((changes) =>
+      said.push(...changes.map(({ addedNodes }) => addedNodes[0]?.textContent)),
+    ).observe(document.getElementById("message"), { childList: true });
   });
   await drop(page, { "lcov.info": LCOV });
   await page.getByRole("progressbar").waitFor();

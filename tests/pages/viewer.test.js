@@ -21,7 +21,10 @@ function edit(file, from, to) {
 test("it serves only its own files, on loopback", async () => {
   assert.equal(new URL(VIEWER).hostname, "127.0.0.1");
   const status = async (path) => (await fetch(new URL(path, VIEWER))).status;
-  assert.deepEqual([await status("/"), await status("/package.json"), await status("/viewer/..%2fpackage.json")], [200, 404, 404]);
+  assert.deepEqual(
+    [await status("/"), await status("/package.json"), await status("/viewer/..%2fpackage.json")],
+    [200, 404, 404],
+  );
   const refusal = (...args) => run(process.execPath, [COMMAND, ...args]);
   assert.match(refusal("view", "--port", new URL(VIEWER).port).stderr, /cannot listen on port/);
   assert.deepEqual([refusal().status, refusal("view", "--port", "x").status, refusal("--help").status], [2, 2, 0]);
@@ -37,7 +40,8 @@ test("it explains itself, and loads the sample by keyboard", async (t) => {
   await heading(page, "Failed");
   await shows(page, "3 of 11 files fail");
   await shows(page, "5 of 6 requirements confirmed");
-  for (const text of ["This is a sample", "fails on purpose", "own test is the one that was written for it"]) await shows(page, text);
+  for (const text of ["This is a sample", "fails on purpose", "own test is the one that was written for it"])
+    await shows(page, text);
   assert.equal(await page.getByText(/^(Problems|Not read)/).count(), 0);
   assert.equal(await page.title(), "Failed · Sample: rail-tickets · Parity");
   await accessible(page);
@@ -90,7 +94,8 @@ test("a dropped folder is read", { skip: IS_FIREFOX && "only Chromium lets a tes
   const page = await open(t, VIEWER);
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: [join(SAMPLE, "recorded")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
   await heading(page, "Valid");
   await shows(page, "No failure in 20 tests");
 });
@@ -98,8 +103,14 @@ test("a dropped folder is read", { skip: IS_FIREFOX && "only Chromium lets a tes
 test("downloads equal what the command line converts", async (t) => {
   const page = await open(t, VIEWER);
   await chooseFolder(page, SAMPLE);
-  for (const [label, format] of [["LCOV", "lcov"], ["JUnit XML", "junit"]]) {
-    assert.equal(readFileSync(await downloaded(page, label), "utf8"), binary(["convert", "recorded", "--to", format], SAMPLE).stdout);
+  for (const [label, format] of [
+    ["LCOV", "lcov"],
+    ["JUnit XML", "junit"],
+  ]) {
+    assert.equal(
+      readFileSync(await downloaded(page, label), "utf8"),
+      binary(["convert", "recorded", "--to", format], SAMPLE).stdout,
+    );
   }
   const folder = scratch();
   assert.equal(run("tar", ["xf", await downloaded(page, "Per-test folder")], folder).status, 0);
@@ -116,7 +127,10 @@ test("a coverage file from another machine opens with no project", async (t) => 
 
 test("failing results and their requirements are shown", async (t) => {
   const page = await open(t, VIEWER);
-  await chooseFiles(page, ["junit.xml", "requirements.yaml"].map((name) => join(FIXTURES, "requirements/mixed", name)));
+  await chooseFiles(
+    page,
+    ["junit.xml", "requirements.yaml"].map((name) => join(FIXTURES, "requirements/mixed", name)),
+  );
   await heading(page, "Failed");
   await shows(page, "Failures");
   await shows(page, "Requirements not confirmed");
@@ -149,7 +163,10 @@ test("a Go bundle is verified in the browser", async (t) => {
   await shows(page, `${coverage.covered} of ${coverage.statements}`);
   await accessible(page);
   const module = onDisk({ "go.mod": "module example.com/basket\n" });
-  assert.equal(readFileSync(await downloaded(page, "LCOV"), "utf8"), binary(["convert", bundle, "--to", "lcov"], module).stdout);
+  assert.equal(
+    readFileSync(await downloaded(page, "LCOV"), "utf8"),
+    binary(["convert", bundle, "--to", "lcov"], module).stdout,
+  );
 
   edit(join(bundle, "coverage.out"), / 0\n/, " 1\n");
   await chooseFolder(page, bundle);

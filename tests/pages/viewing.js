@@ -24,7 +24,8 @@ export function chooseFolder(page, folder) {
   const entries = files.map((path) => [relative(dirname(folder), path), readFileSync(path, "latin1")]);
   return input.evaluate((element, entries) => {
     const transfer = new DataTransfer();
-    for (const [path, bytes] of entries) transfer.items.add(new File([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], path));
+    for (const [path, bytes] of entries)
+      transfer.items.add(new File([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], path));
     element.files = transfer.files;
     element.dispatchEvent(new Event("change"));
   }, entries);

@@ -22,4 +22,7 @@ assert.equal(check({ files, coverage }).passed, true);
 
 const config = `${readFileSync("parity.yaml")}      - matched-coverage: 80\n`;
 const failing = check({ files, coverage, config }).structures[0].files.filter((file) => !file.passed);
-assert.deepEqual(failing.map((file) => file.source), ["src/discounts.js"]);
+assert.deepEqual(
+  failing.map((file) => file.source),
+  ["src/discounts.js"],
+);

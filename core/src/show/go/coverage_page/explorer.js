@@ -35,7 +35,9 @@ const position = make("output");
 const changesView = make("main", { id: "parity-changes", hidden: true });
 const packages = make("select", { ariaLabel: "Package", autocomplete: "off", onchange: filterFiles });
 const packageFigure = make("span");
-const editedNote = note("This file was edited after the tests ran, so its coverage cannot be shown. Run the tests again.");
+const editedNote = note(
+  "This file was edited after the tests ran, so its coverage cannot be shown. Run the tests again.",
+);
 
 /** @param {string} id */
 function byId(id) {
@@ -220,8 +222,16 @@ function changesOf(option, runs, marks) {
 
 /** @param {Changes} changes */
 function changesSummary({ revision, commit, covered, statements, unmeasured, leftOut }) {
-  const parts = [make("h1", {}, [`Changed since ${revision} (${commit.slice(0, 12)})`]), ...unmeasured.map((file) => note(`Not measured: ${file}`))];
-  if (statements) parts.push(make("p", {}, [`${covered} of ${statements} changed statements${unmeasured.length ? " in other files" : ""} are covered.`]));
+  const parts = [
+    make("h1", {}, [`Changed since ${revision} (${commit.slice(0, 12)})`]),
+    ...unmeasured.map((file) => note(`Not measured: ${file}`)),
+  ];
+  if (statements)
+    parts.push(
+      make("p", {}, [
+        `${covered} of ${statements} changed statements${unmeasured.length ? " in other files" : ""} are covered.`,
+      ]),
+    );
   else if (!unmeasured.length && !leftOut.length) parts.push(make("p", {}, ["No statement has changed."]));
   return [...parts, ...leftOut.map((file) => note(`Left out of this run: ${file}`))];
 }
@@ -230,23 +240,31 @@ function changesSummary({ revision, commit, covered, statements, unmeasured, lef
 function toggleChanges(changes) {
   if (!changesView.hasChildNodes()) {
     changesView.append(...changesSummary(changes));
-    for (const [place, runs] of Object.entries(changes.files)) changesView.append(changesOf(options[Number(place)], runs, changes.marks[place]));
+    for (const [place, runs] of Object.entries(changes.files))
+      changesView.append(changesOf(options[Number(place)], runs, changes.marks[place]));
   }
   showChanges(Boolean(changesView.hidden));
 }
 
 /** The links to the run's other pages, and its figures. */
 function runHeader() {
-  const links = [make("a", { href: "index.html" }, ["Overview"]), make("a", { href: "test_output.html#/results" }, ["Tests"])];
+  const links = [
+    make("a", { href: "index.html" }, ["Overview"]),
+    make("a", { href: "test_output.html#/results" }, ["Tests"]),
+  ];
   const figures = [make("strong", {}, [`Total: ${model.total}`]), packageFigure];
-  const header = make("header", { id: "parity-run" }, [make("nav", { ariaLabel: "Pages of this run" }, links), ...figures]);
+  const header = make("header", { id: "parity-run" }, [
+    make("nav", { ariaLabel: "Pages of this run" }, links),
+    ...figures,
+  ]);
   if (model.unmeasured) header.append(note(`Not measured: ${model.unmeasured}`));
   return header;
 }
 
 function start() {
   packages.append(new Option("All packages", ""));
-  for (const name of new Set(options.map(packageOf))) packages.append(new Option(`${name} (${model.packages[name] ?? "no statements"})`, name));
+  for (const name of new Set(options.map(packageOf)))
+    packages.append(new Option(`${name} (${model.packages[name] ?? "no statements"})`, name));
   options.filter(isEdited).forEach(({ value }) => byId(value).classList.add("parity-edited"));
   byId("content").prepend(editedNote);
   selector.ariaLabel = "File";
@@ -278,5 +296,7 @@ if (options.length > 0) start();
 else {
   byId("topbar").style.display = "none";
   const changes = model.changes ? changesSummary(model.changes) : [];
-  byId("content").append(make("main", { id: "parity-changes" }, [make("p", {}, ["The profile has no statements."]), ...changes]));
+  byId("content").append(
+    make("main", { id: "parity-changes" }, [make("p", {}, ["The profile has no statements."]), ...changes]),
+  );
 }

@@ -36,7 +36,10 @@ export function mount(root, page, { status = page.status, evidence, actions, sig
   const main = html("main");
   const tabs = tabLinks(page);
   const brand = html("div", "brand", logo(), html("strong", {}, page.title), badge(status, verdictWord(status)));
-  root.replaceChildren(html("header", {}, html("div", "bar", brand, html("nav", { "aria-label": "Views" }, tabs), actions)), main);
+  root.replaceChildren(
+    html("header", {}, html("div", "bar", brand, html("nav", { "aria-label": "Views" }, tabs), actions)),
+    main,
+  );
 
   /** @type {View | undefined} */
   let view;
@@ -57,7 +60,8 @@ export function mount(root, page, { status = page.status, evidence, actions, sig
     view = route.name === "overview" ? overview(page, status, evidence) : viewAt(page, route);
     main.replaceChildren(html("div", "view", view.content));
     document.title = `${view.title} · ${page.title} · Parity`;
-    for (const tab of tabs) tab.ariaCurrent = [`#/${route.name}`, `#/${route.name}s`].includes(tab.hash) ? "page" : null;
+    for (const tab of tabs)
+      tab.ariaCurrent = [`#/${route.name}`, `#/${route.name}s`].includes(tab.hash) ? "page" : null;
     // Back returns to the link that was followed.
     const link = [...main.querySelectorAll("a")].find(({ hash }) => hash === history.state.followed);
     if (moved) (link ?? main.querySelector("h1"))?.focus({ preventScroll: true });
@@ -87,8 +91,11 @@ function tabLinks({ coverage, statements, results, requirements, problems }) {
     Requirements: requirements?.list.length,
     Problems: problems.length,
   };
-  const tab = (/** @type {string} */ name, /** @type {Child} */ amount) => html("a", { href: `#/${name.toLowerCase()}` }, name, amount);
-  const present = Object.entries(amounts).flatMap(([name, amount]) => (amount ? [tab(name, name !== "Statements" && html("span", "amount", grouped(amount)))] : []));
+  const tab = (/** @type {string} */ name, /** @type {Child} */ amount) =>
+    html("a", { href: `#/${name.toLowerCase()}` }, name, amount);
+  const present = Object.entries(amounts).flatMap(([name, amount]) =>
+    amount ? [tab(name, name !== "Statements" && html("span", "amount", grouped(amount)))] : [],
+  );
   return [tab("Overview", null), ...present];
 }
 

@@ -23,7 +23,9 @@ export function markLetters(coverage) {
 
 /** @param {PageCoverage} coverage */
 export function barLegend(coverage) {
-  const entries = markLetters(coverage).map((letter) => html("li", {}, html("span", `swatch fill ${MARKS[letter].kind}`), MARKS[letter].label));
+  const entries = markLetters(coverage).map((letter) =>
+    html("li", {}, html("span", `swatch fill ${MARKS[letter].kind}`), MARKS[letter].label),
+  );
   return html("ul", "legend", entries);
 }
 
@@ -34,7 +36,11 @@ export function barLegend(coverage) {
 export function coverageBar(coverage, { all, own }) {
   if (all === null) return null;
   const solid = coverage.tells_own ? (own ?? 0) : all;
-  return meter([["own", solid], ["other", all - solid], ["missed", 100 - all]]);
+  return meter([
+    ["own", solid],
+    ["other", all - solid],
+    ["missed", 100 - all],
+  ]);
 }
 
 /**
@@ -59,7 +65,8 @@ export function lengthOfRun(run) {
  * @param {number} position
  */
 export function testsAt(file, position) {
-  const holds = (/** @type {number[]} */ run) => run.some((start, at) => at % 2 === 1 && start <= position && position < start + run[at + 1]);
+  const holds = (/** @type {number[]} */ run) =>
+    run.some((start, at) => at % 2 === 1 && start <= position && position < start + run[at + 1]);
   return file.runs.filter(holds).map(([test]) => test);
 }
 
@@ -84,7 +91,13 @@ export function testLink({ name, file }) {
  * @param {PageFile} file
  */
 export function fileName({ path, structure, looks_covered }) {
-  return html("p", "name", fileLink(path, structure ? { structure } : {}), structure && html("span", "tag", structure), looks_covered && looksCoveredTag());
+  return html(
+    "p",
+    "name",
+    fileLink(path, structure ? { structure } : {}),
+    structure && html("span", "tag", structure),
+    looks_covered && looksCoveredTag(),
+  );
 }
 
 export function looksCoveredTag() {

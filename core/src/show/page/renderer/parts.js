@@ -72,8 +72,15 @@ export function badge(status, word = statusWord(status)) {
 }
 
 export function logo() {
-  const bar = (/** @type {number} */ y, /** @type {number} */ width) => svg("rect", { class: "stroke", x: 5, y, width, height: 3.5, rx: 1.75 });
-  return svg("svg", { class: "logo", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("rect", { width: 24, height: 24, rx: 6.5 }), bar(7, 14), bar(13.5, 14));
+  const bar = (/** @type {number} */ y, /** @type {number} */ width) =>
+    svg("rect", { class: "stroke", x: 5, y, width, height: 3.5, rx: 1.75 });
+  return svg(
+    "svg",
+    { class: "logo", viewBox: "0 0 24 24", "aria-hidden": "true" },
+    svg("rect", { width: 24, height: 24, rx: 6.5 }),
+    bar(7, 14),
+    bar(13.5, 14),
+  );
 }
 
 /**
@@ -127,23 +134,33 @@ export function tile(label, value, detail, { href, tone } = {}) {
  * @param {[string, number][]} stretches
  */
 export function meter(stretches) {
-  const drawn = stretches.filter(([, width]) => width > 0).map(([kind, width]) => {
-    const stretch = html("span", `fill ${kind}`);
-    stretch.style.flexGrow = String(width);
-    return stretch;
-  });
+  const drawn = stretches
+    .filter(([, width]) => width > 0)
+    .map(([kind, width]) => {
+      const stretch = html("span", `fill ${kind}`);
+      stretch.style.flexGrow = String(width);
+      return stretch;
+    });
   return html("span", { class: "meter", "aria-hidden": "true" }, drawn);
 }
 
 /** @param {[Child, Child][]} pairs A pair with no value is left out. */
 export function definitions(pairs) {
   const given = pairs.filter(([, value]) => value);
-  return html("dl", "definitions", given.flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]));
+  return html(
+    "dl",
+    "definitions",
+    given.flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]),
+  );
 }
 
 /** @param {Child[][]} rows */
 export function rowList(rows) {
-  return html("ul", "rows", rows.map((row) => html("li", {}, row)));
+  return html(
+    "ul",
+    "rows",
+    rows.map((row) => html("li", {}, row)),
+  );
 }
 
 /** @param {string} text */
@@ -153,7 +170,13 @@ export function emptyNote(text) {
 
 /** @param {string} what */
 export function notFound(what) {
-  return { title: "Not found", content: [heading("Not found"), html("p", {}, `This report has no ${what}. `, link("#/overview", "Go to the overview"))] };
+  return {
+    title: "Not found",
+    content: [
+      heading("Not found"),
+      html("p", {}, `This report has no ${what}. `, link("#/overview", "Go to the overview")),
+    ],
+  };
 }
 
 /**

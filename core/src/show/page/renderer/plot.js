@@ -20,7 +20,9 @@ const REACH = 20;
  * @param {PageCoverage} coverage
  */
 export function plot(coverage) {
-  const points = coverage.files.flatMap((file) => (file.all === null ? [] : [{ file, x: file.all, y: 100 - (file.own ?? 0) }]));
+  const points = coverage.files.flatMap((file) =>
+    file.all === null ? [] : [{ file, x: file.all, y: 100 - (file.own ?? 0) }],
+  );
   const flagged = points.filter(({ file }) => file.looks_covered);
   const summary = `Plot of ${count(points.length, "file")}. Only looking covered: ${flagged.length}. The file table has the same figures.`;
   const isDense = points.length > DENSE;
@@ -36,12 +38,26 @@ export function plot(coverage) {
     points.map(dot).reverse(),
     isDense ? [] : labels(flagged),
   );
-  const key = (/** @type {string} */ kind, /** @type {string} */ text) => html("li", {}, html("span", `swatch ${kind}`), text);
+  const key = (/** @type {string} */ kind, /** @type {string} */ text) =>
+    html("li", {}, html("span", `swatch ${kind}`), text);
   const tolerated = points.some(({ file }) => file.status === "tolerated");
-  const legend = html("ul", "legend", key("round", "Passes"), key("diamond", "Fails"), tolerated && key("ring", "In baseline"), key("zone", "Only looks covered"));
+  const legend = html(
+    "ul",
+    "legend",
+    key("round", "Passes"),
+    key("diamond", "Fails"),
+    tolerated && key("ring", "In baseline"),
+    key("zone", "Only looks covered"),
+  );
   const area = html("div", "plot-area", legend, picture);
   followPointer(area, points);
-  return html("figure", "plot", html("span", "axis upright", "Covered by its own tests"), area, html("span", "axis", "Covered by all tests"));
+  return html(
+    "figure",
+    "plot",
+    html("span", "axis upright", "Covered by its own tests"),
+    area,
+    html("span", "axis", "Covered by all tests"),
+  );
 }
 
 /** @param {number} tick */
@@ -57,7 +73,14 @@ function gridLines(tick) {
 
 /** @param {Point} point */
 function dot({ file, x, y }) {
-  return svg("rect", { class: `dot ${file.status}`, x: `${x}%`, y: `${y}%`, width: 11, height: 11, rx: file.status === "failed" ? 1.5 : 6 });
+  return svg("rect", {
+    class: `dot ${file.status}`,
+    x: `${x}%`,
+    y: `${y}%`,
+    width: 11,
+    height: 11,
+    rx: file.status === "failed" ? 1.5 : 6,
+  });
 }
 
 /**
@@ -68,13 +91,18 @@ function labels(points) {
   /** @type {Point[]} */
   const named = [];
   for (const point of points.slice(0, 50)) {
-    const near = (/** @type {Point} */ other, /** @type {number} */ height) => Math.abs(other.y - point.y) < height && Math.abs(other.x - point.x) < 30;
+    const near = (/** @type {Point} */ other, /** @type {number} */ height) =>
+      Math.abs(other.y - point.y) < height && Math.abs(other.x - point.x) < 30;
     const hidden = named.some((other) => near(other, 5)) || points.some((other) => other.x < point.x && near(other, 3));
     if (!hidden && named.length < LABEL_LIMIT) named.push(point);
   }
   return named.map(({ file, x, y }) => {
     const name = file.path.replace(/^.*\//s, "").replace(/^(.{23}).{2,}$/su, "$1…");
-    return svg("text", { class: "label", x: `${x}%`, y: `${y}%`, dx: -12, dy: y > 97 ? -6 : 4, "text-anchor": "end" }, name);
+    return svg(
+      "text",
+      { class: "label", x: `${x}%`, y: `${y}%`, dx: -12, dy: y > 97 ? -6 : 4, "text-anchor": "end" },
+      name,
+    );
   });
 }
 
@@ -88,7 +116,8 @@ function followPointer(area, points) {
   /** @param {MouseEvent} event */
   function nearest({ clientX, clientY }) {
     const { left, top, width, height } = area.getBoundingClientRect();
-    const distance = (/** @type {Point} */ { x, y }) => Math.hypot(left + (x * width) / 100 - clientX, top + (y * height) / 100 - clientY);
+    const distance = (/** @type {Point} */ { x, y }) =>
+      Math.hypot(left + (x * width) / 100 - clientX, top + (y * height) / 100 - clientY);
     return points.filter((point) => distance(point) < REACH).sort((one, other) => distance(one) - distance(other))[0];
   }
   area.addEventListener("pointermove", (event) => {
@@ -96,8 +125,15 @@ function followPointer(area, points) {
     tip.hidden = !area.classList.toggle("pointing", Boolean(point));
     if (!point) return;
     const { file, x, y } = point;
-    tip.replaceChildren(pathText(file.path), html("div", "muted", `${statusWord(file.status)} · own ${percent(file.own)} · all ${percent(file.all)}`));
-    Object.assign(tip.style, { left: `${x}%`, top: `${y}%`, translate: `-${x}% ${y < 20 ? "14px" : "calc(-100% - 14px)"}` });
+    tip.replaceChildren(
+      pathText(file.path),
+      html("div", "muted", `${statusWord(file.status)} · own ${percent(file.own)} · all ${percent(file.all)}`),
+    );
+    Object.assign(tip.style, {
+      left: `${x}%`,
+      top: `${y}%`,
+      translate: `-${x}% ${y < 20 ? "14px" : "calc(-100% - 14px)"}`,
+    });
   });
   area.addEventListener("pointerleave", () => (tip.hidden = true));
   area.addEventListener("click", (event) => {

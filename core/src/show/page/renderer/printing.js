@@ -20,7 +20,8 @@ export function printMatrix(main, title, requirements, signal) {
     const { list, headline } = requirements;
     /** @type {Map<string, string[]>} */
     const parts = new Map(list.map(({ id }) => [id, []]));
-    for (const { id, parents, status } of list) parents.forEach((parent) => parts.get(parent)?.push(`${id} (${status})`));
+    for (const { id, parents, status } of list)
+      parents.forEach((parent) => parts.get(parent)?.push(`${id} (${status})`));
     // The view of the requirements has these already.
     const cards = name === "overview" ? [...findingCards(requirements), originCard(requirements)] : [];
     const each = list.map((one) => printedRequirement(one, parts.get(one.id) ?? []));
@@ -38,6 +39,17 @@ export function printMatrix(main, title, requirements, signal) {
 function printedRequirement(requirement, parts) {
   const { id, title, text, status, tests, code } = requirement;
   const results = tests.map(({ name, result }) => `${name} (${result})`).join("\n");
-  const facts = definitions([...requirementFacts(requirement), ["Parts", parts.join(", ")], ["Tests", results || "None"], ["Code", code.map(({ path }) => path).join("\n")]]);
-  return html("article", {}, html("h2", {}, title ? `${id}: ${title}` : id, " ", badge(status)), text && html("p", "requirement-text", text), facts);
+  const facts = definitions([
+    ...requirementFacts(requirement),
+    ["Parts", parts.join(", ")],
+    ["Tests", results || "None"],
+    ["Code", code.map(({ path }) => path).join("\n")],
+  ]);
+  return html(
+    "article",
+    {},
+    html("h2", {}, title ? `${id}: ${title}` : id, " ", badge(status)),
+    text && html("p", "requirement-text", text),
+    facts,
+  );
 }

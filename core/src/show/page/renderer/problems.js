@@ -20,6 +20,10 @@ export function problemsCard(problems) {
 /** @param {Diagnostic} problem */
 function problemRow({ severity, code, message, file, location, help }) {
   const place = [file, location].filter(Boolean).join(" at ");
-  const text = [place && html("p", "path", place), html("p", {}, prose(message)), help && html("p", "muted", prose(help))];
+  const text = [
+    place && html("p", "path", place),
+    html("p", {}, prose(message)),
+    help && html("p", "muted", prose(help)),
+  ];
   return [icon(severity), html("div", "main", text), html("span", "tag wide", code)];
 }

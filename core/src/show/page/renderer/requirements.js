@@ -6,7 +6,20 @@
 import { html } from "./dom.js";
 import { count, grouped } from "./format.js";
 import { fileLink } from "./lines.js";
-import { badge, card, definitions, emptyNote, heading, icon, link, notFound, pathText, prose, rowList, statusWord } from "./parts.js";
+import {
+  badge,
+  card,
+  definitions,
+  emptyNote,
+  heading,
+  icon,
+  link,
+  notFound,
+  pathText,
+  prose,
+  rowList,
+  statusWord,
+} from "./parts.js";
 import { address } from "./route.js";
 import { dataTable } from "./table.js";
 
@@ -35,8 +48,17 @@ export function requirementsView(requirements) {
  */
 export function findingCards({ unknown, removed, faults, touched, overdue, enforces_deadlines }) {
   const sentences = (/** @type {string} */ title, /** @type {Status | null} */ status, /** @type {string[]} */ items) =>
-    items.length > 0 && card(title, null, rowList(items.map((text) => [status && icon(status), html("span", "main", prose(text))])));
-  const unknownRows = unknown.map(({ id, tests }) => [icon("error"), html("div", "main", html("strong", {}, id), tests.map((test) => html("p", "muted", "named by ", linkedTestName(test))))]);
+    items.length > 0 &&
+    card(title, null, rowList(items.map((text) => [status && icon(status), html("span", "main", prose(text))])));
+  const unknownRows = unknown.map(({ id, tests }) => [
+    icon("error"),
+    html(
+      "div",
+      "main",
+      html("strong", {}, id),
+      tests.map((test) => html("p", "muted", "named by ", linkedTestName(test))),
+    ),
+  ]);
   return [
     sentences("Faults that may hide linked tests", "error", faults),
     unknown.length > 0 && card("Named by a test, and not in the requirements file", null, rowList(unknownRows)),
@@ -56,7 +78,9 @@ function requirementsTable(list) {
   const lines = (/** @type {PageRequirement} */ { code }) => code.reduce((sum, file) => sum + file.lines.length, 0);
   const cells = list.flatMap(({ columns }) => columns);
   const long = new Set(cells.filter(({ text }) => text.length > SHORT_VALUE).map(({ label }) => label));
-  const labels = [...new Set(cells.map(({ label }) => label))].filter((label) => !long.has(label)).slice(0, FURTHER_COLUMNS);
+  const labels = [...new Set(cells.map(({ label }) => label))]
+    .filter((label) => !long.has(label))
+    .slice(0, FURTHER_COLUMNS);
   const further = labels.map((title) => {
     const value = (/** @type {PageRequirement} */ { columns }) => columns.find(({ label }) => label === title)?.text;
     return { title, kind: "wide unbroken", key: value, cell: value };
@@ -65,13 +89,26 @@ function requirementsTable(list) {
     noun: "requirement",
     rows: list,
     text: (one) => [one.id, one.title ?? one.text, ...one.parents, ...further.map(({ cell }) => cell(one))].join(" "),
-    filters: WORST_FIRST.map((status) => [statusWord(status), (/** @type {PageRequirement} */ one) => one.status === status]),
+    filters: WORST_FIRST.map((status) => [
+      statusWord(status),
+      (/** @type {PageRequirement} */ one) => one.status === status,
+    ]),
     columns: [
       { title: "Requirement", kind: "main", key: ({ id }) => id, cell: requirementName },
       ...further,
       { title: "Status", key: ({ status }) => WORST_FIRST.indexOf(status), cell: ({ status }) => badge(status) },
-      { title: "Tests", kind: "number wide", key: ({ tests }) => tests.length, cell: ({ tests }) => grouped(tests.length) },
-      list.some(lines) && { title: "Code", kind: "number wide", key: lines, cell: (one) => (one.code.length ? `${count(lines(one), "line")} in ${count(one.code.length, "file")}` : "–") },
+      {
+        title: "Tests",
+        kind: "number wide",
+        key: ({ tests }) => tests.length,
+        cell: ({ tests }) => grouped(tests.length),
+      },
+      list.some(lines) && {
+        title: "Code",
+        kind: "number wide",
+        key: lines,
+        cell: (one) => (one.code.length ? `${count(lines(one), "line")} in ${count(one.code.length, "file")}` : "–"),
+      },
     ],
   });
 }
@@ -89,8 +126,19 @@ function csvButton(csv) {
 
 /** @param {PageRequirement} requirement */
 export function requirementName({ id, title, text, parents, remarks }) {
-  const name = html("p", "name", link(address("requirement", { id }), html("strong", "id", id)), (title ?? text) && html("span", title ? {} : "one-line", title ?? text), parents.length > 0 && html("span", "muted small", `part of ${parents.join(", ")}`));
-  return html("div", "main", name, remarks.map(({ label, text }) => html("p", "muted small", `${label}: ${text}`)));
+  const name = html(
+    "p",
+    "name",
+    link(address("requirement", { id }), html("strong", "id", id)),
+    (title ?? text) && html("span", title ? {} : "one-line", title ?? text),
+    parents.length > 0 && html("span", "muted small", `part of ${parents.join(", ")}`),
+  );
+  return html(
+    "div",
+    "main",
+    name,
+    remarks.map(({ label, text }) => html("p", "muted small", `${label}: ${text}`)),
+  );
 }
 
 /**
@@ -98,8 +146,13 @@ export function requirementName({ id, title, text, parents, remarks }) {
  * @returns {[Child, Child][]}
  */
 export function requirementFacts({ parents, columns, remarks }) {
-  const named = (/** @type {string} */ label, /** @type {string} */ text) => /** @type {[Child, Child]} */ ([label, text]);
-  return [named("Part of", parents.join(", ")), ...columns.map(({ label, text }) => named(label, text)), ...remarks.map(({ label, text }) => named(label[0].toUpperCase() + label.slice(1), text))];
+  const named = (/** @type {string} */ label, /** @type {string} */ text) =>
+    /** @type {[Child, Child]} */ ([label, text]);
+  return [
+    named("Part of", parents.join(", ")),
+    ...columns.map(({ label, text }) => named(label, text)),
+    ...remarks.map(({ label, text }) => named(label[0].toUpperCase() + label.slice(1), text)),
+  ];
 }
 
 /** @param {PageLinkedTest} test */
@@ -117,8 +170,18 @@ export function requirementView({ coverage }, { list }, parameters) {
   if (!requirement) return notFound(`requirement ${parameters.get("id") ?? ""}`);
   const { id, title, text, status, tests, code } = requirement;
   const facts = requirementFacts(requirement);
-  const parts = list.filter(({ parents }) => parents.includes(id)).map((part) => [requirementName(part), badge(part.status)]);
-  const testRows = tests.map((test) => [icon(test.status), html("div", "main", html("p", {}, linkedTestName(test)), test.result !== test.status && html("p", "muted small", test.result))]);
+  const parts = list
+    .filter(({ parents }) => parents.includes(id))
+    .map((part) => [requirementName(part), badge(part.status)]);
+  const testRows = tests.map((test) => [
+    icon(test.status),
+    html(
+      "div",
+      "main",
+      html("p", {}, linkedTestName(test)),
+      test.result !== test.status && html("p", "muted small", test.result),
+    ),
+  ]);
   const shown = new Set(coverage?.files.map(({ path }) => path));
   const codeRows = code.map(({ path, lines }) => [
     html("span", "main", shown.has(path) ? fileLink(path, { requirement: id }) : pathText(path)),
@@ -129,8 +192,10 @@ export function requirementView({ coverage }, { list }, parameters) {
     text && html("p", "requirement-text", text),
     facts.some(([, value]) => value) && card("Details", null, definitions(facts)),
     parts.length > 0 && card("Parts", null, rowList(parts)),
-    (tests.length > 0 || !parts.length) && card("Tests", null, tests.length ? rowList(testRows) : emptyNote("No test is linked to this requirement.")),
-    code.length > 0 && card("Code", html("span", "muted", "What the files of its passing tests run"), rowList(codeRows)),
+    (tests.length > 0 || !parts.length) &&
+      card("Tests", null, tests.length ? rowList(testRows) : emptyNote("No test is linked to this requirement.")),
+    code.length > 0 &&
+      card("Code", html("span", "muted", "What the files of its passing tests run"), rowList(codeRows)),
   ];
   return { title: id, content };
 }

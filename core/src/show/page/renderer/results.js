@@ -21,21 +21,37 @@ export function resultsView(results) {
   const table = dataTable({
     noun: "result",
     rows: results.cases,
-    text: (one) => `${one.name} ${suite(one)} ${one.file ?? ""} ${one.message ?? ""} ${one.confirms.join(" ")} ${failureText(one)}`.replace(COLOUR_CODE, ""),
+    text: (one) =>
+      `${one.name} ${suite(one)} ${one.file ?? ""} ${one.message ?? ""} ${one.confirms.join(" ")} ${failureText(one)}`.replace(
+        COLOUR_CODE,
+        "",
+      ),
     filters: [
       // A failed build is no test, yet it is what someone who asks for failures is looking for.
       [statusWord("failed"), (one) => one.status === "failed" || one.outside],
       ...results.counts.filter(({ status }) => status !== "failed").map(({ status }) => statusFilter(status)),
     ],
     columns: [
-      { title: "Test", kind: "main", key: (one) => one.name, cell: (one) => html("div", "with-icon", icon(one.status), caseSummary(results, one)) },
+      {
+        title: "Test",
+        kind: "main",
+        key: (one) => one.name,
+        cell: (one) => html("div", "with-icon", icon(one.status), caseSummary(results, one)),
+      },
       { title: "Suite", kind: "wide secondary", key: suite, cell: suite },
       { title: "Time", kind: "number", key: (one) => one.duration_ms, cell: caseTime },
     ],
   });
-  const omitted = results.omitted > 0 && html("p", "note", `The page leaves out ${count(results.omitted, "result")}, none worse than those listed.`);
-  const printed = results.output.map(({ label, text }) => html("details", {}, html("summary", {}, label), outputBlock(text)));
-  return { title: "Results", content: [heading("Results"), omitted, table, printed.length > 0 && card("Outside any test", null, printed)] };
+  const omitted =
+    results.omitted > 0 &&
+    html("p", "note", `The page leaves out ${count(results.omitted, "result")}, none worse than those listed.`);
+  const printed = results.output.map(({ label, text }) =>
+    html("details", {}, html("summary", {}, label), outputBlock(text)),
+  );
+  return {
+    title: "Results",
+    content: [heading("Results"), omitted, table, printed.length > 0 && card("Outside any test", null, printed)],
+  };
 }
 
 /**
@@ -63,7 +79,14 @@ export function tellingFailures({ cases, failures }) {
 export function linkedFailuresCard({ file, results }) {
   const page = `./${encodeURIComponent(file)}`;
   const rows = tellingFailures(results).map((one) => resultRow(results, one, page));
-  return card("Failures", link(page + address("results"), results.failures > results.cases.length ? `All ${grouped(results.failures)}` : "All results"), rowList(rows));
+  return card(
+    "Failures",
+    link(
+      page + address("results"),
+      results.failures > results.cases.length ? `All ${grouped(results.failures)}` : "All results",
+    ),
+    rowList(rows),
+  );
 }
 
 /**
@@ -72,7 +95,12 @@ export function linkedFailuresCard({ file, results }) {
  * @param {string} [page] The page that shows the results, if it is another.
  */
 export function resultRow(results, one, page) {
-  return [icon(one.status), caseSummary(results, one, page), html("span", "muted secondary wide", results.suites[one.suite]), html("span", "number", caseTime(one))];
+  return [
+    icon(one.status),
+    caseSummary(results, one, page),
+    html("span", "muted secondary wide", results.suites[one.suite]),
+    html("span", "number", caseTime(one)),
+  ];
 }
 
 /**
@@ -99,12 +127,21 @@ export function outputBlock(output) {
   const lines = middle.split("\n").length;
   if (lines <= UNFOLDED.lines && middle.length <= UNFOLDED.characters) return html("pre", {}, text);
   const amount = lines > 1 ? count(lines, "more line") : count(middle.length, "more character");
-  return html("div", "folded", html("pre", {}, head), html("details", {}, html("summary", {}, amount), html("pre", {}, middle)), html("pre", {}, tail));
+  return html(
+    "div",
+    "folded",
+    html("pre", {}, head),
+    html("details", {}, html("summary", {}, amount), html("pre", {}, middle)),
+    html("pre", {}, tail),
+  );
 }
 
 /** @param {PageCase} one */
 function caseTime({ duration_ms, estimated }) {
-  return [duration(duration_ms), estimated && html("span", { class: "muted small", title: "Inferred from timestamps" }, " estimated")];
+  return [
+    duration(duration_ms),
+    estimated && html("span", { class: "muted small", title: "Inferred from timestamps" }, " estimated"),
+  ];
 }
 
 /**
@@ -116,7 +153,11 @@ export function resultView({ coverage, requirements }, results, parameters) {
   const one = results.cases.find(({ number }) => String(number) === parameters.get("number"));
   if (!one) return notFound("such result");
   const test = coverage?.tests.find(({ file }) => file !== null && file === one.file);
-  const confirms = one.confirms.map((id) => (requirements?.list.some((known) => known.id === id) ? link(address("requirement", { id }), id) : html("span", {}, id)));
+  const confirms = one.confirms.map((id) =>
+    requirements?.list.some((known) => known.id === id)
+      ? link(address("requirement", { id }), id)
+      : html("span", {}, id),
+  );
   const facts = definitions([
     ["Suite", results.suites[one.suite]],
     ["File", one.file],
@@ -130,5 +171,13 @@ export function resultView({ coverage, requirements }, results, parameters) {
   const isRepeated = !message || one.output[0]?.text.trimStart().startsWith(message);
   const texts = [...(isRepeated ? [] : [{ label: "Message", text: message }]), ...one.output];
   const output = texts.map(({ label, text }) => card(label, null, outputBlock(text)));
-  return { title: one.name, content: [heading(one.name, badge(one.status)), html("div", "card", facts), ...output, !texts.length && emptyNote("No output was recorded.")] };
+  return {
+    title: one.name,
+    content: [
+      heading(one.name, badge(one.status)),
+      html("div", "card", facts),
+      ...output,
+      !texts.length && emptyNote("No output was recorded."),
+    ],
+  };
 }

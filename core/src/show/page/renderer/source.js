@@ -23,21 +23,37 @@ export function sourceListing(coverage, file, pointed) {
   const numbers = [...texts.map((_, index) => index + 1), ...file.lines.filter((number) => number > texts.length)];
   /** @type {HTMLElement[]} The button of each executable line. */
   const buttons = [];
-  const isChanged = (/** @type {number} */ number) => file.changed_lines.some(([first, last]) => first <= number && number <= last);
+  const isChanged = (/** @type {number} */ number) =>
+    file.changed_lines.some(([first, last]) => first <= number && number <= last);
   const rows = numbers.map((number) => {
     const position = positions.get(number);
     const code = html("code", {}, texts[number - 1] ?? []);
-    const change = coverage.review && html("span", "change", isChanged(number) && html("span", { role: "img", "aria-label": "Changed" }, "+"));
+    const change =
+      coverage.review &&
+      html("span", "change", isChanged(number) && html("span", { role: "img", "aria-label": "Changed" }, "+"));
     const line = isChanged(number) ? "line changed" : "line";
-    if (position === undefined) return html("div", line, html("span", "gutter", html("span", {}, number)), change, code);
+    if (position === undefined)
+      return html("div", line, html("span", "gutter", html("span", {}, number)), change, code);
     const { kind, sign, label } = MARKS[file.marks[position]];
     const naming = { "aria-label": `Line ${number}: ${label}`, "aria-expanded": "false", title: label };
-    buttons[position] = html("button", { class: "gutter", tabindex: position ? -1 : 0, "data-sign": sign, ...naming }, html("span", {}, number));
-    return html("div", { class: `${line} ${kind}${pointed.has(number) ? " pointed" : ""}`, "data-position": position }, buttons[position], change, code);
+    buttons[position] = html(
+      "button",
+      { class: "gutter", tabindex: position ? -1 : 0, "data-sign": sign, ...naming },
+      html("span", {}, number),
+    );
+    return html(
+      "div",
+      { class: `${line} ${kind}${pointed.has(number) ? " pointed" : ""}`, "data-position": position },
+      buttons[position],
+      change,
+      code,
+    );
   });
   const listing = html("div", "listing");
   for (let start = 0; start < rows.length; start += LINES_IN_GROUP) {
-    const group = rows.slice(start, start + LINES_IN_GROUP).flatMap((row, at) => [row, ...missesAt(file, numbers[start + at])]);
+    const group = rows
+      .slice(start, start + LINES_IN_GROUP)
+      .flatMap((row, at) => [row, ...missesAt(file, numbers[start + at])]);
     listing.append(html("div", start ? "later" : {}, group));
   }
 
@@ -105,11 +121,15 @@ export function sourceListing(coverage, file, pointed) {
     if (listing.isConnected && (isInside || ["n", "p"].includes(event.key))) press(event);
   };
 
-  const next = /[tn]/.test(file.marks) && html("button", { class: "button", title: "Then n for the next, p for the previous" }, "Next missed line");
+  const next =
+    /[tn]/.test(file.marks) &&
+    html("button", { class: "button", title: "Then n for the next, p for the previous" }, "Next missed line");
   if (next) next.addEventListener("click", () => jump(1));
   const nextChange = file.changed_lines.length > 0 && texts.length > 0 && html("button", "button", "Next change");
   if (nextChange) nextChange.addEventListener("click", showNextChange);
-  const unlisted = file.unlisted > 0 && `Not marked, as the coverage gives no number for them: ${count(file.unlisted, "executable line")}.`;
+  const unlisted =
+    file.unlisted > 0 &&
+    `Not marked, as the coverage gives no number for them: ${count(file.unlisted, "executable line")}.`;
   const notes = [file.source_note, unlisted].map((note) => note && html("p", "note", prose(note)));
   const bar = html("div", "toolbar pinned", markLegend(coverage, file), html("div", "jumps", nextChange, next));
   return { element: html("section", { class: "card source", "aria-label": "Source" }, bar, notes, listing), update };
@@ -123,10 +143,19 @@ function markLegend(coverage, file) {
   const entries = markLetters(coverage).map((letter) => {
     const { kind, sign, label } = MARKS[letter];
     const lines = file.marks.split(letter).length - 1;
-    return html("li", kind, html("span", { class: "sign", "data-sign": sign, "aria-hidden": "true" }), label, html("strong", {}, grouped(lines)));
+    return html(
+      "li",
+      kind,
+      html("span", { class: "sign", "data-sign": sign, "aria-hidden": "true" }),
+      label,
+      html("strong", {}, grouped(lines)),
+    );
   });
-  const misses = file.misses.length > 0 && html("li", "missed", "Unnoticed faults", html("strong", {}, grouped(file.misses.length)));
-  const changed = file.changed_lines.length > 0 && html("li", "changed", html("span", "change", html("span", { "aria-hidden": "true" }, "+")), "Changed");
+  const misses =
+    file.misses.length > 0 && html("li", "missed", "Unnoticed faults", html("strong", {}, grouped(file.misses.length)));
+  const changed =
+    file.changed_lines.length > 0 &&
+    html("li", "changed", html("span", "change", html("span", { "aria-hidden": "true" }, "+")), "Changed");
   return html("ul", "legend", entries, misses, changed);
 }
 
@@ -145,7 +174,13 @@ function lineTests(coverage, file, position) {
   const lacking = file.marks[position] === "t" ? ", and by no test of this file's own" : "";
   return [
     html("p", {}, `Line ${line} is run by ${count(tests.length, "test")}${lacking}`),
-    html("ul", {}, tests.map((test) => html("li", {}, testLink(coverage.tests[test]), isOwn(test) && html("span", "tag good", "own test")))),
+    html(
+      "ul",
+      {},
+      tests.map((test) =>
+        html("li", {}, testLink(coverage.tests[test]), isOwn(test) && html("span", "tag good", "own test")),
+      ),
+    ),
   ];
 }
 
@@ -157,5 +192,7 @@ function lineTests(coverage, file, position) {
 function missesAt(file, number) {
   return file.misses
     .filter(({ line }) => line === number)
-    .map(({ text, before, after }) => html("div", "mutant", html("p", {}, prose(text)), html("del", {}, before), html("ins", {}, after)));
+    .map(({ text, before, after }) =>
+      html("div", "mutant", html("p", {}, prose(text)), html("del", {}, before), html("ins", {}, after)),
+    );
 }

@@ -4,7 +4,8 @@
 /** @import { Child } from "./dom.js" */
 import { html } from "./dom.js";
 
-const KEYWORDS = `abstract and as async await break case catch class const continue def default defer do elif else elseif
+const KEYWORDS =
+  `abstract and as async await break case catch class const continue def default defer do elif else elseif
   end enum except export extends false False final finally fn for foreach from func function go if impl implements import in
   instanceof interface is lambda let loop match mod mut namespace new nil None not null of or package pass private protected
   pub public raise range readonly return self static struct super switch this throw trait true True try type typeof undefined

@@ -50,12 +50,27 @@ export function dataTable(table) {
     history.replaceState(history.state, "", amendedAddress(changes));
   }
 
-  const search = html("input", { type: "search", placeholder: `Search ${noun}s`, "aria-label": `Search ${noun}s`, "aria-keyshortcuts": "/", value: state.get("q"), spellcheck: "false" });
+  const search = html("input", {
+    type: "search",
+    placeholder: `Search ${noun}s`,
+    "aria-label": `Search ${noun}s`,
+    "aria-keyshortcuts": "/",
+    value: state.get("q"),
+    spellcheck: "false",
+  });
   search.addEventListener("input", () => change({ q: search.value }));
 
-  const offered = filters.map(([name, meets]) => ({ name, amount: rows.filter(meets).length })).filter(({ name, amount }) => amount || name === state.get("show"));
+  const offered = filters
+    .map(([name, meets]) => ({ name, amount: rows.filter(meets).length }))
+    .filter(({ name, amount }) => amount || name === state.get("show"));
   const chips = (offered.length ? [{ name: "", amount: rows.length }, ...offered] : []).map(({ name, amount }) => {
-    const chip = html("button", { class: "chip", value: name }, name || "All", " ", html("span", "muted", grouped(amount)));
+    const chip = html(
+      "button",
+      { class: "chip", value: name },
+      name || "All",
+      " ",
+      html("span", "muted", grouped(amount)),
+    );
     chip.addEventListener("click", () => change({ show: name }));
     return chip;
   });
@@ -63,7 +78,9 @@ export function dataTable(table) {
   const headers = columns.map(({ title, key, kind, hint }) => {
     const button = key && html("button", {}, title);
     // A third click returns to the first order, which no column gives.
-    button?.addEventListener("click", () => change({ sort: { [title]: `-${title}`, [`-${title}`]: "" }[state.get("sort") ?? ""] ?? title }));
+    button?.addEventListener("click", () =>
+      change({ sort: { [title]: `-${title}`, [`-${title}`]: "" }[state.get("sort") ?? ""] ?? title }),
+    );
     return html("th", { scope: "col", class: kind, title: hint }, button ?? title);
   });
 
@@ -71,7 +88,13 @@ export function dataTable(table) {
   const elements = new Map();
   /** @param {Row} row */
   function rowElement(row) {
-    const element = elements.get(row) ?? html("tr", {}, columns.map(({ cell, kind }) => html("td", { class: kind }, cell(row))));
+    const element =
+      elements.get(row) ??
+      html(
+        "tr",
+        {},
+        columns.map(({ cell, kind }) => html("td", { class: kind }, cell(row))),
+      );
     elements.set(row, element);
     return element;
   }
@@ -89,8 +112,17 @@ export function dataTable(table) {
 
     const shown = found.slice(0, Math.max(Number(state.get("rows")) || 0, ROWS_AT_ONCE));
     showRows(body, shown.map(rowElement));
-    tally.textContent = found.length === rows.length ? count(rows.length, noun) : `${grouped(found.length)} of ${count(rows.length, noun)}`;
-    foot.replaceChildren(!found.length ? emptyNote(`No ${noun} matches.`) : found.length > shown.length ? moreButton(shown.length, found.length) : "");
+    tally.textContent =
+      found.length === rows.length
+        ? count(rows.length, noun)
+        : `${grouped(found.length)} of ${count(rows.length, noun)}`;
+    foot.replaceChildren(
+      !found.length
+        ? emptyNote(`No ${noun} matches.`)
+        : found.length > shown.length
+          ? moreButton(shown.length, found.length)
+          : "",
+    );
   }
 
   /**
@@ -109,7 +141,13 @@ export function dataTable(table) {
 
   draw();
   const grid = html("table", { "aria-label": `${noun}s` }, html("thead", {}, html("tr", {}, headers)), body);
-  return html("div", "card", html("div", "toolbar", search, html("div", "chips", chips), tally), html("div", "scroller", grid), foot);
+  return html(
+    "div",
+    "card",
+    html("div", "toolbar", search, html("div", "chips", chips), tally),
+    html("div", "scroller", grid),
+    foot,
+  );
 }
 
 /**
@@ -143,5 +181,8 @@ function compareKeys(one, other, direction) {
  * @param {string} text
  */
 function searchable(text) {
-  return text.normalize("NFKD").replace(/\p{Mark}/gu, "").toLowerCase();
+  return text
+    .normalize("NFKD")
+    .replace(/\p{Mark}/gu, "")
+    .toLowerCase();
 }

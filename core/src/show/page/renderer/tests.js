@@ -61,14 +61,44 @@ export function testsView({ results }, coverage) {
     text: ({ test }) => test.file ?? test.name,
     filters: [["Run no line", ({ lines }) => lines === 0]],
     columns: [
-      { title: "Test", kind: "main", key: ({ test }) => test.file ?? test.name, cell: ({ test, cases }) => html("div", "with-icon", casesIcon(cases), testLink(test)) },
-      rows.some(({ cases }) => cases.length) && { title: "Results", kind: "number wide", key: ({ cases }) => cases.length, cell: ({ cases }) => grouped(cases.length) },
-      { title: "Files", kind: "number", hint: "Files that it runs", key: ({ test, files }) => files.length + test.other_files, cell: ({ test, files }) => grouped(files.length + test.other_files) },
-      { title: "Lines", kind: "number wide", hint: "Lines that it runs", key: ({ lines }) => lines, cell: ({ lines }) => grouped(lines) },
-      { title: "Time", kind: "number", key: ({ test }) => test.duration_ms, cell: ({ test }) => duration(test.duration_ms) },
+      {
+        title: "Test",
+        kind: "main",
+        key: ({ test }) => test.file ?? test.name,
+        cell: ({ test, cases }) => html("div", "with-icon", casesIcon(cases), testLink(test)),
+      },
+      rows.some(({ cases }) => cases.length) && {
+        title: "Results",
+        kind: "number wide",
+        key: ({ cases }) => cases.length,
+        cell: ({ cases }) => grouped(cases.length),
+      },
+      {
+        title: "Files",
+        kind: "number",
+        hint: "Files that it runs",
+        key: ({ test, files }) => files.length + test.other_files,
+        cell: ({ test, files }) => grouped(files.length + test.other_files),
+      },
+      {
+        title: "Lines",
+        kind: "number wide",
+        hint: "Lines that it runs",
+        key: ({ lines }) => lines,
+        cell: ({ lines }) => grouped(lines),
+      },
+      {
+        title: "Time",
+        kind: "number",
+        key: ({ test }) => test.duration_ms,
+        cell: ({ test }) => duration(test.duration_ms),
+      },
     ],
   });
-  return { title: "Tests", content: [heading("Tests", html("span", "muted", "and the code that each one runs")), table] };
+  return {
+    title: "Tests",
+    content: [heading("Tests", html("span", "muted", "and the code that each one runs")), table],
+  };
 }
 
 /**
@@ -87,18 +117,47 @@ export function testView({ results }, coverage, parameters) {
     rows: files.sort((one, other) => Number(other.own) - Number(one.own) || other.lines - one.lines),
     text: ({ file }) => file.path,
     columns: [
-      { title: "File", kind: "main", key: ({ file }) => file.path, cell: ({ file, own }) => html("p", "name", fileLink(file.path, { test: test.name }), own && html("span", "tag good", "its own")) },
-      { title: "Share", kind: "wider", key: share, cell: (reach) => meter([[kind(reach), 100 * share(reach)], ["rest", 100 - 100 * share(reach)]]) },
-      { title: "Lines", kind: "number", key: ({ lines }) => lines, cell: ({ file, lines }) => `${grouped(lines)} of ${grouped(file.lines.length + file.unlisted)}` },
+      {
+        title: "File",
+        kind: "main",
+        key: ({ file }) => file.path,
+        cell: ({ file, own }) =>
+          html("p", "name", fileLink(file.path, { test: test.name }), own && html("span", "tag good", "its own")),
+      },
+      {
+        title: "Share",
+        kind: "wider",
+        key: share,
+        cell: (reach) =>
+          meter([
+            [kind(reach), 100 * share(reach)],
+            ["rest", 100 - 100 * share(reach)],
+          ]),
+      },
+      {
+        title: "Lines",
+        kind: "number",
+        key: ({ lines }) => lines,
+        cell: ({ file, lines }) => `${grouped(lines)} of ${grouped(file.lines.length + file.unlisted)}`,
+      },
     ],
   });
   const cases = casesByFile(results).get(test.file) ?? [];
-  const tiles = [tile("Files", grouped(files.length + test.other_files), null), tile("Lines", grouped(lines), null), test.duration_ms !== null && tile("Time", duration(test.duration_ms), null)];
+  const tiles = [
+    tile("Files", grouped(files.length + test.other_files), null),
+    tile("Lines", grouped(lines), null),
+    test.duration_ms !== null && tile("Time", duration(test.duration_ms), null),
+  ];
   const content = [
     heading(test.file ? pathText(test.file) : test.name, test.file && html("span", "muted", test.name)),
     html("div", "tiles", tiles),
     files.length > 0 && table,
-    test.other_files > 0 && html("p", "muted", `It runs ${count(test.other_lines, "line")} in ${count(test.other_files, "file")} that ${coverage.review ? "the branch leaves alone" : "no structure judges"}.`),
+    test.other_files > 0 &&
+      html(
+        "p",
+        "muted",
+        `It runs ${count(test.other_lines, "line")} in ${count(test.other_files, "file")} that ${coverage.review ? "the branch leaves alone" : "no structure judges"}.`,
+      ),
     results && cases.length > 0 && card("Results", null, rowList(cases.map((one) => resultRow(results, one)))),
   ];
   return { title: test.file ?? test.name, content };

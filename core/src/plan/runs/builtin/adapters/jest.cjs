@@ -12,8 +12,10 @@ const { setImmediate: tick } = require("node:timers/promises");
 const { program, reply, requests, start, unfit } = require("./launch.cjs");
 
 /** The modules and the globals that Jest hands to every file as they are. */
-const MODULES = "buffer child_process crypto dns events fs fs/promises http https net os path stream timers url util zlib";
-const GLOBALS = "AbortController AbortSignal Blob Buffer crypto fetch performance TextDecoder TextEncoder URL URLSearchParams";
+const MODULES =
+  "buffer child_process crypto dns events fs fs/promises http https net os path stream timers url util zlib";
+const GLOBALS =
+  "AbortController AbortSignal Blob Buffer crypto fetch performance TextDecoder TextEncoder URL URLSearchParams";
 
 /** @typedef {{path: string, context: {config: any}}} Test */
 
@@ -106,7 +108,9 @@ async function serve(runner, runTests, all, watcher) {
     }
     const [before, results] = [handles(), makeEmptyAggregatedTestResult()];
     const own = { coverageDirectory: request.coverage, collectCoverageFrom: [], coverageThreshold: undefined };
-    const reporter = request.swapped ? null : new (fromJest("@jest/reporters").CoverageReporter)({ ...settings, ...own }, {});
+    const reporter = request.swapped
+      ? null
+      : new (fromJest("@jest/reporters").CoverageReporter)({ ...settings, ...own }, {});
     for (const test of tests) {
       const result = await resultOf(runner, runTests, test, watcher);
       addResult(results, result);
