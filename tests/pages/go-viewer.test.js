@@ -1,19 +1,12 @@
 // A Go bundle in the viewer, which reads its raw files.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { onDisk, ROOT } from "../package/support.js";
+import { test } from "node:test";
+import { onDisk } from "../package/support.js";
 import { open, shows } from "./browser.js";
 import { bundle, edit } from "./go-bundles.js";
-
-const server = spawn(process.execPath, [join(ROOT, "npm/bin/parity-evidence.js"), "view"], {
-  stdio: ["ignore", "pipe", "inherit"],
-});
-after(() => server.kill());
-const [VIEWER] = /http:\S+/.exec(await once(server.stdout, "data"));
+import { chooseFolder, VIEWER } from "./viewing.js";
 
 /** A project whose one test fails with a secret, which the command holds too. */
 function redacted() {
@@ -28,7 +21,7 @@ function redacted() {
 
 async function view(t, root) {
   const page = await open(t, VIEWER);
-  await page.locator("input[webkitdirectory]").first().setInputFiles(join(root, ".coverage"));
+  await chooseFolder(page, join(root, ".coverage"));
   return page;
 }
 

@@ -10,7 +10,15 @@ const found = (names) =>
 
 export function launch() {
   // This channel drives a stock Firefox. From 1.65 on, Playwright sends it a command that Firefox ESR 153 lacks.
-  if (IS_FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: found(["firefox-esr", "firefox"]) });
+  if (IS_FIREFOX) {
+    // Playwright does not hear of a page that Back takes from Firefox's memory.
+    const firefoxUserPrefs = { "browser.sessionhistory.max_total_viewers": 0 };
+    return firefox.launch({
+      channel: "moz-firefox",
+      executablePath: found(["firefox-esr", "firefox"]),
+      firefoxUserPrefs,
+    });
+  }
   return chromium.launch({
     executablePath: found(["chromium"]),
     args: [

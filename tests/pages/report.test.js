@@ -167,6 +167,7 @@ test("markup in test names, paths, source and output stays text", async (t) => {
 test("the policy stops any other script, and any request", async (t) => {
   const page = await open(t, SAMPLE);
   page.removeAllListeners("console");
+  page.removeAllListeners("pageerror");
   await assert.rejects(
     page.addScriptTag({ content: "document.title = 'ran'" }),
     /Trusted|Content Security Policy|blocked by CSP/,
