@@ -20,15 +20,34 @@ const DATA_FOLDERS: &str = "__fixtures__ __snapshots__ cassettes data fixture fi
 /// Whether a runner loads the file though no test names it, so that adding it can change a result.
 pub(crate) fn is_loaded_by_runner(path: &ProjectPath) -> bool {
     let name = path.file_name();
-    let stem = name.match_indices('.').find(|(at, _)| *at > 0).map_or(name, |(at, _)| &name[..at]);
+    is_set_up_code(path)
+        || is_among(SETTINGS, name)
+        || is_among(SETTINGS_STEMS, first_word(name))
+        || (is_among(JAVASCRIPT_TOOLS, first_word(name)) && name.contains(".config."))
+}
+
+/// Whether a runner loads the file as code beside `test`, which can then use it without naming it.
+pub(crate) fn is_loaded_with(path: &ProjectPath, test: &ProjectPath) -> bool {
+    let is_in_reach = match Language::of(path) {
+        Language::Python => path.parent().holds(test),
+        Language::Go => path.parent() == test.parent(),
+        language => language == Language::of(test),
+    };
+    is_in_reach && is_set_up_code(path)
+}
+
+fn is_set_up_code(path: &ProjectPath) -> bool {
+    let (name, stem) = (path.file_name(), first_word(path.file_name()));
     is_among("conftest.py Pest.php", name)
         || name.ends_with("_test.go")
-        || is_among(SETTINGS, name)
-        || is_among(SETTINGS_STEMS, stem)
-        || (is_among(JAVASCRIPT_TOOLS, stem)
-            && (name.contains(".config.") || name.contains(".setup.")))
+        || (is_among(JAVASCRIPT_TOOLS, stem) && name.contains(".setup."))
         || (Language::of(path) == Language::JavaScript
             && (stem == "setupTests" || path.parent().file_name() == "__mocks__"))
+}
+
+/// Up to the first dot that is not the name's first character.
+fn first_word(name: &str) -> &str {
+    name.match_indices('.').find(|(at, _)| *at > 0).map_or(name, |(at, _)| &name[..at])
 }
 
 /// Whether the file sets up a Django project or its database, and so takes part in every test.

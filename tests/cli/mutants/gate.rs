@@ -99,6 +99,23 @@ fn since_takes_changed_statements_and_all_of_a_source_whose_test_is_weakened() {
 }
 
 #[test]
+fn since_takes_all_of_a_source_whose_test_gets_a_weakened_fixture() {
+    let project = shop(
+        "from shop.fees import fee\n\ndef test_fee(same):\n    assert same([fee(100), fee(101)], [5, 0])\n",
+    );
+    let conftest = "import pytest\n@pytest.fixture\ndef same():\n    return lambda a, b: a == b\n";
+    project.write("tests/conftest.py", conftest);
+    project.write("tests/other/conftest.py", conftest);
+    project.git(&["init", "--initial-branch=main"]);
+    project.commit();
+    let lines = |status| each(&mutate(&project, &["--since=main", "--min=100"], status), "line");
+    project.edit("tests/other/conftest.py", "a == b", "True");
+    assert_eq!(lines(0), "");
+    project.edit("tests/conftest.py", "a == b", "True");
+    assert_eq!(lines(1), "1 2 3 4");
+}
+
+#[test]
 fn marked_lines_are_skipped_and_a_new_mark_is_pointed_out() {
     let project = shop(NO_BOUNDARY);
     project.git(&["init", "--initial-branch=main"]);

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Changes, Layout};
 use crate::ProjectPath;
+use crate::source::helpers::is_loaded_with;
 use crate::source::imports::named_by;
 use crate::source::rust_tests::RustTests;
 
@@ -15,7 +16,7 @@ const STOPS: [&str; 7] =
 const FUNCTIONS: [&str; 6] = ["def ", "function", "=>", "func", "fn ", "lambda"];
 
 impl Changes {
-    /// Whether an own test, or one of the `helpers` that it names, lost or changed lines or is gone.
+    /// Whether an own test, or one of the `helpers` that it uses, lost or changed lines or is gone.
     pub(crate) fn weaken_tests_of(
         &self,
         layout: &Layout<'_>,
@@ -46,10 +47,10 @@ impl Changes {
         };
         let is_weakened = |path: &ProjectPath| !hunks(path).is_empty();
         let uses_weakened = || {
-            others().any(is_weakened)
-                && named_by(layout.project, own.iter().copied(), others())
-                    .into_iter()
-                    .any(is_weakened)
+            let is_loaded = |path: &&ProjectPath| own.iter().any(|test| is_loaded_with(path, test));
+            let loaded = || helpers.iter().copied().filter(is_loaded);
+            let named = || named_by(layout.project, own.iter().copied().chain(loaded()), others());
+            others().any(is_weakened) && loaded().chain(named()).any(is_weakened)
         };
         inline
             || own.iter().any(|test| *test != source && (is_weakened(test) || self.hides_a_case(layout, test)))
