@@ -140,6 +140,7 @@ impl<'a> Workspace<'a> {
             coverage_digests: loaded.map(|loaded| loaded.digests.clone()).unwrap_or_default(),
             kept: loaded.and_then(|loaded| loaded.folder.as_ref()?.as_folder()),
             project: self.has_files.then(|| self.project()),
+            unlisted: (!self.has_files).then_some(self.folder),
             layout: self.layout().ok(),
             find_comments: self.folder.tools().comment_finder(),
             accept,

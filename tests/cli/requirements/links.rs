@@ -41,7 +41,17 @@ fn jest() {
 
 #[test]
 fn vitest() {
-    recipe("vitest", "brake.test.js");
+    let project = recipe("vitest", "brake.test.js");
+    // JUnit shows the known defect as a pass, just like the sound test of the same name.
+    let broken = project.read("brake.test.js");
+    project.write("brake.test.js", broken.replace("test(", "test.fails("));
+    project.write("door.test.js", broken.replace("1 + 2", "1 + 1").replace("REQ-1,REQ-2", "REQ-3"));
+    let script = project.read("trace.sh");
+    Run::of(&mut project.command("sh", &["-c", script.lines().next().unwrap()])).exits(0);
+    assert_eq!(
+        statuses(&project, &["junit.xml"], 1),
+        "REQ-1:unconfirmed REQ-2:unconfirmed REQ-3:confirmed"
+    );
 }
 
 #[test]

@@ -70,17 +70,13 @@ pub struct Request<'a> {
     pub(crate) coverage_digests: Vec<(String, Digest)>,
     /// With `allow_stale`: the caller's check has found nothing stale.
     pub(crate) is_known_fresh: bool,
+    /// Where `project` is absent because nobody listed its files, single ones can still be read here.
+    pub(crate) unlisted: Option<&'a dyn Folder>,
 }
 
 impl<'a> Request<'a> {
     pub(crate) fn names_requirements(&self) -> bool {
         self.requirements.is_some() || !self.requirement_files.is_empty()
-    }
-
-    /// Whether links depend on the text of the tests, which shows those that are expected to fail too.
-    fn reads_tests(&self) -> bool {
-        self.link_by.contains(&LinkBy::Comment)
-            || (self.link_by.contains(&LinkBy::Name) && self.project.is_some())
     }
 
     fn evidence(&self) -> Option<&'a Evidence> {
@@ -119,6 +115,15 @@ pub(crate) fn trace_with_results(
     made_from.add(InputRole::Coverage, std::mem::take(&mut request.coverage_digests));
     made_from.run_time = origin::run_time(&request, &sources);
 
+    let mut tests = cases::tests(&sources, request.enforce_deadlines);
+    let scripts = links::linked_scripts(&tests);
+    let named = request.unlisted.and_then(|folder| links::project_of(&scripts, folder));
+    let request = Request { project: request.project.or(named.as_ref()), ..request };
+    // Only its text shows that a test in JavaScript is expected to fail.
+    let may_hide_defects = request.link_by.contains(&LinkBy::Name) || !scripts.is_empty();
+    let reads_tests = request.link_by.contains(&LinkBy::Comment)
+        || (may_hide_defects && request.project.is_some());
+
     // Where no project is at hand, the test files that the evidence knows stand in for it.
     let known = request.evidence().filter(|_| request.project.is_none());
     let known = known.into_iter().flat_map(Evidence::test_files);
@@ -128,11 +133,10 @@ pub(crate) fn trace_with_results(
         Some(layout) => layout.test_files(),
         None => TestFiles::of_project(request.project.unwrap_or(&stand_in)),
     };
-    let mut tests = cases::tests(&sources, request.enforce_deadlines);
-    if request.coverage.is_some() || request.changes.is_some() || request.reads_tests() {
+    if request.coverage.is_some() || request.changes.is_some() || reads_tests {
         places::place(&request, &files, tests.iter_mut());
     }
-    let unfitting = links::add(&request, wanted.listed.as_ref(), &mut tests)?;
+    let unfitting = links::add(&request, wanted.listed.as_ref(), reads_tests, &mut tests)?;
     let faults = [stand_ins::faults(&sources, &tests), unfitting].concat();
     problems.extend(cases::doubtful_todos(&tests));
     let code = CodeIndex::new(&request, &files, &tests, problems)?;
