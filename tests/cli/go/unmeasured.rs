@@ -28,10 +28,16 @@ fn no_crash_is_excused_and_a_test_that_only_prints_a_panic_is() {
     let project = shop(&[
         ("early", "func TestMain(m *testing.M) { os.Exit(1) }"),
         ("late", r#"func TestMain(m *testing.M) { m.Run(); panic("late") }"#),
+        (
+            "midline",
+            r#"func TestA(t *testing.T) { t.Fail() }
+            func TestMain(m *testing.M) { m.Run(); print("closing... "); panic("late") }"#,
+        ),
         ("leaks", "func TestMain(m *testing.M) { m.Run(); os.Exit(1) }"),
         ("talks", r#"func TestTalks(t *testing.T) { println("panic: not really"); t.Fail() }"#),
     ]);
-    for (package, status) in [("early", 1), ("late", 1), ("leaks", 1), ("talks", 0)] {
+    for (package, status) in [("early", 1), ("late", 1), ("midline", 1), ("leaks", 1), ("talks", 0)]
+    {
         project.go(&format!("--no-coverage -- -vet=off ./{package}")).exits(1);
         project.go("report --no-coverage --allow-failures").exits(status);
     }

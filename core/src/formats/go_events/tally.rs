@@ -187,7 +187,9 @@ impl Tally {
             running.last_seen.clear();
             running.last_seen.push_str(&fields.time);
         }
-        running.has_panicked |= starts_a_panic(&fields.output);
+        // `TestMain` may have left a line open.
+        running.has_panicked |= starts_a_panic(&fields.output)
+            || (running.has_closed && fields.output.contains("panic: "));
         if !running.is_own_end(*action, fields) {
             if *action == Action::Output && self.add_benchmark_output(package, fields) {
                 return Some(());
