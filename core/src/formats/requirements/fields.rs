@@ -124,9 +124,9 @@ fn is_unwritten(record: &str) -> bool {
 /// Whether a further column holds wording, whose change must be noticed as that of the text is.
 pub(super) fn holds_wording(name: &str, value: &str, has_text: bool) -> bool {
     let name = plain(name);
-    let is_named_so = ["text", "txt", "statement", "description", "detail", "shall"]
-        .iter()
-        .any(|word| name.contains(word));
+    let words =
+        "text txt statement description detail shall criteri condition constraint limit threshold";
+    let is_named_so = words.split(' ').any(|word| name.contains(word));
     let is_sentence = value.split_whitespace().count() >= 3;
     is_named_so || (is_sentence && (!has_text || name.contains("requirement")))
 }

@@ -258,6 +258,7 @@ fn the_digest_covers_wording_in_any_column_and_no_other_detail() {
         ("r.csv", "ID,Title,Satz\nA-1,a,in 100 ms", true),
         ("r.csv", "ID,Title,Requirement,Description\nA-1,a,in 100 ms,d", true),
         ("r.yaml", "- {external_id: A, title: a, text: t, Statement: 100}", true),
+        ("r.csv", "ID,Description,Acceptance criteria\nA-1,It is fast.,In 100 ms", true),
         ("r.md", "# A-1\n- Record: speed every 100 ms", true),
         ("r.csv", "ID,Text,Priority,Comment\nA-1,t,100,seen on day 100", false),
     ] {
