@@ -213,7 +213,7 @@ impl Anchor {
             // One name can be chance.
             0 if 2 * found < count_own(records, Some) => Ok(self.clone()),
             own if found > own || (found == own && !starts_at_root) => Ok(moved(home)),
-            own if 2 * found > own && !starts_at_root => Err(moved(home).tie_with(self, records)),
+            own if 2 * found >= own && !starts_at_root => Err(moved(home).tie_with(self, records)),
             _ => Ok(self.clone()),
         }
     }

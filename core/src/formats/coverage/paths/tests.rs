@@ -298,7 +298,9 @@ fn a_report_is_about_the_package_that_it_lies_in() {
         // What the report itself shows outranks where it lies.
         pay.check(project, "/here/lib/a.js", "lib/a.js");
         pay.check(project, "lib/a.js pay/lib/b.js", "lib/a.js pay/lib/b.js");
-        pay.check(project, "lib/a.js lib/c.js", "lib/a.js lib/c.js");
+        pay.check("a.js b.js c.js pay/a.js", "a.js b.js c.js", "a.js b.js c.js");
+        // The package may have lost a file since.
+        pay.check(project, "lib/a.js lib/c.js", "ambiguous-root");
         pay.check(project, "/ci/tax/lib/a.js", "ambiguous-root");
         pay.check(project, "/v/site-packages/x/lib/a.js", "unplaced-paths");
         pay.check(project, "lib/a.js lib/b.js lib/c.js", "ambiguous-root");
