@@ -1,5 +1,6 @@
 //! A trace of a project's requirements: which files it reads, by the caller's options and the config.
 
+use super::files::list_project;
 use super::loading::LoadedCoverage;
 use super::{CoverageChoice, Listed, Paired, ProjectFolder, Workspace};
 use crate::base::globs;
@@ -7,7 +8,7 @@ use crate::config::{Config, Key, LinkBy};
 use crate::formats::artifact::Artifact;
 use crate::formats::requirements::accepted::ACCEPTED;
 use crate::judge::ownership::Changes;
-use crate::judge::trace::{self, Checkout, Matrix, Request};
+use crate::judge::trace::{self, Checkout, Matrix, Request, Unlisted};
 use crate::{Diagnostic, FOREIGN_FOLDERS, MemoryFolder, Problems, Project, ProjectPath};
 
 /// What is traced. Start from `TraceOptions::default()`.
@@ -140,7 +141,10 @@ impl<'a> Workspace<'a> {
             coverage_digests: loaded.map(|loaded| loaded.digests.clone()).unwrap_or_default(),
             kept: loaded.and_then(|loaded| loaded.folder.as_ref()?.as_folder()),
             project: self.has_files.then(|| self.project()),
-            unlisted: (!self.has_files).then_some(self.folder),
+            unlisted: (!self.has_files).then(|| Unlisted {
+                folder: self.folder,
+                list: Box::new(|| Ok(list_project(self.folder, &[])?.files().clone())),
+            }),
             layout: self.layout().ok(),
             find_comments: self.folder.tools().comment_finder(),
             accept,

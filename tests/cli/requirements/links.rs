@@ -52,6 +52,18 @@ fn vitest() {
         statuses(&project, &["junit.xml"], 1),
         "REQ-1:unconfirmed REQ-2:unconfirmed REQ-3:confirmed"
     );
+
+    // In a package, with a namesake at the root, and declared by a helper.
+    let defect = project.read("brake.test.js");
+    for (test, helper) in [(&*defect, ""), ("import './shared.js';", &*defect)] {
+        let monorepo = Scratch::new(&[
+            ("brake.test.js", "test('opens', () => {});"),
+            ("packages/a/brake.test.js", test),
+            ("packages/a/shared.js", helper),
+            ("packages/a/junit.xml", &project.read("junit.xml")),
+        ]);
+        assert!(statuses(&monorepo, &["packages/a/junit.xml"], 1).starts_with("REQ-1:unconfirmed"));
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ use super::Source;
 use crate::base::words::some_of;
 use crate::formats::requirements::ids::normal;
 use crate::formats::results::{Case, Results, Status};
+use crate::source::language::Language;
 use crate::{Diagnostic, ProjectPath};
 
 /// One case, as evidence.
@@ -32,6 +33,16 @@ pub(super) struct Test<'a> {
 impl<'a> Test<'a> {
     pub(super) fn passes(&self) -> bool {
         self.status == Status::Passed && !self.may_be_todo && !self.fails && !self.expects_failure
+    }
+
+    /// Whether it passes, is linked, and names a file in JavaScript. Vitest names its suites so.
+    pub(super) fn confirms_in_javascript(&self) -> bool {
+        let endings = Language::JavaScript.extensions();
+        let files = self.file.iter().map(ProjectPath::as_str).chain(self.case.file.as_deref());
+        let mut names = files.chain([&*self.case.classname]).chain(self.suites());
+        self.passes()
+            && !self.confirms.is_empty()
+            && names.any(|name| endings.iter().any(|ending| name.ends_with(ending)))
     }
 
     /// The names of the suites around it, innermost first.

@@ -14,6 +14,8 @@ mod stand_ins;
 mod tests;
 mod touched;
 
+use std::collections::BTreeSet;
+
 pub(crate) use acceptance::Suspicion;
 pub(crate) use code::{CodeMutants, RunLines};
 pub use matrix::Matrix;
@@ -22,6 +24,7 @@ pub use origin::Checkout;
 pub(crate) use origin::InputRole;
 pub(crate) use sources::Source;
 
+use self::cases::Test;
 use self::code::CodeIndex;
 use self::inputs::Wanted;
 use self::origin::MadeFrom;
@@ -70,8 +73,20 @@ pub struct Request<'a> {
     pub(crate) coverage_digests: Vec<(String, Digest)>,
     /// With `allow_stale`: the caller's check has found nothing stale.
     pub(crate) is_known_fresh: bool,
-    /// Where `project` is absent because nobody listed its files, single ones can still be read here.
-    pub(crate) unlisted: Option<&'a dyn Folder>,
+    /// In place of `project`, where only the results can tell whether its files are needed.
+    pub(crate) unlisted: Option<Unlisted<'a>>,
+}
+
+/// A project's folder, and how to list it.
+pub(crate) struct Unlisted<'a> {
+    pub(crate) folder: &'a dyn Folder,
+    pub(crate) list: Box<dyn FnOnce() -> Result<BTreeSet<ProjectPath>, Diagnostic> + 'a>,
+}
+
+impl<'a> Unlisted<'a> {
+    fn into_project(self) -> Result<Project<'a>, Diagnostic> {
+        Ok(Project::of_files(None, self.folder, (self.list)()?))
+    }
 }
 
 impl<'a> Request<'a> {
@@ -116,11 +131,13 @@ pub(crate) fn trace_with_results(
     made_from.run_time = origin::run_time(&request, &sources);
 
     let mut tests = cases::tests(&sources, request.enforce_deadlines);
-    let scripts = links::linked_scripts(&tests);
-    let named = request.unlisted.and_then(|folder| links::project_of(&scripts, folder));
-    let request = Request { project: request.project.or(named.as_ref()), ..request };
     // Only its text shows that a test in JavaScript is expected to fail.
-    let may_hide_defects = request.link_by.contains(&LinkBy::Name) || !scripts.is_empty();
+    let may_hide_defects =
+        request.link_by.contains(&LinkBy::Name) || tests.iter().any(Test::confirms_in_javascript);
+    let unlisted = request.unlisted.take().filter(|_| may_hide_defects);
+    let listed = unlisted.map(Unlisted::into_project).transpose()?;
+    let listed = listed.filter(|project| !project.files().is_empty());
+    let request = Request { project: request.project.or(listed.as_ref()), ..request };
     let reads_tests = request.link_by.contains(&LinkBy::Comment)
         || (may_hide_defects && request.project.is_some());
 

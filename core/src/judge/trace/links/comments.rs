@@ -51,7 +51,9 @@ pub(super) fn link(
         let agree = best.iter().all(|at| ids(*at) == ids(best[0]));
         let is_literal = best.iter().any(|at| head_at(*at).head.is_literal());
         let is_skipped = !best.is_empty() && best.iter().all(|at| head_at(*at).head.is_skipped);
-        test.expects_failure |= best.iter().any(|at| head_at(*at).head.expects_failure);
+        // With no sure fit, a helper or a file of another package may have declared the test.
+        let mut possible = fits.iter().filter(|(at, _)| best.is_empty() || best.contains(at));
+        test.expects_failure |= possible.any(|(at, _)| head_at(*at).head.expects_failure);
         test.may_be_todo &= !is_literal || best.iter().any(|at| head_at(*at).head.is_skipped);
         if is_skipped && is_literal && test.status == Status::Passed {
             test.status = Status::Skipped;
@@ -151,7 +153,8 @@ fn read_files<'p>(
     let languages: BTreeSet<_> =
         commented.map(|file| file.language).chain([Language::JavaScript]).collect();
     for path in others.into_iter().filter(|path| languages.contains(&Language::of(path))) {
-        files.push(scan(path, &project.read_text(path)?, false));
+        // A bundle may be past the limit for a text, and holds no test.
+        files.extend(project.read_text(path).ok().map(|text| scan(path, &text, false)));
     }
     Ok(files)
 }
