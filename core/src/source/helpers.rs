@@ -36,7 +36,8 @@ pub(crate) fn is_loaded_with(path: &ProjectPath, test: &ProjectPath) -> bool {
     is_in_reach && is_set_up_code(path)
 }
 
-fn is_set_up_code(path: &ProjectPath) -> bool {
+/// Of what a runner loads by itself, the code that tests use, as against its settings.
+pub(crate) fn is_set_up_code(path: &ProjectPath) -> bool {
     let (name, stem) = (path.file_name(), first_word(path.file_name()));
     is_among("conftest.py Pest.php", name)
         || name.ends_with("_test.go")

@@ -5,8 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::language::Language;
+use crate::base::words::is_among;
 use crate::source::go_module::module_path;
 use crate::{Project, ProjectPath};
+
+/// Tests name these folders for their code, and not for the other files in them.
+const CODE_FOLDERS: &str = "test tests spec specs __tests__ src lib";
 
 /// The code of one language in a project.
 pub(crate) struct Imports<'a> {
@@ -91,6 +95,31 @@ pub(crate) fn named_by<'a>(
             let named = by_name.remove(name).into_iter().flatten();
             waiting.extend(named.filter(|file| found.insert(*file)));
         });
+    }
+    found
+}
+
+/// Those of `data` that lie in a folder which one of `users` names in a string, as it must to list that folder.
+pub(crate) fn in_named_folders<'u, 'a>(
+    project: &Project<'_>,
+    users: impl IntoIterator<Item = &'u ProjectPath>,
+    data: impl IntoIterator<Item = &'a ProjectPath>,
+) -> Vec<&'a ProjectPath> {
+    let mut unnamed = BTreeMap::<_, Vec<_>>::new();
+    for file in data {
+        let folders = file.as_str().rsplit('/').skip(1);
+        for folder in folders.take_while(|folder| !is_among(CODE_FOLDERS, folder)) {
+            unnamed.entry(folder).or_default().push(file);
+        }
+    }
+    let mut found = Vec::new();
+    for user in users {
+        if unnamed.is_empty() {
+            break;
+        }
+        let text = project.read_text(user).unwrap_or_default();
+        let segments = strings(&text).flat_map(|(_, quoted)| quoted.split('/'));
+        found.extend(segments.filter_map(|segment| unnamed.remove(segment)).flatten());
     }
     found
 }
@@ -184,7 +213,7 @@ fn strings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     pieces.clone().zip(pieces.skip(1)).filter(|(_, quoted)| !quoted.contains('\n'))
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 

@@ -127,9 +127,10 @@ impl<'a> WorkingDiff<'a> {
     ) -> Result<Changes, Diagnostic> {
         let (files, mut changes) =
             (layout.files().collect::<BTreeSet<_>>(), Changes::new(revision, &self.base));
-        for (file, lines) in
-            self.changed_lines(|path| files.contains(path) || layout.is_test_code(path))?
-        {
+        let is_wanted = |path: &ProjectPath| {
+            files.contains(path) || layout.is_test_code(path) || layout.is_set_up(path)
+        };
+        for (file, lines) in self.changed_lines(is_wanted)? {
             file.was.into_iter().for_each(|was| changes.rename(was, file.path.clone()));
             changes.add(file.path, lines);
         }

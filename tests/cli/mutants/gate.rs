@@ -99,20 +99,64 @@ fn since_takes_changed_statements_and_all_of_a_source_whose_test_is_weakened() {
 }
 
 #[test]
-fn since_takes_all_of_a_source_whose_test_gets_a_weakened_fixture() {
+fn a_test_is_weakened_through_its_fixtures_and_its_data_too() {
     let project = shop(
-        "from shop.fees import fee\n\ndef test_fee(same):\n    assert same([fee(100), fee(101)], [5, 0])\n",
+        "import json, pathlib\nfrom shop.fees import fee\n\ndef test_fee(same):\n    fee(1), fee(200)\n    \
+        for case in (pathlib.Path(__file__).parent / 'cases').glob('*.json'):\n        \
+        price, wanted = json.loads(case.read_text())\n        assert same(fee(price), wanted)\n",
     );
     let conftest = "import pytest\n@pytest.fixture\ndef same():\n    return lambda a, b: a == b\n";
-    project.write("tests/conftest.py", conftest);
+    project.write("conftest.py", conftest);
     project.write("tests/other/conftest.py", conftest);
+    project.write("tests/cases/low.json", "[100, 5]");
+    project.write("tests/cases/high.json", "[101, 0]");
     project.git(&["init", "--initial-branch=main"]);
     project.commit();
     let lines = |status| each(&mutate(&project, &["--since=main", "--min=100"], status), "line");
+    mutate(&project, &["--min=100"], 0);
     project.edit("tests/other/conftest.py", "a == b", "True");
+    project
+        .write("conftest.py", format!("{conftest}@pytest.fixture\ndef other():\n    return 1\n"));
     assert_eq!(lines(0), "");
-    project.edit("tests/conftest.py", "a == b", "True");
-    assert_eq!(lines(1), "1 2 3 4");
+
+    let lax = conftest.replace("a == b", "True");
+    let shadowed = project.read("tests/test_fees.py") + &lax;
+    for (file, text) in [
+        ("conftest.py", Some(&*lax)),
+        ("tests/test_fees.py", Some(&shadowed)),
+        ("tests/cases/low.json", Some("[50, 5]")),
+        ("tests/cases/low.json", None),
+    ] {
+        match text {
+            Some(text) => project.write(file, text),
+            None => std::fs::remove_file(project.path(file)).unwrap(),
+        };
+        assert_eq!(lines(1), "1 2 3 4", "{file}");
+        project.git(&["checkout", "."]);
+    }
+    project.write("conftest.py", lax);
+    project
+        .parity(&["mutate", "--since=main"])
+        .prints("Mutated whole, since the branch may have weakened their tests: shop/fees.py");
+}
+
+#[test]
+fn a_set_up_file_that_only_the_manifest_names_is_watched() {
+    let project = Scratch::new(&[
+        ("package.json", r#"{"jest": {"setupFilesAfterEnv": ["<rootDir>/config/same.js"]}}"#),
+        (".gitignore", "node_modules\n"),
+        ("config/same.js", "global.same = (a, b) => {\n  expect(a).toBe(b);\n};\n"),
+        ("src/sum.js", "exports.sum = (a, b) => {\n  return a + b;\n};\n"),
+        ("test/sum.test.js", "test('adds', () => same(require('../src/sum').sum(2, 3), 5));\n"),
+    ]);
+    let packages = repository().join("tests/node_modules");
+    std::os::unix::fs::symlink(packages, project.path("node_modules")).unwrap();
+    project.parity(&["init", "--preset=jest"]).exits(0);
+    project.git(&["init", "--initial-branch=main"]);
+    project.commit();
+    mutate(&project, &["--min=100"], 0);
+    project.edit("config/same.js", "  expect(a).toBe(b);\n", "");
+    assert_eq!(each(&mutate(&project, &["--since=main", "--min=100"], 1), "status"), "survived");
 }
 
 #[test]
@@ -148,7 +192,7 @@ fn the_rest_of_a_source_does_not_make_up_for_its_changed_statements() {
     project.git(&["init", "--initial-branch=main"]);
     project.commit();
     project.write("shop/fees.py", format!("{FEES}def tip(price):\n    return price\n"));
-    project.write("tests/test_fees.py", STRONG.replace('*', "fee, tip") + "    tip(1)\n");
+    project.write("tests/test_fees.py", STRONG.replace("test_fee", "test_both") + "    tip(1)\n");
     project
         .parity(&["mutate", "--since=main", "--min=80"])
         .exits(1)

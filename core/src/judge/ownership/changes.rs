@@ -11,7 +11,7 @@ use super::layout::Source;
 use crate::config::Structure;
 use crate::source::pragmas::hides_code;
 
-use super::weakening::weakenings;
+use super::weakening_hunks::weakenings;
 use crate::{Project, ProjectPath};
 
 /// The files that differ from one commit.
@@ -170,6 +170,11 @@ impl ChangedLines {
                 .collect(),
             added,
         }
+    }
+
+    /// Whether nothing is known of single lines.
+    pub(super) fn is_whole(&self) -> bool {
+        self.added == [1..=u32::MAX]
     }
 
     /// The stretches of new and edited lines.

@@ -1,15 +1,22 @@
 //! The files other than sources and tests whose edit makes reports stale.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::value::RawValue;
 
 use super::Layout;
 use crate::ProjectPath;
 use crate::base::gitignore::Gitignore;
+use crate::base::json;
 use crate::config::BuiltIn;
 use crate::config::preset::Preset;
-use crate::source::helpers::{is_loaded_by_django, is_loaded_by_runner, is_manifest, is_test_data};
-use crate::source::imports::named_by;
+use crate::source::helpers::{
+    is_loaded_by_django, is_loaded_by_runner, is_manifest, is_set_up_code, is_test_data,
+};
+use crate::source::imports::{in_named_folders, named_by};
 use crate::source::language::Language;
+
+const NODE_MANIFEST: &str = "package.json";
 
 impl<'a> Layout<'a> {
     /// What the runner loads by itself, the code and data among the tests, the files that a command
@@ -33,15 +40,26 @@ impl<'a> Layout<'a> {
             (is_code(path) || self.is_test_code(path) || is_sure(path))
                 && (is_in_sight(path) || named.contains(path))
         });
-        let (mut helpers, others): (BTreeSet<_>, _) =
+        let (mut helpers, others): (BTreeSet<_>, BTreeSet<_>) =
             found.into_iter().partition(|path| is_sure(path));
         let code = helpers.iter().copied().filter(|path| is_code(path));
-        helpers.extend(named_by(
-            self.project,
-            self.running_tests().chain(code).collect::<Vec<_>>(),
-            others,
-        ));
+        let users = Vec::from_iter(self.running_tests().chain(code));
+        let data = others.iter().copied().filter(|path| !is_code(path));
+        helpers.extend(in_named_folders(self.project, users.iter().copied(), data));
+        helpers.extend(named_by(self.project, users, others));
         helpers
+    }
+
+    /// Those of `helpers` that a command or a runner's settings load before every test.
+    pub(super) fn loaded_by_settings<'h>(
+        &self,
+        helpers: &[&'h ProjectPath],
+    ) -> Vec<&'h ProjectPath> {
+        let (named, helpers) = (self.named_by_settings(), helpers.iter().copied());
+        let is_config = |path: &&ProjectPath| is_loaded_by_runner(path) && !is_set_up_code(path);
+        let mut loaded = named_by(self.project, helpers.clone().filter(is_config), helpers.clone());
+        loaded.extend(helpers.filter(|path| named.contains(*path)));
+        loaded.into_iter().filter(|path| !is_config(path)).collect()
     }
 
     /// The helpers that take effect just by being there.
@@ -50,7 +68,8 @@ impl<'a> Layout<'a> {
     }
 
     /// A runner looks in the test folders, and in the folders above them.
-    fn is_set_up(&self, path: &ProjectPath) -> bool {
+    #[doc(hidden)]
+    pub fn is_set_up(&self, path: &ProjectPath) -> bool {
         let mut folders = self.config.structures.iter().map(|structure| &structure.test_folder);
         is_loaded_by_runner(path)
             && folders.any(|folder| folder.holds(path) || path.parent().holds(folder))
@@ -87,15 +106,29 @@ impl<'a> Layout<'a> {
                     .map(|path| folder.join(&path)),
             );
         }
-        for settings in
-            self.set_up_files().into_iter().filter(|path| Language::of(path) == Language::Unknown)
+        let files = self.set_up_files().into_iter();
+        let files = files.filter(|path| Language::of(path) == Language::Unknown);
+        let is_above_tests = |path: &&ProjectPath| {
+            self.config.structures.iter().any(|one| path.parent().holds(&one.test_folder))
+        };
+        for settings in files.chain(self.project.named(NODE_MANIFEST).iter().filter(is_above_tests))
         {
-            let text = self.project.read_text(settings).unwrap_or_default();
+            let mut text = self.project.read_text(settings).unwrap_or_default();
+            if settings.file_name() == NODE_MANIFEST {
+                text = runner_settings(&text);
+            }
             let code = paths_in(&text).filter(|path| Language::of(path) != Language::Unknown);
             named.extend(code.map(|path| settings.parent().join(&path)));
         }
         named
     }
+}
+
+/// The parts of a `package.json` that set up a runner.
+fn runner_settings(manifest: &str) -> String {
+    let members: BTreeMap<String, Box<RawValue>> =
+        json::read(manifest.as_bytes()).unwrap_or_default();
+    ["ava", "jest", "mocha"].iter().filter_map(|runner| Some(members.get(*runner)?.get())).collect()
 }
 
 fn is_in_sight(path: &ProjectPath) -> bool {

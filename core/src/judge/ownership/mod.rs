@@ -23,7 +23,8 @@ mod sources;
 pub(crate) mod staleness;
 mod unrun;
 mod verdict;
-mod weakening;
+pub(crate) mod weakening;
+mod weakening_hunks;
 mod who;
 
 pub use baseline::BASELINE;

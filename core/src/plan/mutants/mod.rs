@@ -22,6 +22,7 @@ use crate::formats::per_test::Shard;
 use crate::judge::ownership::Layout;
 use crate::judge::ownership::reach::{Reach, digest_of};
 use crate::judge::ownership::score::{NotMutated, Score, ScoreOptions, SourceScore};
+use crate::judge::ownership::weakening::Weakening;
 use crate::source::language::Language;
 use crate::source::sites::SiteFinder;
 use crate::{Diagnostic, Digest, Folder, Problems, ProjectPath, Snapshot};
@@ -64,12 +65,11 @@ impl MutationPlan {
             shard: None,
         };
         let helpers = Vec::from_iter(reach.evidence.helpers.iter().flat_map(Snapshot::paths));
+        let weakening =
+            options.changes.as_ref().map(|changes| Weakening::new(changes, layout, helpers));
         for path in Self::named_sources(layout, &options.named)? {
             let changed = options.changes.as_ref().and_then(|changes| changes.lines(path));
-            let is_whole = options
-                .changes
-                .as_ref()
-                .is_none_or(|changes| changes.weaken_tests_of(layout, &helpers, path));
+            let is_whole = weakening.as_ref().is_none_or(|weakening| weakening.touches(path));
             if !is_whole && changed.is_none() {
                 continue;
             }

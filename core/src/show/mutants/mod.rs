@@ -10,6 +10,7 @@ pub use self::markdown::markdown;
 pub use self::stryker::stryker;
 pub use self::text::text;
 use super::table::Align;
+use crate::Ratio;
 use crate::base::words::{count, some_of};
 use crate::formats::mutants::{Mutant, MutantStatus};
 use crate::judge::ownership::score::{Score, SourceScore};
@@ -117,7 +118,15 @@ fn notes(score: &Score) -> Vec<String> {
     });
     let baseline =
         score.baseline.as_ref().filter(|effect| effect.accepted + effect.improvements.len() > 0);
+    let total = |share: Option<Ratio>| share.map(|share| share.total());
+    let widened = score.files.iter().filter(|file| {
+        score.since.is_some() && total(file.changed) != total(Mutant::share(&file.mutants))
+    });
+    let widened = Some(some_of(widened.map(|file| &file.source))).filter(|all| !all.is_empty());
     skipped
+        .chain(widened.map(|sources| {
+            format!("Mutated whole, since the branch may have weakened their tests: {sources}")
+        }))
         .chain(
             baseline.map(|effect| format!("Baseline: {}", super::verdict::baseline_effect(effect))),
         )
