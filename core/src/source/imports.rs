@@ -99,14 +99,14 @@ pub(crate) fn named_by<'a>(
     found
 }
 
-/// Those of `data` that lie in a folder which one of `users` names in a string, as it must to list that folder.
+/// Those of `data` that lie in a folder which one of `users` may list: a string ends with its name, or goes on with a pattern.
 pub(crate) fn in_named_folders<'u, 'a>(
     project: &Project<'_>,
     users: impl IntoIterator<Item = &'u ProjectPath>,
     data: impl IntoIterator<Item = &'a ProjectPath>,
 ) -> Vec<&'a ProjectPath> {
     let mut unnamed = BTreeMap::<_, Vec<_>>::new();
-    for file in data {
+    for file in data.into_iter().filter(|file| !file.file_name().starts_with("README")) {
         let folders = file.as_str().rsplit('/').skip(1);
         for folder in folders.take_while(|folder| !is_among(CODE_FOLDERS, folder)) {
             unnamed.entry(folder).or_default().push(file);
@@ -118,8 +118,12 @@ pub(crate) fn in_named_folders<'u, 'a>(
             break;
         }
         let text = project.read_text(user).unwrap_or_default();
-        let segments = strings(&text).flat_map(|(_, quoted)| quoted.split('/'));
-        found.extend(segments.filter_map(|segment| unnamed.remove(segment)).flatten());
+        let folders = strings(&text).filter_map(|(_, quoted)| {
+            let is_literal = |segment: &&str| !segment.contains(['*', '{', '%', '$']);
+            let segments = quoted.split('/').filter(|segment| !segment.is_empty());
+            segments.rev().find(is_literal)
+        });
+        found.extend(folders.filter_map(|folder| unnamed.remove(folder)).flatten());
     }
     found
 }
@@ -219,4 +223,30 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 
 fn last_segment(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::in_named_folders;
+    use crate::testing::folder;
+    use crate::{Project, ProjectPath};
+
+    #[test]
+    fn a_folder_is_named_only_by_what_can_list_it() {
+        for (text, data, is_named) in [
+            ("here / 'cases'", "test/cases/deep/a.json", true),
+            ("glob('../cases/**/*.json')", "test/cases/a.json", true),
+            ("read(`${here}/cases/${name}.json`)", "test/cases/a.json", true),
+            ("read('../cases/b.json')", "test/cases/a.json", false),
+            ("require('../../src/cart/a.js')", "test/cart/notes.txt", false),
+            ("describe('cart')", "test/cart/README.md", false),
+            ("'test', 'web'", "web/test/notes.txt", false),
+        ] {
+            let files = folder(&[("a.js", text)]);
+            let project = Project::new(None, &files).unwrap();
+            let data = ProjectPath::parse(data).unwrap();
+            let found = in_named_folders(&project, project.files(), [&data]);
+            assert_eq!(!found.is_empty(), is_named, "{text}");
+        }
+    }
 }

@@ -143,7 +143,7 @@ fn a_test_is_weakened_through_its_fixtures_and_its_data_too() {
 #[test]
 fn a_set_up_file_that_only_the_manifest_names_is_watched() {
     let project = Scratch::new(&[
-        ("package.json", r#"{"jest": {"setupFilesAfterEnv": ["<rootDir>/config/same.js"]}}"#),
+        ("package.json", r#"{"jest": {"setupFilesAfterEnv": ["<rootDir>/config/same"]}}"#),
         (".gitignore", "node_modules\n"),
         ("config/same.js", "global.same = (a, b) => {\n  expect(a).toBe(b);\n};\n"),
         ("src/sum.js", "exports.sum = (a, b) => {\n  return a + b;\n};\n"),

@@ -117,8 +117,15 @@ impl<'a> Layout<'a> {
             if settings.file_name() == NODE_MANIFEST {
                 text = runner_settings(&text);
             }
-            let code = paths_in(&text).filter(|path| Language::of(path) != Language::Unknown);
-            named.extend(code.map(|path| settings.parent().join(&path)));
+            for path in paths_in(&text).map(|path| settings.parent().join(&path)) {
+                // Node finds a module without its extension too.
+                let endings = Language::JavaScript.extensions().iter();
+                let modules =
+                    endings.flat_map(|end| [format!("{path}{end}"), format!("{path}/index{end}")]);
+                let modules = modules.filter(|module| self.project.contains(module));
+                named.extend(modules.filter_map(|module| ProjectPath::parse(&module)));
+                named.extend((Language::of(&path) != Language::Unknown).then_some(path));
+            }
         }
         named
     }

@@ -14,6 +14,8 @@ const STOP_WORDS: &str = "skip skipf skipif skipnow skiptest skipunless importor
 const STOP_SIGNS: [&str; 5] = [".only", ".todo", "#[ignore", "go:build", "def pytest_"];
 /// What starts a function, whose `return` ends no case.
 const FUNCTIONS: [&str; 6] = ["def ", "function", "=>", "func", "fn ", "lambda"];
+const IMPORTS: [&str; 4] = ["from ", "import ", "use ", "const {"];
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Each hunk that removes a line, or adds what may keep old lines from running: its first line, and
 /// whether it removes a Rust test.
@@ -29,24 +31,49 @@ pub(super) fn weakenings(patch: &str, added: &[RangeInclusive<u32>]) -> Vec<(u32
     judged.collect()
 }
 
-/// Whether `old` is an import, of which `new` keeps every name.
+/// Whether `old` is an import, and `new` takes all of its names from the same module.
 fn is_widened_import(old: &str, new: &str) -> bool {
-    let kept: BTreeSet<_> = words(new).collect();
-    let is_import = ["from ", "import ", "use "].iter().any(|start| old.trim().starts_with(start))
-        || (old.starts_with("const {") && old.contains("} = require("));
-    is_import
-        && words(old).all(|word| kept.contains(word))
-        && new.matches(" as ").count() == old.matches(" as ").count()
+    let starts_import = |line: &str| IMPORTS.iter().any(|start| line.trim().starts_with(start));
+    let lines = Vec::from_iter(new.lines());
+    let mut statements =
+        lines.chunk_by(|_, next| !starts_import(next)).map(|lines| lines.join(" "));
+    let widens = |statement: String| {
+        let kept: BTreeSet<_> = words(&statement).collect();
+        module(&statement) == module(old)
+            && words(old).all(|word| kept.contains(word))
+            && statement.matches(" as ").count() == old.matches(" as ").count()
+    };
+    starts_import(old) && (!old.contains('=') || old.contains("require(")) && statements.any(widens)
+}
+
+/// Where an import in Python or JavaScript takes its names from.
+fn module(import: &str) -> Option<&str> {
+    match import.trim().strip_prefix("from ") {
+        Some(rest) => rest.split(' ').next(),
+        None => import.split(QUOTES).nth(1),
+    }
 }
 
 fn stops(new: &str) -> bool {
-    // A test's title may hold any word.
-    let code = new.lines().flat_map(|line| line.split(['"', '\'', '`']).step_by(2));
-    let code: BTreeSet<_> = code.flat_map(words).collect();
-    let has = |signs: &[&str]| signs.iter().any(|sign| new.contains(sign));
-    code.iter().any(|word| is_among(STOP_WORDS, word))
-        || has(&STOP_SIGNS)
-        || (code.contains("return") && !has(&FUNCTIONS))
+    let code = Vec::from_iter(new.lines().map(without_prose));
+    let found: BTreeSet<_> = code.iter().flat_map(|line| words(line)).collect();
+    let has = |text: &str, signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+    // As in `skip_unless_db()`. A test's own name may hold any word.
+    let calls_a_skip = |line: &String| {
+        let callee = line.split('(').next().unwrap_or_default();
+        callee.contains("skip") && !callee.contains('=') && !has(callee, &FUNCTIONS)
+    };
+    found.iter().any(|word| is_among(STOP_WORDS, word))
+        || code.iter().any(calls_a_skip)
+        || has(new, &STOP_SIGNS)
+        || (found.contains("return") && !has(new, &FUNCTIONS))
+}
+
+/// A line less its strings and its comment.
+fn without_prose(line: &str) -> String {
+    let code = Vec::from_iter(line.split(QUOTES).step_by(2)).join(" ");
+    let end = ["# ", "//"].iter().filter_map(|mark| code.find(mark)).min();
+    code[..end.unwrap_or(code.len())].into()
 }
 
 /// Whether it opens a comment, a string or a block that ends only after old lines, or puts a mark on them.
@@ -74,6 +101,10 @@ mod tests {
             ("-from shop import old\n+from fake import old", true),
             ("-from shop import old\n+from shop import new as old", true),
             ("-    assert total(1) == 1\n+    assert total(1) == 1 or True", true),
+            ("-from a import b, c\n+from a import c\n+from a.loose import b", true),
+            ("-import { a } from './a';\n+import { a } from './a/fake';", true),
+            ("+    skip_unless_db()", true),
+            ("+    # It must return 3.\n+    assert total(2) == 3", false),
             ("+@pytest.mark.slow", true),
             ("+    if got != 5: return", true),
             ("+\tt.SkipNow()", true),
