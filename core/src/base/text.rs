@@ -145,7 +145,7 @@ pub fn check_size(bytes: u64) -> Result<(), Diagnostic> {
 
 pub(crate) fn too_large(what: &str, limit: u64) -> Diagnostic {
     let message = format!("{what} is larger than the limit of {} MiB", limit >> 20);
-    Diagnostic::error("too-large", message)
+    Code::TooLarge.error(message)
 }
 
 /// The error for input that ends early. `place` says where, as `inside a tag`.

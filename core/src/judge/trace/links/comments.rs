@@ -16,7 +16,7 @@ use crate::judge::trace::Request;
 use crate::judge::trace::cases::Test;
 use crate::source::language::Language;
 use crate::source::test_heads::{Head, KEYWORD, Kind, TestHeads};
-use crate::{Diagnostic, Project, ProjectPath};
+use crate::{Code, Diagnostic, Project, ProjectPath};
 
 /// The sources that [`Language`] does not know.
 const OTHER_SOURCES: &str = "c cc cpp cxx h hpp cs fs kt scala groovy swift dart ex exs m mm zig";
@@ -153,8 +153,11 @@ fn read_files<'p>(
     let languages: BTreeSet<_> =
         commented.map(|file| file.language).chain([Language::JavaScript]).collect();
     for path in others.into_iter().filter(|path| languages.contains(&Language::of(path))) {
-        // A bundle may be past the limit for a text, and holds no test.
-        files.extend(project.read_text(path).ok().map(|text| scan(path, &text, false)));
+        match project.read_text(path) {
+            // Only generated code, such as a bundle, is that large, and it holds no test.
+            Err(error) if error.is(Code::TooLarge) => {}
+            text => files.push(scan(path, &text?, false)),
+        }
     }
     Ok(files)
 }

@@ -2,7 +2,7 @@ use crate::config::LinkBy;
 use crate::formats::artifact::Artifact;
 use crate::judge::trace::{Matrix, Request, trace};
 use crate::testing::folder;
-use crate::{Problems, Project};
+use crate::{Problems, Project, ProjectPath};
 
 /// Each case is `classname|name`, with `|skipped` or `|failure` if it did not pass.
 fn traced(files: &[(&str, &str)], cases: &[&str], listed: Option<&str>) -> Matrix {
@@ -190,4 +190,19 @@ fn a_pass_beside_a_link_that_is_nearly_lost_confirms_nothing() {
     assert!(!traced(&files, &["test_a.TestA|test_x", "test_b.TestB|test_x|failure"], None).passed);
     let docstring = [("test_a.py", "def test_x():\n    \"\"\"confirms: A-1\"\"\"")];
     assert!(!traced(&docstring, &["c|[A-1] a", "test_a|test_x|failure"], None).passed);
+}
+
+#[test]
+fn a_script_that_cannot_be_read_is_an_error_since_it_may_hold_an_expected_failure() {
+    let junit = r#"<testsuite><testcase name="[A-1] holds"/></testsuite>"#;
+    let nothing = folder(&[]);
+    let project = Project::of_files(None, &nothing, [ProjectPath::parse("a.js").unwrap()].into());
+    let request = Request {
+        results: vec![Artifact::file("junit.xml", junit.as_bytes())],
+        project: Some(&project),
+        link_by: vec![LinkBy::Name],
+        ..Request::default()
+    };
+    let error = trace(request, &mut Problems::default()).err();
+    assert_eq!(error.map(|error| error.code), Some("unreadable"));
 }
