@@ -177,6 +177,11 @@ pub(super) fn without_comments_and_strings(text: &str, comment: &str) -> String 
     code
 }
 
+/// Two signs in a row give an empty word, so a caller can tell which words are adjacent.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
+}
+
+pub(crate) fn nonempty_words(text: &str) -> impl Iterator<Item = &str> {
+    words(text).filter(|word| !word.is_empty())
 }

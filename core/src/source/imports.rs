@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::declarations::nonempty_words;
 use super::language::Language;
 use crate::base::words::is_among;
 use crate::source::go_module::module_path;
@@ -99,7 +100,8 @@ pub(crate) fn named_by<'a>(
     found
 }
 
-/// Those of `data` that lie in a folder which one of `users` may list: a string ends with its name, or goes on with a pattern.
+/// Those of `data` whose folder one of `users` names, as in `"cases"` or `"cases/*.json"`.
+/// A path to one file, such as `"cases/a.json"`, does not name its folder.
 pub(crate) fn in_named_folders<'u, 'a>(
     project: &Project<'_>,
     users: impl IntoIterator<Item = &'u ProjectPath>,
@@ -179,7 +181,7 @@ fn for_each_name(file: &ProjectPath, text: &str, visit: &mut dyn FnMut(&str)) {
             for line in text.lines() {
                 let is_import = line.contains("import") || line.contains("pytest_plugins");
                 if is_import || continued {
-                    words(line).for_each(&mut *visit);
+                    nonempty_words(line).for_each(&mut *visit);
                     let (opens, closes) = (line.contains(['(', '[']), line.contains([')', ']']));
                     continued = line.ends_with('\\') || ((continued || opens) && !closes);
                 }
@@ -187,11 +189,11 @@ fn for_each_name(file: &ProjectPath, text: &str, visit: &mut dyn FnMut(&str)) {
             let dotted = strings(text).filter(|(_, quoted)| quoted.contains('.'));
             dotted
                 .filter(|(_, quoted)| !quoted.contains(' '))
-                .flat_map(|(_, quoted)| words(quoted))
+                .flat_map(|(_, quoted)| nonempty_words(quoted))
                 .for_each(visit);
         }
         _ => {
-            words(text).for_each(&mut *visit);
+            nonempty_words(text).for_each(&mut *visit);
             strings(text).for_each(|(_, quoted)| visit_specifier(&folder, quoted, visit));
         }
     }
@@ -215,10 +217,6 @@ fn visit_specifier(folder: &ProjectPath, specifier: &str, visit: &mut dyn FnMut(
 fn strings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let pieces = text.split(['\'', '"', '`']);
     pieces.clone().zip(pieces.skip(1)).filter(|(_, quoted)| !quoted.contains('\n'))
-}
-
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 fn last_segment(path: &str) -> &str {

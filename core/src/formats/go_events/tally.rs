@@ -187,7 +187,7 @@ impl Tally {
             running.last_seen.clear();
             running.last_seen.push_str(&fields.time);
         }
-        // `TestMain` may have left a line open.
+        // If `TestMain` prints text with no line break, its panic starts in the middle of a line.
         running.has_panicked |= starts_a_panic(&fields.output)
             || (running.has_closed && fields.output.contains("panic: "));
         if !running.is_own_end(*action, fields) {

@@ -172,7 +172,7 @@ impl ChangedLines {
         }
     }
 
-    /// Whether nothing is known of single lines.
+    /// Whether there is no diff of the file, so that every line counts as changed.
     pub(super) fn is_whole(&self) -> bool {
         self.added == [1..=u32::MAX]
     }

@@ -33,7 +33,7 @@ impl<'a> Layout<'a> {
                 || (has_django && is_loaded_by_django(path))
                 || named.contains(path)
                 || (is_code(path) && self.is_test_code(path))
-                || (is_manifest(path) && test_folders().any(|folder| path.parent().holds(folder)))
+                || (is_manifest(path) && self.is_above_tests(path))
                 || test_folders().any(|folder| path.beneath(folder).is_some_and(is_test_data))
         };
         let found = self.possible_helpers(|path| {
@@ -72,7 +72,11 @@ impl<'a> Layout<'a> {
     pub fn is_set_up(&self, path: &ProjectPath) -> bool {
         let mut folders = self.config.structures.iter().map(|structure| &structure.test_folder);
         is_loaded_by_runner(path)
-            && folders.any(|folder| folder.holds(path) || path.parent().holds(folder))
+            && (folders.any(|folder| folder.holds(path)) || self.is_above_tests(path))
+    }
+
+    fn is_above_tests(&self, path: &ProjectPath) -> bool {
+        self.config.structures.iter().any(|one| path.parent().holds(&one.test_folder))
     }
 
     /// Ignored files are left out: they differ between machines, and tests often write them.
@@ -108,11 +112,9 @@ impl<'a> Layout<'a> {
         }
         let files = self.set_up_files().into_iter();
         let files = files.filter(|path| Language::of(path) == Language::Unknown);
-        let is_above_tests = |path: &&ProjectPath| {
-            self.config.structures.iter().any(|one| path.parent().holds(&one.test_folder))
-        };
-        for settings in files.chain(self.project.named(NODE_MANIFEST).iter().filter(is_above_tests))
-        {
+        let is_node_manifest =
+            |path: &&ProjectPath| path.file_name() == NODE_MANIFEST && self.is_above_tests(path);
+        for settings in files.chain(self.project.files().iter().filter(is_node_manifest)) {
             let mut text = self.project.read_text(settings).unwrap_or_default();
             if settings.file_name() == NODE_MANIFEST {
                 text = runner_settings(&text);

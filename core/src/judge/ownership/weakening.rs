@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Changes, Layout};
+use super::{ChangedLines, Changes, Layout};
 use crate::ProjectPath;
+use crate::source::declarations::nonempty_words;
 use crate::source::helpers::{is_loaded_with, is_test_data};
-use crate::source::imports::{in_named_folders, named_by, words};
+use crate::source::imports::{in_named_folders, named_by};
 use crate::source::language::Language;
 use crate::source::rust_tests::RustTests;
 
@@ -29,13 +30,14 @@ impl<'a> Weakening<'a> {
         let gone = changes.gone(layout.project);
         let is_weakened = |path: &&ProjectPath, is_helper: bool| {
             changes.lines(path).is_some_and(|lines| {
-                // All lines of a new test count as changed too, and it weakens nothing.
-                !lines.weakenings.is_empty()
-                    || (is_helper && lines.is_whole())
-                    || (!lines.is_whole() && hides_old_code(changes, layout, path))
+                // With no diff, a helper may have lost anything, while a test is merely new.
+                if lines.is_whole() {
+                    return is_helper;
+                }
+                !lines.weakenings.is_empty() || hides_old_code(layout, path, lines)
             })
         };
-        let tests = layout.tests.keys().copied().chain(layout.running_tests());
+        let tests = layout.tests.keys().copied();
         let tests = tests.filter(|test| !layout.is_source(test) && is_weakened(test, false));
         // A Go test file that is gone took its own cases with it, and no other test needed it.
         let lost = gone.iter().copied().filter(|path| Language::of(path) != Language::Go);
@@ -109,13 +111,13 @@ impl<'a> Weakening<'a> {
 }
 
 /// In Python, a new function replaces an older one of its name, such as a case or a fixture.
-fn hides_old_code(changes: &Changes, layout: &Layout<'_>, test: &ProjectPath) -> bool {
-    let Some(changed) = changes.lines(test).filter(|_| test.as_str().ends_with(".py")) else {
+fn hides_old_code(layout: &Layout<'_>, test: &ProjectPath, changed: &ChangedLines) -> bool {
+    if Language::of(test) != Language::Python {
         return false;
-    };
+    }
     let text = layout.project.read_text(test).unwrap_or_default();
     let old_lines = text.lines().zip(1..).filter(|(_, number)| !changed.contains(*number));
-    let old_words: BTreeSet<_> = old_lines.flat_map(|(line, _)| words(line)).collect();
+    let old_words: BTreeSet<_> = old_lines.flat_map(|(line, _)| nonempty_words(line)).collect();
     let (mut names, mut class) = (BTreeSet::new(), "");
     text.lines().zip(1..).any(|(line, number)| {
         let name = line.split(['(', ':']).next().unwrap_or_default();

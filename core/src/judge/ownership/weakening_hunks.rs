@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::base::words::is_among;
-use crate::source::imports::words;
+use crate::source::declarations::nonempty_words;
 
 /// The words that keep a case from running, in lower case.
 const STOP_WORDS: &str = "skip skipf skipif skipnow skiptest skipunless importorskip xfail xit \
@@ -38,9 +38,9 @@ fn is_widened_import(old: &str, new: &str) -> bool {
     let mut statements =
         lines.chunk_by(|_, next| !starts_import(next)).map(|lines| lines.join(" "));
     let widens = |statement: String| {
-        let kept: BTreeSet<_> = words(&statement).collect();
+        let kept: BTreeSet<_> = nonempty_words(&statement).collect();
         module(&statement) == module(old)
-            && words(old).all(|word| kept.contains(word))
+            && nonempty_words(old).all(|word| kept.contains(word))
             && statement.matches(" as ").count() == old.matches(" as ").count()
     };
     starts_import(old) && (!old.contains('=') || old.contains("require(")) && statements.any(widens)
@@ -56,7 +56,7 @@ fn module(import: &str) -> Option<&str> {
 
 fn stops(new: &str) -> bool {
     let code = Vec::from_iter(new.lines().map(without_prose));
-    let found: BTreeSet<_> = code.iter().flat_map(|line| words(line)).collect();
+    let found: BTreeSet<_> = code.iter().flat_map(|line| nonempty_words(line)).collect();
     let has = |text: &str, signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
     // As in `skip_unless_db()`. A test's own name may hold any word.
     let calls_a_skip = |line: &String| {

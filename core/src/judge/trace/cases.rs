@@ -35,7 +35,7 @@ impl<'a> Test<'a> {
         self.status == Status::Passed && !self.may_be_todo && !self.fails && !self.expects_failure
     }
 
-    /// Whether it passes, is linked, and names a file in JavaScript. Vitest names its suites so.
+    /// Whether it passes, is linked, and names a file in JavaScript. Vitest names a suite after its file.
     pub(super) fn confirms_in_javascript(&self) -> bool {
         let endings = Language::JavaScript.extensions();
         let files = self.file.iter().map(ProjectPath::as_str).chain(self.case.file.as_deref());

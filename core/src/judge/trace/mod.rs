@@ -136,6 +136,7 @@ pub(crate) fn trace_with_results(
         request.link_by.contains(&LinkBy::Name) || tests.iter().any(Test::confirms_in_javascript);
     let unlisted = request.unlisted.take().filter(|_| may_hide_defects);
     let listed = unlisted.map(Unlisted::into_project).transpose()?;
+    // Evidence that comes with no project has an empty folder.
     let listed = listed.filter(|project| !project.files().is_empty());
     let request = Request { project: request.project.or(listed.as_ref()), ..request };
     let reads_tests = request.link_by.contains(&LinkBy::Comment)

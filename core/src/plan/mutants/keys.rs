@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::text::SourceText;
 use crate::judge::ownership::reach::{Reach, SourceTest, TestReach, digest_of};
 use crate::plan::runs::builtin::adapter_folder;
+use crate::source::declarations::nonempty_words;
 use crate::source::language::Language;
 use crate::source::sites::{SiteFinder, Unit};
 use crate::{Digest, ProjectPath};
@@ -144,10 +145,11 @@ impl<'s> Ties<'s> {
             by_name.entry(unit.name.as_deref().unwrap_or_default()).or_default().push(at);
         }
         let named_in = |text: &str| {
-            let words = text
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|word| !word.is_empty());
-            words.filter_map(|word| by_name.get(word)).flatten().copied().collect::<BTreeSet<_>>()
+            nonempty_words(text)
+                .filter_map(|word| by_name.get(word))
+                .flatten()
+                .copied()
+                .collect::<BTreeSet<_>>()
         };
         let own = functions.iter().map(|(unit, text)| {
             // Methods share the state of their object.
